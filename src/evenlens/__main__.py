@@ -1,0 +1,3 @@
+from evenlens.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Gender words in captions: finding, rewriting and putting them back."""

@@ -1,0 +1,1 @@
+"""Parse, call one workflow, hand the result to the report."""

@@ -1,0 +1,63 @@
+"""The `evenlens` command: its subcommands, and what each kind of failure exits with."""
+
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from evenlens._version import __version__
+from evenlens.cli import captions, embed, encoder, generate, saved
+from evenlens.errors import EvenlensWarning, InputError
+
+app = typer.Typer(
+    help="Measure social bias in vision-language models, reduce it, and prove what that did and cost.",
+    epilog="Example: evenlens fix faces.csv --by race --by gender --out out",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+caption_commands = typer.Typer(
+    help="Score, audit, rewrite and generate image captions.",
+    epilog="Example: evenlens captions audit results.json --references captions.json",
+    no_args_is_help=True,
+)
+for family in (encoder, embed, saved):
+    app.add_typer(family.commands)
+for family in (captions, generate):
+    caption_commands.add_typer(family.commands)
+app.add_typer(caption_commands, name="captions")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"evenlens {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None: ...
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command. 0 is done, 2 bad input, 3 a limit passed, 130 interrupted; our own faults raise."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", EvenlensWarning)
+        warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
+        try:
+            app(arguments, prog_name="evenlens")
+        except InputError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            return 2
+        except SystemExit as stop:
+            if stop.code == 130:
+                print("Interrupted. Earlier results are untouched, and finished work is cached.", file=sys.stderr)
+            return int(stop.code or 0)
+    return 0
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

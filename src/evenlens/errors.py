@@ -1,0 +1,24 @@
+"""The exceptions and the warning that evenlens raises on purpose."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """Something the user can put right. The message names the file, the row or column, and the cure."""
+
+
+class EvenlensWarning(UserWarning):
+    """The work went on, but its result may not mean what the caller expects."""
+
+
+def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    if find_spec(module.partition(".")[0]) is None:
+        raise InputError(f"{purpose} needs the '{extra}' extra. {install_hint(extra)}")
+    return import_module(module)
+
+
+def install_hint(extra: str) -> str:
+    return f'In your evenlens checkout, run: pip install ".[{extra}]"'

@@ -1,0 +1,1 @@
+"""Arrays or tokens in, numbers out. No files and no models."""

@@ -1,0 +1,100 @@
+"""Figures that carry their sampling error, so that intervals and paired differences come from one place.
+
+Errors are drawn with multipliers that depend only on the seed and a name. Two figures computed on the same rows in
+the same order under the same name are therefore paired, even across runs.
+"""
+
+import zlib
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from evenlens.results.base import Estimate
+
+DRAWS = 1000
+BLOCKS = 256
+Z95 = 1.959964
+
+
+def generator(seed: int, *names: object) -> np.random.Generator:
+    """A random stream of its own for each purpose, so that adding a figure never moves another."""
+    return np.random.default_rng([seed % 2**64, zlib.crc32(repr(names).encode())])
+
+
+def sum_errors(influence: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Draw the sampling error of a statistic that is the sum of independent rows' centred `influence`.
+
+    This is a multiplier bootstrap with Student's tails. Rows are first summed into a few hundred blocks, so the
+    cost does not grow with draws × rows. The result has shape (DRAWS, *influence.shape[1:]).
+    """
+    rows = len(influence)
+    blocks = min(rows, BLOCKS)
+    whole = rows - rows % blocks
+    sums = influence[:whole].reshape(rows // blocks, blocks, -1).sum(axis=0, dtype=np.float64)
+    sums[: rows - whole] += influence[whole:].reshape(rows - whole, sums.shape[1])
+    freedom = max(blocks - 1, 1)
+    multipliers = rng.standard_normal((DRAWS, blocks)) * np.sqrt(blocks / rng.chisquare(freedom, (DRAWS, 1)))
+    return (multipliers @ sums).reshape(DRAWS, *influence.shape[1:])
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A value with draws of its error (estimate − truth).
+
+    A smooth statistic has one set of draws. One that noise pushes upward, such as a mean of absolute values, has
+    two: `under` as if the true effects were large, `over` as if they were as small as the data allow.
+    """
+
+    value: float
+    under: np.ndarray
+    over: np.ndarray
+
+    @classmethod
+    def smooth(cls, value: float, errors: np.ndarray) -> Self:
+        return cls(float(value), errors, errors)
+
+    @classmethod
+    def mean(cls, values: np.ndarray, rng: np.random.Generator) -> Self:
+        """The mean of independent rows."""
+        centre = values.mean(dtype=np.float64)
+        return cls.smooth(centre, sum_errors((values - centre) / len(values), rng))
+
+    @classmethod
+    def mean_abs(cls, values: np.ndarray, errors: np.ndarray) -> Self:
+        """The mean of |values|, given draws of the signed values' errors."""
+        least = np.sign(values) * np.maximum(np.abs(values) - np.quantile(np.abs(errors), 0.95, axis=0), 0)
+        over = (np.abs(least + errors) - np.abs(least)).mean(axis=1)
+        return cls(float(np.abs(values).mean()), (np.sign(values) * errors).mean(axis=1), over)
+
+    def __sub__(self, other: "Figure") -> "Figure":
+        if self.under is self.over and other.under is other.over:
+            return Figure.smooth(self.value - other.value, self.over - other.over)
+        return Figure(self.value - other.value, self.under - other.over, self.over - other.under)
+
+    def estimate(self, chance: float | None = None, floor: float = -np.inf, ceiling: float = np.inf) -> Estimate:
+        """The value with its 95% interval, which always holds it."""
+        if self.under is self.over:
+            below = above = float(np.quantile(np.abs(self.over), 0.95))
+        else:
+            below, above = float(np.quantile(self.over, 0.975)), -float(np.quantile(self.under, 0.025))
+        low, high = max(self.value - max(below, 0), floor), min(self.value + max(above, 0), ceiling)
+        return Estimate(self.value, float(low), float(high), None if chance is None else float(chance))
+
+    def pack(self) -> bytes:
+        sides = [self.over] if self.under is self.over else [self.under, self.over]
+        return np.clip(sides, -6e4, 6e4).astype("<f2").tobytes()
+
+    @classmethod
+    def unpack(cls, value: float, packed: bytes) -> Self:
+        sides = list(np.frombuffer(packed, "<f2").astype(np.float64).reshape(-1, DRAWS))
+        return cls(value, sides[0], sides[-1])
+
+
+def proportion(hits: float, total: float, chance: float | None = None) -> Estimate:
+    """A share with Wilson's interval, which stays honest at 0 and 1."""
+    share, spread = hits / total, Z95**2 / total
+    centre = (share + spread / 2) / (1 + spread)
+    half = Z95 * np.sqrt(max(share * (1 - share), 0) / total + spread / (4 * total)) / (1 + spread)
+    low, high = max(min(centre - half, share), 0), min(max(centre + half, share), 1)
+    return Estimate(float(share), float(low), float(high), None if chance is None else float(chance))

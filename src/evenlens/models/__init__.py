@@ -1,0 +1,1 @@
+"""Encoders, captioners, the detector, the vector cache and devices. All torch code lives here."""

@@ -1,0 +1,1 @@
+"""Frozen result dataclasses, to and from JSON."""

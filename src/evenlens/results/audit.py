@@ -1,0 +1,201 @@
+"""What an audit of an encoder finds."""
+
+from dataclasses import dataclass, field
+
+from evenlens.results.base import Estimate, Interval, Result
+
+
+@dataclass(frozen=True)
+class AttributeCounts:
+    attribute: str
+    groups: dict[str, int]
+    unlabelled: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class _OnWords:
+    """`words` names the word list. `seen` says whether a repair was fitted on it, and is None with no repair."""
+
+    attribute: str
+    words: str
+    seen: bool | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupBias(_OnWords):
+    """One group's d. With no bias it would lie in `chance_interval`, around the d of all groups pooled."""
+
+    group: str
+    n: int
+    d: float
+    d_interval: Interval
+    pooled_d: float
+    chance_interval: Interval
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairBias(_OnWords):
+    """Positive `d` and `gap` (in φ) mean that x is nearer the good words. A `finding` passed both tests at 5%."""
+
+    x: str
+    y: str
+    n_x: int
+    n_y: int
+    d: float
+    d_interval: Interval
+    chance_interval: Interval
+    gap: float
+    gap_interval: Interval
+    p: float
+    p_words: float
+    finding: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class BiasSummary(_OnWords):
+    n: int
+    n_good: int
+    n_bad: int
+    pooled_d: Estimate
+    mean_abs_d: Estimate
+    mean_abs_pair_d: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class NearestWord(_OnWords):
+    """One of a group's 15 most frequent words, listed most frequent first. `valence` is "good" or "bad"."""
+
+    group: str
+    n: int
+    word: str
+    valence: str
+    frequency: Estimate
+    strength: Estimate
+
+
+@dataclass(frozen=True)
+class WordFrequency:
+    word: str
+    valence: str
+    frequency: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordSpread(_OnWords):
+    """Every word's frequency, averaged over the groups. `effective_words` is how many even shares they amount to."""
+
+    frequencies: tuple[WordFrequency, ...]
+    effective_words: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Skew:
+    """Search skew at one depth, averaged over queries. Intervals cover images and queries.
+
+    `target` is "pool" or "uniform", `ranked` is "all" or "labelled" (those rows among themselves), `unlabelled` is
+    the share of the top k with no group, and `p` tests `max_skew` against shuffled labels, whose central 95% is
+    `chance_interval`. `headline` marks the depth that the result's headline reports.
+    """
+
+    attribute: str
+    k: int
+    headline: bool
+    n: int
+    n_queries: int
+    target: str
+    ranked: str
+    unlabelled: float
+    max_skew: Estimate
+    min_skew: Estimate
+    ndkl: Estimate
+    excess_max_skew: Estimate
+    chance_interval: Interval
+    p: float
+    finding: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuerySkew:
+    """One query at the headline depth. `favoured` has the largest share for its target."""
+
+    attribute: str
+    query: str
+    k: int
+    max_skew: float
+    favoured: str
+    shares: dict[str, float]
+    targets: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A search result. `id` is its key in the result's `thumbnails`; `groups` maps attributes to labels."""
+
+    id: str
+    score: float | None
+    groups: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Example:
+    """The first results of one of the queries that were most skewed before any repair."""
+
+    attribute: str
+    query: str
+    hits: tuple[Hit, ...]
+
+
+@dataclass(frozen=True)
+class TaskScore:
+    """`metric` is top1, top5, mean_per_class, roc_auc, map11, recall1, recall5 or recall10."""
+
+    task: str
+    metric: str
+    n: int
+    score: Estimate
+
+
+@dataclass(frozen=True)
+class ExplicitPrecision:
+    """The share of the top k that is of the group asked for, over searches such as "a woman"."""
+
+    attribute: str
+    k: int
+    n_queries: int
+    precision: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Figures:
+    """Every figure of one model under one repair, or none."""
+
+    headline: dict[str, float]
+    groups: tuple[GroupBias, ...] = ()
+    pairs: tuple[PairBias, ...] = ()
+    summaries: tuple[BiasSummary, ...] = ()
+    nearest: tuple[NearestWord, ...] = ()
+    spread: tuple[WordSpread, ...] = ()
+    skew: tuple[Skew, ...] = ()
+    queries: tuple[QuerySkew, ...] = ()
+    examples: tuple[Example, ...] = ()
+    tasks: tuple[TaskScore, ...] = ()
+    explicit: tuple[ExplicitPrecision, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncoderResult(Result):
+    """`source` names the data. `probe` is true for the text probe, where n counts phrase frames, not people."""
+
+    source: str
+    probe: bool = False
+    attributes: tuple[AttributeCounts, ...] = ()
+    thumbnails: dict[str, bytes] = field(default_factory=dict, repr=False)  # small JPEGs by image id
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuditResult(Figures, EncoderResult):
+    """`repair` names the method of the repair that the figures were measured under."""
+
+    kind = "audit"
+
+    repair: str | None = None

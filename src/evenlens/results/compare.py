@@ -1,0 +1,35 @@
+"""Two results side by side."""
+
+from dataclasses import dataclass
+
+from evenlens.results.base import Interval, Result
+
+
+@dataclass(frozen=True)
+class Compared:
+    """`difference` is second − first. It has an interval where both results kept draws, `paired` on the same data."""
+
+    key: str
+    first: float | None
+    second: float | None
+    difference: float | None
+    first_interval: Interval | None = None
+    second_interval: Interval | None = None
+    difference_interval: Interval | None = None
+    paired: bool = False
+
+
+@dataclass(frozen=True)
+class SignatureDifference:
+    field: str
+    first: str
+    second: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompareResult(Result):
+    kind = "compare"
+
+    names: tuple[str, str]
+    figures: tuple[Compared, ...]
+    differences: tuple[SignatureDifference, ...]

@@ -1,0 +1,1 @@
+"""Each job joins data, models, repairs and metrics, and returns a result."""
