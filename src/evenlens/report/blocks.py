@@ -18,12 +18,28 @@ class Number:
     style: str = ".3f"
 
 
-Cell = str | int | Number | None
+@dataclass(frozen=True)
+class Word:
+    """A good or bad word: coloured where the format has colour, and always marked with + or -."""
+
+    text: str
+    good: bool
+
+
+Cell = str | int | Number | Word | None
 
 
 @dataclass(frozen=True)
 class Text:
     text: str
+
+
+@dataclass(frozen=True)
+class Command:
+    """A sentence, then a command line that is never wrapped, so that it can be copied."""
+
+    lead: str
+    line: str
 
 
 @dataclass(frozen=True)
@@ -39,11 +55,11 @@ class Table:
 
 @dataclass(frozen=True)
 class Chart:
-    """`build` returns an Altair chart, and is called for HTML alone. `description` is its text alternative."""
+    """`build` returns a Vega-Lite specification, for HTML alone. `description` says in words what it shows."""
 
     title: str
     description: str
-    build: Callable[[], Any]
+    build: Callable[[], dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -76,13 +92,16 @@ class Gallery:
     large: bool = False
 
 
-Block = Text | Table | Chart | Gallery
+Block = Text | Command | Table | Chart | Gallery
 
 
 @dataclass(frozen=True)
 class Section:
+    """A `detail` section is left out of the terminal."""
+
     title: str
     blocks: tuple[Block, ...]
+    detail: bool = False
 
 
 @dataclass(frozen=True)
@@ -93,6 +112,7 @@ class Document:
     verdict: tuple[str, ...]
     sections: tuple[Section, ...]
     limits: tuple[str, ...] = ()
+    subtitle: str = ""
 
 
 @singledispatch

@@ -1,0 +1,74 @@
+"""What every command does with its result: print it, save it, and hold it to the user's limits."""
+
+import io
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from evenlens.files import check_writable, write_bytes
+
+if TYPE_CHECKING:
+    from evenlens.report.gate import Limit
+    from evenlens.results.base import Result
+
+LIMIT_PASSED = 3
+_PIPED_SIZE = (120, 24)
+
+
+def deliver(
+    job: Callable[[], "Result"],
+    *,
+    out: Path | None = None,
+    fail_above: Sequence[str] | None = None,
+    fail_below: Sequence[str] | None = None,
+) -> None:
+    """Run `job` once the limits and `out` are known to be sound. The gate comes last, after the files are written."""
+    from evenlens.report.gate import parse_limits
+
+    limits = parse_limits(fail_above, fail_below)
+    if out is not None:
+        check_writable(out)
+    result = job()
+    # Files come first, so that a closed pipe can't lose them; the figures are printed even if the disk is full.
+    try:
+        if out is not None:
+            _save(result, out)
+    finally:
+        print_result(result)
+    if out is not None:
+        print(f"Wrote {out / 'result.json'} and {out / 'report.html'}.", file=sys.stderr)
+    apply_gate(result, limits)
+
+
+def print_result(result: "Result") -> None:
+    from rich.console import Console
+
+    from evenlens.report import terminal
+    from evenlens.report.document import document, signature_line
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # labels may hold letters that the terminal's encoding lacks
+    console = Console(width=shutil.get_terminal_size(_PIPED_SIZE).columns, markup=False, emoji=False, highlight=False)
+    terminal.show(document(result), signature_line(result.signature), console)
+
+
+def apply_gate(result: "Result", limits: Sequence["Limit"]) -> None:
+    from evenlens.report.gate import check_keys
+
+    check_keys(limits, result.headline)
+    for limit in limits:
+        print(limit.outcome(result.headline), file=sys.stderr)
+    if any(limit.fails(result.headline) for limit in limits):
+        raise typer.Exit(LIMIT_PASSED)
+
+
+def _save(result: "Result", out: Path) -> None:
+    from evenlens.report.html import page_html
+
+    page = page_html(result)  # drawn first, so that an interruption leaves the earlier pair of files as it was
+    result.save(out / "result.json")
+    write_bytes(out / "report.html", page.encode())

@@ -1,0 +1,63 @@
+"""From a result to its whole document: its own page, then what every result has."""
+
+import pkgutil
+from dataclasses import asdict, replace
+from importlib import import_module
+
+from evenlens.report import pages
+from evenlens.report.blocks import Block, Document, Gallery, Section, Table, Text, page
+from evenlens.report.cells import counted
+from evenlens.results.base import Result, Signature
+
+_SKIPPED_SHOWN = 10
+
+
+def document(result: Result, images: bool = True) -> Document:
+    """Empty tables and sections are dropped. Without `images`, pictures keep their captions alone."""
+    for module in pkgutil.iter_modules(pages.__path__):
+        import_module(f"{pages.__name__}.{module.name}")
+    own = page(result)
+    closing = (Section("Notes", tuple(map(Text, result.notes))), _skipped(result), _signature(result))
+    sections = [
+        replace(section, blocks=tuple(b if images else _without_images(b) for b in section.blocks if _has_content(b)))
+        for section in (*own.sections, *closing)
+    ]
+    return replace(own, sections=tuple(section for section in sections if section.blocks))
+
+
+def signature_line(signature: Signature) -> str:
+    model = signature.model and signature.model + (f"@{signature.revision[:8]}" if signature.revision else "")
+    named = (f"evenlens {signature.version}", model, signature.precision, f"seed {signature.seed}")
+    return ", ".join(filter(None, named))
+
+
+def _has_content(block: Block) -> bool:
+    return bool(block.rows) if isinstance(block, Table) else True
+
+
+def _without_images(block: Block) -> Block:
+    if not isinstance(block, Gallery):
+        return block
+    strips = tuple((name, tuple(replace(p, jpeg=None) for p in pictures)) for name, pictures in block.strips)
+    return replace(block, strips=strips)
+
+
+def _skipped(result: Result) -> Section:
+    rows = tuple((skipped.item, skipped.reason) for skipped in result.skipped)
+    title = f"{counted(len(rows), 'item')} skipped"
+    if len(rows) <= _SKIPPED_SHOWN:
+        return Section("Skipped", (Table(title, ("item", "reason"), rows),))
+    note = f"The first {_SKIPPED_SHOWN}. With --out, result.json and report.html name them all."
+    first = Table(title, ("item", "reason"), rows[:_SKIPPED_SHOWN], note)
+    return Section("Skipped", (first, Table("The others", ("item", "reason"), rows[_SKIPPED_SHOWN:], detail=True)))
+
+
+def _signature(result: Result) -> Section:
+    rows = []
+    for name, value in asdict(result.signature).items():
+        entries = (
+            {f"{name}: {key}": inner for key, inner in value.items()} if isinstance(value, dict) else {name: value}
+        )
+        rows += [(key, str(inner)) for key, inner in entries.items() if inner is not None]
+    table = Table("What made these numbers", ("setting", "value"), tuple(rows), "Data and words are content hashes.")
+    return Section("Signature", (table,), detail=True)

@@ -1,0 +1,54 @@
+"""Limits on a result's headline figures, for a CI job to block a release on."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from evenlens.errors import InputError
+from evenlens.report.cells import plain
+
+
+@dataclass(frozen=True)
+class Limit:
+    """`side` is "above" or "below": where a figure must lie to fail."""
+
+    key: str
+    side: str
+    value: float
+
+    def fails(self, headline: Mapping[str, float]) -> bool:
+        figure = headline[self.key]
+        return figure > self.value if self.side == "above" else figure < self.value
+
+    def outcome(self, headline: Mapping[str, float]) -> str:
+        figure = headline[self.key]
+        rounded = float(f"{figure:.4g}")
+        hides_side = (rounded > self.value, rounded < self.value) != (figure > self.value, figure < self.value)
+        state, relation = ("FAILED", self.side) if self.fails(headline) else ("ok", f"not {self.side}")
+        return f"Gate {state}: {plain(self.key)} is {figure if hides_side else rounded}, {relation} {self.value}."
+
+
+def parse_limits(above: Sequence[str] | None, below: Sequence[str] | None) -> tuple[Limit, ...]:
+    return tuple(_parse(text, side) for side, texts in (("above", above), ("below", below)) for text in texts or ())
+
+
+def check_keys(limits: Sequence[Limit], headline: Mapping[str, float]) -> None:
+    """A limit on a figure that was not measured is an error, so that a gate never passes for want of one."""
+    for limit in limits:
+        if limit.key not in headline:
+            keys = ", ".join(map(plain, sorted(headline))) or "none"
+            raise InputError(f"--fail-{limit.side}: this result has no figure {limit.key!r}. Its keys are: {keys}.")
+
+
+def _parse(text: str, side: str) -> Limit:
+    key, _, number = (part.strip() for part in text.rpartition("="))
+    try:
+        value = float(number)
+    except ValueError:
+        value = math.nan
+    if not key or not math.isfinite(value):
+        raise InputError(
+            f"--fail-{side} takes KEY=VALUE, such as gender.max_skew=0.1, but was given {text!r}. "
+            "Write the value with a decimal point, and a rate as a fraction: 0.7, not 70%."
+        )
+    return Limit(key, side, value)

@@ -1,0 +1,49 @@
+"""A result as one HTML file, with no script and nothing to fetch."""
+
+import base64
+from collections.abc import Sequence
+from itertools import groupby
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from evenlens.report import svg
+from evenlens.report.blocks import Block, Table, Word
+from evenlens.report.cells import is_numeric, parts, plain
+from evenlens.report.document import document, signature_line
+from evenlens.results.base import Result
+
+
+def page_html(result: Result, images: bool = True) -> str:
+    environment = Environment(
+        loader=PackageLoader("evenlens.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: plain(value) if type(value) is str else value,
+    )
+    environment.globals |= {"runs": _runs, "numeric_columns": _numeric_columns, "parts": parts}
+    environment.filters |= {"svg": lambda chart: Markup(svg.draw(chart)), "data_url": _data_url}
+    environment.tests["word"] = lambda content: isinstance(content, Word)
+    template = environment.get_template("page.html.jinja")
+    return template.render(document=document(result, images), footer=signature_line(result.signature))
+
+
+def notebook_html(result: Result) -> str:
+    """The page in a frame of its own, so that its styles and the notebook's leave each other alone."""
+    frame = 'title="evenlens report" sandbox style="width:100%;height:44rem;border:1px solid #d0d5db;resize:vertical"'
+    return f'<iframe {frame} srcdoc="{escape(page_html(result))}"></iframe>'
+
+
+def _runs(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
+    """Neighbouring blocks of one kind, under the kind's name: charts that follow each other share a row."""
+    return [(kind.__name__, list(run)) for kind, run in groupby(blocks, type)]
+
+
+def _numeric_columns(table: Table) -> list[bool]:
+    return [is_numeric(column) for column in zip(*table.rows, strict=True)]
+
+
+def _data_url(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"

@@ -1,0 +1,143 @@
+"""A document in the terminal. Sentences wrap only on a screen, so that a log can be searched; numbers never do."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text as Styled
+
+from evenlens.report.blocks import Cell, Command, Document, Table, Text, Word
+from evenlens.report.cells import is_numeric, parts, plain
+
+_GAP = 2
+_NARROWEST_TEXT = 18
+_LONGEST_LINE = 110
+_RULED = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
+
+
+@dataclass(frozen=True)
+class _Column:
+    header: str
+    cells: tuple[Styled, ...]
+    numeric: bool
+    least: int  # the width under which it would cut a number or crush its text
+    natural: int
+
+
+def show(document: Document, footer: str, console: Console) -> None:
+    _say(console, document.title, style="bold")
+    if document.subtitle:
+        _say(console, document.subtitle, style="dim")
+    console.print()
+    for sentence in document.verdict:
+        _say(console, sentence, bullet="- " if len(document.verdict) > 1 else "")
+    for section in document.sections:
+        shown = [b for b in section.blocks if isinstance(b, Text | Command) or (isinstance(b, Table) and not b.detail)]
+        if shown and not section.detail:
+            _section(console, section.title, shown)
+    if document.limits:
+        _section(console, "What this can't show", [])
+        for limit in document.limits:
+            _say(console, limit, bullet="- ")
+    console.print()
+    _say(console, footer, style="dim")
+
+
+def _section(console: Console, title: str, blocks: Sequence[Text | Command | Table]) -> None:
+    console.print()
+    _say(console, title, style="bold underline")
+    for index, block in enumerate(blocks):
+        if index and (isinstance(block, Table) or isinstance(blocks[index - 1], Table)):
+            console.print()
+        match block:
+            case Text(text):
+                _say(console, text)
+            case Command(lead, line):
+                _say(console, lead)
+                console.print(Styled(f"  {plain(line)}", "bold"), soft_wrap=True)
+            case Table():
+                _table(console, block, titled=block.title != title)
+
+
+def _say(console: Console, text: str, style: str = "", bullet: str = "") -> None:
+    styled = Styled(plain(text), style)
+    width = min(console.width, _LONGEST_LINE) - len(bullet)
+    for index, line in enumerate(styled.wrap(console, width) if console.is_terminal else [styled]):
+        line.rstrip()
+        console.print(Styled(" " * len(bullet) if index else bullet) + line, soft_wrap=True)
+
+
+def _table(console: Console, table: Table, titled: bool) -> None:
+    if titled:
+        _say(console, table.title, style="bold")
+    columns = _columns(table, stacked=False)
+    if _least(columns) > console.width:
+        columns = _columns(table, stacked=True)
+    for index, piece in enumerate(_pieces(columns, console.width)):
+        if index:
+            console.print()
+        console.print(_grid(piece, console.width), crop=False)
+    if table.note:
+        _say(console, table.note, style="dim")
+
+
+def _columns(table: Table, stacked: bool) -> list[_Column]:
+    """`stacked` puts each interval under its figure."""
+    return [
+        _column(plain(header), cells, stacked)
+        for header, cells in zip(table.columns, zip(*table.rows, strict=True), strict=True)
+    ]
+
+
+def _column(header: str, contents: Sequence[Cell], stacked: bool) -> _Column:
+    widest_interval = max(len(parts(content)[1]) for content in contents)
+    cells = tuple(_cell(content, stacked, widest_interval) for content in contents)
+    widest = max(cell_len(line) for cell in cells for line in cell.plain.split("\n"))
+    heading = min(max(map(cell_len, header.split()), default=1), _NARROWEST_TEXT)
+    numeric = is_numeric(contents)
+    least = max(heading, widest if numeric else min(widest, _NARROWEST_TEXT))
+    return _Column(header, cells, numeric, least, max(widest, cell_len(header), least))
+
+
+def _cell(content: Cell, stacked: bool, widest_interval: int) -> Styled:
+    text, interval = parts(content)
+    if isinstance(content, Word):
+        return Styled(text, "green" if content.good else "red")
+    if not interval:
+        return Styled(text)
+    return Styled.assemble(text, (f"\n{interval}" if stacked else f" {interval:>{widest_interval}}", "dim"))
+
+
+def _least(columns: Sequence[_Column]) -> int:
+    return sum(column.least + _GAP for column in columns) - _GAP
+
+
+def _pieces(columns: list[_Column], width: int) -> Iterator[list[_Column]]:
+    """A table that is too wide goes on below, with the columns that name its rows repeated."""
+    keys = next((index for index, column in enumerate(columns) if column.numeric), 1)
+    piece = columns[: keys + 1]
+    for column in columns[keys + 1 :]:
+        if _least([*piece, column]) > width:
+            yield piece
+            piece = columns[:keys]
+        piece = [*piece, column]
+    yield piece
+
+
+def _grid(columns: Sequence[_Column], width: int) -> Grid:
+    widths = [column.least for column in columns]
+    for index in sorted(range(len(columns)), key=lambda i: (columns[i].numeric, columns[i].natural)):
+        spare = width - sum(widths) - _GAP * (len(columns) - 1)
+        widths[index] += max(min(spare, columns[index].natural - widths[index]), 0)
+    total = sum(widths) + _GAP * (len(columns) - 1)
+    grid = Grid(box=_RULED, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), width=total, header_style="none")
+    for column, fixed in zip(columns, widths, strict=True):
+        grid.add_column(
+            Styled(column.header), justify="right" if column.numeric else "left", overflow="fold", width=fixed
+        )
+    for row in zip(*(column.cells for column in columns), strict=True):
+        grid.add_row(*row)
+    return grid
