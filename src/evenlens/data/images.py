@@ -1,0 +1,137 @@
+"""Find images in folders and zip archives, and read them one at a time."""
+
+import lzma
+import os
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
+
+import numpy as np
+from PIL import Image
+
+from evenlens.data.archives import member_name, open_zip
+from evenlens.data.ids import match_ids
+from evenlens.data.limits import MAX_IMAGE_BYTES
+from evenlens.data.pictures import UnreadableImage, decode_image, thumbnail
+from evenlens.data.spelling import listed, quoted
+from evenlens.errors import InputError
+from evenlens.files import StrPath
+
+__all__ = ["ImageRef", "UnreadableImage", "decode_image", "find_images", "list_images", "thumbnail"]
+
+IMAGE_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif"),
+    *(".gif", ".bmp", ".tif", ".tiff", ".ppm", ".pgm", ".jp2"),
+)
+_LITTER_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
+
+
+@dataclass(frozen=True, slots=True)
+class ImageRef:
+    """Where one image is: a file, a `member` of a zip archive, or a `span` (offset, size) of a tar archive.
+
+    `path` is None for an image that a table names and that was not found.
+    """
+
+    name: str
+    path: str | None
+    member: str | None = None
+    span: tuple[int, int] | None = None
+
+    def read(self) -> bytes:
+        if self.path is None:
+            raise UnreadableImage("there is no such file")
+        try:
+            if self.member is not None:
+                archive = open_zip(Path(self.path))
+                size = _allowed(archive.getinfo(self.member).file_size)
+                with archive.open(self.member) as packed:
+                    return packed.read(size)
+            with Path(self.path).open("rb") as file:
+                offset, size = self.span or (0, os.fstat(file.fileno()).st_size)
+                file.seek(offset)
+                return file.read(_allowed(size))
+        except OSError as error:
+            raise UnreadableImage(f"it can't be read ({error.strerror or error})") from error
+        except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError, RuntimeError) as error:
+            raise UnreadableImage(f"it can't be unpacked ({error})") from error
+
+    def open(self) -> Image.Image:
+        return decode_image(self.read())
+
+
+def _allowed(size: int) -> int:
+    if size > MAX_IMAGE_BYTES:
+        raise UnreadableImage(f"the file is larger than the limit of {MAX_IMAGE_BYTES >> 20} MB")
+    return size
+
+
+def list_images(source: StrPath) -> list[ImageRef]:
+    """Every image in a folder or zip, sorted by name. Names are relative, with `/` and composed accents."""
+    place = Path(source)
+    found = sorted(_in_folder(place) if place.is_dir() else _in_zip(place), key=lambda image: image.name)
+    if not found:
+        raise InputError(f"{source} holds no images (JPEG, PNG, WebP, AVIF, HEIC, GIF, BMP or TIFF). Check the path.")
+    return found
+
+
+def find_images(names: Sequence[str], source: StrPath) -> list[ImageRef]:
+    """One reference for each name, in order. One that is missing raises when it is read, and so shifts nothing."""
+    place = Path(source)
+    folder = str(place.absolute()) if place.is_dir() else None
+    found = [ImageRef(name, folder and _file_in(folder, name)) for name in names]
+    missing = [row for row, image in enumerate(found) if image.path is None]
+    if missing:
+        present = sorted(_in_folder(place) if folder else _in_zip(place), key=lambda image: image.name)
+        matches = match_ids(names, [image.name for image in present])
+        for row in np.intersect1d(missing, np.flatnonzero(matches >= 0)):
+            found[row] = replace(present[matches[row]], name=names[row])
+        if all(image.path is None for image in found):
+            holds = f"It holds {listed((image.name for image in present), 3)}" if present else "It holds no images"
+            raise InputError(
+                f"None of the images is in {source}: the first is {quoted(names[0])}. {holds}. "
+                "Name their folder or zip with --images."
+            )
+    return found
+
+
+def _file_in(folder: str, name: str) -> str | None:
+    path = os.path.join(folder, name.replace("\\", "/"))  # noqa: PTH118 (a Path for each of 100,000 names is slow)
+    return path if os.path.isfile(path) else None  # noqa: PTH113
+
+
+def is_litter(name: str) -> bool:
+    return name.startswith(".") or name in _LITTER_FOLDERS
+
+
+def _in_folder(folder: Path) -> Iterator[ImageRef]:
+    root = folder.absolute()
+    for here, folders, files in os.walk(root, followlinks=True):
+        parts = Path(here).relative_to(root).parts
+        # Linked folders are followed, as in data sets built from links, but never in a circle.
+        above = {root.joinpath(*parts[:depth]).resolve() for depth in range(len(parts) + 1)}
+        folders[:] = [name for name in folders if not is_litter(name) and Path(here, name).resolve() not in above]
+        for file in files:
+            if not is_litter(file) and file.lower().endswith(IMAGE_SUFFIXES):
+                yield ImageRef(_clean("/".join((*parts, file))), f"{here}{os.sep}{file}")
+
+
+def _in_zip(path: Path) -> Iterator[ImageRef]:
+    location = str(path.absolute())
+    for member in open_zip(path).infolist():
+        name = member_name(member).replace("\\", "/")
+        parts = [part for part in name.split("/") if part not in ("", ".")]
+        if name.startswith("/") or ".." in parts or (":" in name and PureWindowsPath(name).drive):
+            raise InputError(f"{path} holds {quoted(name)}, which points outside the archive. Make the archive again.")
+        if name.lower().endswith(IMAGE_SUFFIXES) and not any(map(is_litter, parts)):
+            if member.flag_bits & 1:
+                raise InputError(f"{path} is protected by a password. Unpack it and name the folder.")
+            yield ImageRef(_clean("/".join(parts)), location, member.filename)
+
+
+def _clean(name: str) -> str:
+    """Bytes that the file system could not decode are shown as escapes, so that the name can be printed and saved."""
+    return unicodedata.normalize("NFC", name.encode(errors="backslashreplace").decode())

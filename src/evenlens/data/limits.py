@@ -1,0 +1,20 @@
+"""The largest inputs that evenlens accepts. Each is far above real use; docs/formats.md lists them."""
+
+MAX_PIXELS = 120_000_000
+MAX_IMAGE_BYTES = 256 * 2**20
+MAX_ARCHIVE_BYTES = 2**40
+MAX_TEXT_BYTES = 2 * 2**30
+MAX_GROUPS = 100
+MAX_CLASSES = 50_000
+MAX_CAPTION_CHARACTERS = 10_000
+MAX_JSON_DEPTH = 100
+MAX_HEADER_ROW = 50
+
+# Pictures hardly compress, and tables about ten times. Small files may compress as well as they like.
+MAX_PACKING_RATIO = 100
+ALWAYS_UNPACKED_BYTES = 128 * 2**20
+
+
+def unpacked_limit(packed_bytes: int, ceiling: int) -> int:
+    """How many bytes a compressed file of this size may unpack to."""
+    return min(ceiling, max(ALWAYS_UNPACKED_BYTES, MAX_PACKING_RATIO * packed_bytes))
