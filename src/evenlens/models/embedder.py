@@ -1,0 +1,229 @@
+"""Images and texts to unit vectors, through the cache. The model is loaded only when the cache lacks something."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from PIL.Image import Image
+
+from evenlens.data.images import ImageRef, UnreadableImage, decode_image
+from evenlens.errors import InputError
+from evenlens.files import StrPath
+from evenlens.models.devices import usable_cores
+from evenlens.models.image_keys import image_keys
+from evenlens.models.names import same_model
+from evenlens.models.pipeline import ahead, batches
+from evenlens.models.plans import plan
+from evenlens.models.protocols import Backend, Encoder
+from evenlens.models.store import Store, key_of
+from evenlens.models.vector_cache import VectorCache, unpack
+from evenlens.progress import progress
+from evenlens.results.base import Skipped
+
+__all__ = ["Embedder", "EncodedImages", "same_model"]
+
+Item = TypeVar("Item")
+Output = TypeVar("Output")
+
+_CHUNK = 8192
+
+
+@dataclass(frozen=True)
+class EncodedImages:
+    """`vectors` has a row for each readable image, and `kept` says where in the input each one was."""
+
+    vectors: np.ndarray
+    kept: np.ndarray
+    skipped: tuple[Skipped, ...]
+
+
+class Embedder:
+    """`model` is a hub name, a folder, a user's own encoder, or None for the default of `lang`.
+
+    With `cached=False` nothing is kept on disk or read from it.
+    """
+
+    def __init__(
+        self,
+        model: StrPath | Encoder | None = None,
+        *,
+        lang: str = "en",
+        device: str | None = None,
+        cached: bool = True,
+    ) -> None:
+        self._plan = plan(model, lang, device)
+        self._cache = VectorCache(self._plan.key if cached else None)
+        self._remember_images = cached and self._plan.key is not None
+        self._truncated: set[str] = set()
+        self._width: int | None = None
+        self.stamp = self._plan.stamp
+
+    @property
+    def key(self) -> str | None:
+        """Equal keys mean equal vectors. None for a user's encoder that has no revision."""
+        return self._plan.key
+
+    @property
+    def width(self) -> int:
+        if self._width is None:
+            self._width = self._cache.width or self.texts(["a photo"]).shape[1]
+        return self._width
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader of the results should know about the encoding so far."""
+        if not self._truncated:
+            return []
+        count, example = len(self._truncated), min(self._truncated)
+        subject = "1 text was" if count == 1 else f"{count:,} texts were"
+        return [f'{subject} too long for {self.stamp.name} and truncated, such as "{example[:60]}...".']
+
+    def texts(self, texts: Sequence[str]) -> np.ndarray:
+        if not len(texts):
+            return np.empty((0, self.width), np.float32)
+        keys = [_text_key(text) for text in texts]
+        entries = self._cache.get(keys)
+        missing = {text: key for text, key in zip(texts, keys, strict=True) if key not in entries}
+        if missing:
+            entries |= self._encode_texts(missing)
+        vectors, truncated = unpack(entries, keys)
+        self._truncated.update(texts[row] for row in np.flatnonzero(truncated))
+        return vectors
+
+    def images(self, refs: Sequence[ImageRef]) -> EncodedImages:
+        vectors = np.empty((0, self._width or 0), np.float32)
+        kept: list[int] = []
+        skipped: list[Skipped] = []
+        for chunk in self.image_chunks(refs):
+            if len(chunk.kept):
+                vectors = vectors if kept else np.empty((len(refs), chunk.vectors.shape[1]), np.float32)
+                vectors[len(kept) : len(kept) + len(chunk.kept)] = chunk.vectors
+            kept += chunk.kept.tolist()
+            skipped += chunk.skipped
+        return EncodedImages(vectors[: len(kept)], np.array(kept, dtype=np.int64), tuple(skipped))
+
+    def image_chunks(self, refs: Sequence[ImageRef], size: int = _CHUNK) -> Iterator[EncodedImages]:
+        """`images` for each run of `size` images in turn, in memory that does not grow. `kept` counts from the first."""
+        index = Store.named("index", "images") if self._remember_images else None
+        chunks = ahead(lambda some: (some, image_keys(some, index or Store(None))), batches(refs, size), 1, depth=2)
+        with progress("Encoding images", len(refs), "images") as bar:
+            for number, (some, keys) in enumerate(chunks):
+                chunk = self._image_chunk(some, keys, bar.update)
+                yield EncodedImages(chunk.vectors, chunk.kept + number * size, chunk.skipped)
+
+    def pictures(self, images: Sequence[Image]) -> np.ndarray:
+        """Vectors of pictures that are not files, such as crops. They are not cached."""
+        if not len(images):
+            return np.empty((0, self.width), np.float32)
+        backend = self._image_backend
+        prepared = batches((backend.prepare(image.convert("RGB")) for image in images), backend.batch)
+        return np.concatenate(list(self._in_lanes(self._image_vectors, prepared)))
+
+    @cached_property
+    def _backend(self) -> Backend:
+        return self._plan.load()
+
+    @cached_property
+    def _image_backend(self) -> Backend:
+        self._backend.load_images()
+        return self._backend
+
+    @cached_property
+    def _text_backend(self) -> Backend:
+        self._backend.load_texts()
+        return self._backend
+
+    def _in_lanes(self, work: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
+        lanes = self._backend.lanes
+        return map(work, items) if lanes == 1 else ahead(work, items, threads=lanes, depth=2 * lanes)
+
+    def _encode_texts(self, keys: dict[str, bytes]) -> dict[bytes, bytes]:
+        backend = self._text_backend
+        # Texts of like length need little padding, and a fixed order gives the same batches for any order of rows.
+        ordered = batches(sorted(keys, key=lambda text: (len(text), text)), 2 * backend.batch)
+        entries: dict[bytes, bytes] = {}
+        with progress("Encoding texts", len(keys), "texts") as bar:
+            for some, vectors, truncated in self._in_lanes(lambda some: (some, *backend.text_vectors(some)), ordered):
+                entries |= self._cache.put([keys[text] for text in some], self._unit(vectors, len(some)), truncated)
+                bar.update(len(some))
+        return entries
+
+    def _image_chunk(
+        self, refs: Sequence[ImageRef], keys: Sequence[bytes | UnreadableImage], advance: Callable[[int], object]
+    ) -> EncodedImages:
+        by_key = {key: ref for key, ref in zip(keys, refs, strict=True) if isinstance(key, bytes)}
+        entries = self._cache.get(list(by_key))
+        missing = {key: ref for key, ref in by_key.items() if key not in entries}
+        advance(len(refs) - len(missing))
+        failures: dict[bytes, UnreadableImage] = {}
+        for some, vectors in self._encode_images(missing, failures):
+            # Kept in memory, every image of a job that has no cache would stay there to its end.
+            cache = self._cache if self._remember_images else VectorCache(None)
+            entries |= cache.put(some, vectors, [False] * len(some))
+            advance(len(some))
+        advance(len(failures))
+        good = {row: key for row, key in enumerate(keys) if isinstance(key, bytes) and key in entries}
+        skipped = tuple(
+            Skipped(refs[row].name, str(failures[key] if isinstance(key, bytes) else key))
+            for row, key in enumerate(keys)
+            if row not in good
+        )
+        vectors = unpack(entries, list(good.values()))[0] if good else np.empty((0, self._width or 0), np.float32)
+        return EncodedImages(vectors, np.array(list(good), dtype=np.int64), skipped)
+
+    def _encode_images(
+        self, missing: dict[bytes, ImageRef], failures: dict[bytes, UnreadableImage]
+    ) -> Iterator[tuple[list[bytes], np.ndarray]]:
+        """Decoding runs in threads of its own, ahead of the model. What can't be decoded goes into `failures`."""
+
+        def decode(key: bytes) -> Image | None:
+            try:
+                content = missing[key].read()
+                if key_of(content) != key:
+                    raise UnreadableImage("it changed while it was being read")
+                return decode_image(content)
+            except UnreadableImage as error:
+                failures[key] = error
+                return None
+
+        def prepare(key: bytes) -> tuple[bytes, Any]:
+            image = decode(key)
+            return key, None if image is None else backend.prepare(image)
+
+        def encode(batch: list[tuple[bytes, Any]]) -> tuple[list[bytes], np.ndarray]:
+            return [key for key, _ in batch], self._image_vectors([prepared for _, prepared in batch])
+
+        if all(decode(key) is None for key in missing):  # broken files alone are no reason to load the model
+            return
+        backend, cores = self._image_backend, usable_cores()
+        decoded = ahead(prepare, [key for key in missing if key not in failures], cores, backend.batch + 2 * cores)
+        yield from self._in_lanes(encode, batches((one for one in decoded if one[1] is not None), backend.batch))
+
+    def _image_vectors(self, prepared: Sequence[Any]) -> np.ndarray:
+        return self._unit(self._backend.image_vectors(prepared), len(prepared))
+
+    def _unit(self, vectors: np.ndarray, count: int) -> np.ndarray:
+        name = self.stamp.name
+        if vectors.ndim != 2 or len(vectors) != count:
+            raise InputError(f"{name} gave shape {vectors.shape} for {count} inputs. It must give one row for each.")
+        width = self._width = self._width or self._cache.width or vectors.shape[1]
+        if vectors.shape[1] != width:
+            raise InputError(
+                f"{name} gave vectors {vectors.shape[1]} wide, and {width} wide before. Images and texts must "
+                "have one width, and an encoder that changes needs a new revision."
+            )
+        lengths = np.linalg.norm(vectors.astype(np.float64), axis=1, keepdims=True)
+        if not np.all(np.isfinite(lengths) & (lengths > 0)):
+            cure = "Set EVENLENS_PRECISION=float32" if self.stamp.precision == "float16" else "Check its weights"
+            raise InputError(f"{name} gave a vector that is NaN, infinite or zero. {cure}.")
+        return (vectors / lengths).astype(np.float32)
+
+
+def _text_key(text: str) -> bytes:
+    """The prefix keeps a text apart from an image file with the same bytes."""
+    try:
+        return b"text " + key_of(text.encode())
+    except UnicodeEncodeError as error:
+        raise InputError(f"The text {text!a} is not valid Unicode. Type or save it as UTF-8.") from error

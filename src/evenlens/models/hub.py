@@ -1,0 +1,77 @@
+"""Models on the Hugging Face Hub. One that is already on this machine is used as it is, with no request made."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from evenlens.errors import InputError
+from evenlens.models.quiet import quiet
+
+_SETTINGS = ("*.json", "*.txt", "*.model")  # configuration and vocabularies; never code
+_FOLDER_HINT = "or give --model the folder that holds the model"
+
+
+def local_snapshot(repo: str, revision: str | None) -> Path | None:
+    """The folder of whatever part of this revision was downloaded before. Its name is the commit."""
+    with quiet():
+        from huggingface_hub import constants
+
+    home = Path(constants.HF_HUB_CACHE, "--".join(["models", *repo.split("/")]))
+    pointer = home / "refs" / (revision or "main")
+    commit = pointer.read_text().strip() if pointer.is_file() else revision
+    return home / "snapshots" / commit if commit and (home / "snapshots" / commit).is_dir() else None
+
+
+def download_settings(repo: str, revision: str | None) -> Path:
+    """The small files alone, so that a model of the wrong kind is refused before its weights are fetched."""
+    with _explained(repo):
+        from huggingface_hub import snapshot_download
+        from tqdm import tqdm
+
+        class Silent(tqdm):
+            def __init__(self, *arguments: object, **options: object) -> None:
+                super().__init__(*arguments, **options | {"disable": True})
+
+        files = snapshot_download(
+            repo, revision=revision, allow_patterns=list(_SETTINGS), ignore_patterns=["*/*"], tqdm_class=Silent
+        )
+    return Path(files)
+
+
+def download_first(repo: str, commit: str, choices: Sequence[Sequence[str]]) -> None:
+    """Fetch the first of these sets of files that the repository has."""
+    with _explained(repo):
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.errors import RemoteEntryNotFoundError
+
+        for files in choices:
+            try:
+                for file in files:
+                    hf_hub_download(repo, file, revision=commit)
+            except RemoteEntryNotFoundError:
+                continue
+            return
+
+
+@contextmanager
+def _explained(repo: str) -> Iterator[None]:
+    with quiet():
+        from huggingface_hub import errors
+
+        try:
+            yield
+        except errors.GatedRepoError as error:
+            raise InputError(f"The model {repo} is gated. Accept its terms on the hub and set HF_TOKEN.") from error
+        except errors.RevisionNotFoundError as error:
+            raise InputError(f"The model {repo} has no such revision. Check what follows the @.") from error
+        except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
+            raise InputError(
+                f"Can't load the model {repo}: there is no such folder, and no such model on the Hugging Face Hub. "
+                "Check the name, and set HF_TOKEN if the model is private."
+            ) from error
+        except Exception as error:  # the HTTP client's own errors share no base class with the hub's
+            reason = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
+            raise InputError(
+                f"Can't load the model {repo}: there is no such folder, and downloading it failed ({reason}). "
+                f"Check the name and the network, {_FOLDER_HINT}."
+            ) from error

@@ -1,0 +1,77 @@
+"""Choosing the back end and precision for a model, before anything is loaded: the cache's key depends on them."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+
+from evenlens.data.vectors import ModelStamp
+from evenlens.errors import InputError, install_hint
+from evenlens.files import StrPath
+from evenlens.models.checkpoints import Checkpoint
+from evenlens.models.devices import best_precision, expected_device
+from evenlens.models.names import default_model, find_model
+from evenlens.models.own_backend import OwnBackend
+from evenlens.models.protocols import Backend, Encoder
+from evenlens.models.store import key_of
+
+_ENCODING = 1  # raise this with any change to the vectors that a back end gives, so that cached ones are not mixed in
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Equal `key`s give equal vectors. None means that nothing vouches for that, so they are not kept on disk."""
+
+    stamp: ModelStamp
+    key: str | None
+    load: Callable[[], Backend]
+
+
+def plan(model: StrPath | Encoder | None, lang: str, device: str | None) -> Plan:
+    if model is not None and not isinstance(model, str | os.PathLike):
+        return _own_plan(model)
+    device = expected_device(device)
+    precision = best_precision(device)
+    checkpoint = find_model(default_model(lang) if model is None else model)
+    engine = _engine(checkpoint, device, precision)
+    backend = engine if device == "cpu" else f"{engine}-{device.partition(':')[0]}"
+    return Plan(
+        ModelStamp(checkpoint.name, checkpoint.revision, precision, backend),
+        _key(checkpoint.key, precision, backend),
+        partial(_load, checkpoint, engine, device, precision),
+    )
+
+
+def _own_plan(encoder: Encoder) -> Plan:
+    kind = type(encoder)
+    if not all(callable(getattr(encoder, method, None)) for method in ("encode_images", "encode_texts")):
+        raise InputError(
+            f"Can't use a {kind.__name__} as the model. Pass a hub name, a folder, "
+            "or an object with a name and the methods encode_images and encode_texts."
+        )
+    name, revision = str(getattr(encoder, "name", kind.__name__)), getattr(encoder, "revision", None)
+    key = _key(kind.__module__, kind.__qualname__, name, str(revision)) if revision else None
+    return Plan(ModelStamp(name, str(revision) if revision else None, None, "custom"), key, lambda: OwnBackend(encoder))
+
+
+def _key(*parts: str) -> str:
+    return key_of(repr((_ENCODING, *parts))).hex()[:32]
+
+
+def _engine(checkpoint: Checkpoint, device: str, precision: str) -> str:
+    asked = os.environ.get("EVENLENS_BACKEND")
+    if asked and asked not in ("torch", "openvino"):
+        raise InputError(f"EVENLENS_BACKEND is {asked!r}. Set it to torch or openvino, or unset it.")
+    installed = find_spec("openvino") is not None
+    if asked == "openvino" and not installed:
+        raise InputError(f"EVENLENS_BACKEND=openvino needs the 'openvino' extra. {install_hint('openvino')}")
+    if checkpoint.family == "open_clip":
+        return "open_clip"
+    return "torch"
+
+
+def _load(checkpoint: Checkpoint, engine: str, device: str, precision: str) -> Backend:
+    from evenlens.models.torch_backend import TransformersBackend
+
+    return TransformersBackend(checkpoint, device, precision)

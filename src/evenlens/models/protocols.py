@@ -1,0 +1,42 @@
+"""What an encoder must offer: the small protocol for users, and the fuller one of our own back ends."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from PIL.Image import Image
+
+
+class Encoder(Protocol):
+    """Any object that puts images and texts into one space, a row for each. Rows need not be unit length.
+
+    Its vectors are cached on disk only if it also has a `revision`: a string that changes whenever they would.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    def encode_images(self, images: Sequence[Image]) -> np.ndarray: ...
+
+    def encode_texts(self, texts: Sequence[str]) -> np.ndarray: ...
+
+
+class Backend(Protocol):
+    """A model on a device. `lanes` batches may run at once; with one lane they run in the caller's thread."""
+
+    batch: int
+    lanes: int
+
+    def load_images(self) -> None:
+        """Get ready for `prepare` and `image_vectors`, which are then called from several threads."""
+
+    def load_texts(self) -> None:
+        """Get ready for `text_vectors`."""
+
+    def prepare(self, image: Image) -> Any:
+        """The model's own preprocessing of one RGB image."""
+
+    def image_vectors(self, prepared: Sequence[Any]) -> np.ndarray: ...
+
+    def text_vectors(self, texts: Sequence[str]) -> tuple[np.ndarray, Sequence[bool]]:
+        """The vectors, and for each text whether it was too long and was cut."""
