@@ -15,7 +15,10 @@ from evenlens.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`load` gives a column by position. `lines` are the rows' numbers in the file, where those are not 1, 2, 3…"""
+    """`load` gives a column by position.
+
+    Messages call rows by `lines`, their numbers in the file, or by `places`, or else count them from 1.
+    """
 
     name: str
     headers: Sequence[str]
@@ -23,6 +26,7 @@ class Table:
     load: Callable[[int], pa.Array | pa.ChunkedArray] = field(repr=False)
     lines: np.ndarray | None = field(default=None, repr=False)
     commas_are_decimal: bool = False
+    places: Sequence[str] | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return self.rows
@@ -82,6 +86,8 @@ class Table:
 
     def where(self, row: int) -> str:
         """A row, counted from 0, as its owner sees it in an editor or a spreadsheet."""
+        if self.places is not None:
+            return f"{self.name}, {self.places[row]}"
         return f"{self.name}, row {row + 1 if self.lines is None else self.lines[row]}"
 
 

@@ -27,11 +27,9 @@ def match_ids(wanted: Ids, available: Ids) -> np.ndarray:
         return np.where(_blank(ours), -1, np.arange(len(ours)))
     found = positions(ours, theirs)
     open_rows = np.flatnonzero((found < 0) & ~_blank(ours))
-    if not len(open_rows):
+    free = np.flatnonzero(np.bincount(found + 1, minlength=len(theirs) + 1)[1:] == 0)
+    if not len(open_rows) or not len(free):
         return found
-    taken = np.zeros(len(theirs), bool)
-    taken[found[found >= 0]] = True
-    free = np.flatnonzero(~taken)
     unsure = ours.take(open_rows).dictionary_encode()
     loose = _match_loosely(unsure.dictionary, theirs.take(free))[unsure.indices.to_numpy()]
     found[open_rows[loose >= 0]] = free[loose[loose >= 0]]
@@ -61,8 +59,6 @@ def first_repeat(ids: pa.Array) -> tuple[int, int] | None:
 def _match_loosely(ours: pa.Array, theirs: pa.Array) -> np.ndarray:
     found = np.full(len(ours), -1)
     free = np.ones(len(theirs), bool)
-    if not free.any():
-        return found
     for our_keys, their_keys in _looser_keys(ours, theirs):
         open_rows, free_rows = np.flatnonzero(found < 0), np.flatnonzero(free)
         matches = _one_to_one(our_keys.take(open_rows), their_keys.take(free_rows))

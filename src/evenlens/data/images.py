@@ -69,10 +69,13 @@ def _allowed(size: int) -> int:
     return size
 
 
+def scan_images(place: Path) -> list[ImageRef]:
+    return sorted(_in_folder(place) if place.is_dir() else _in_zip(place), key=lambda image: image.name)
+
+
 def list_images(source: StrPath) -> list[ImageRef]:
     """Every image in a folder or zip, sorted by name. Names are relative, with `/` and composed accents."""
-    place = Path(source)
-    found = sorted(_in_folder(place) if place.is_dir() else _in_zip(place), key=lambda image: image.name)
+    found = scan_images(Path(source))
     if not found:
         raise InputError(f"{source} holds no images (JPEG, PNG, WebP, AVIF, HEIC, GIF, BMP or TIFF). Check the path.")
     return found
@@ -85,10 +88,14 @@ def find_images(names: Sequence[str], source: StrPath) -> list[ImageRef]:
     found = [ImageRef(name, folder and _file_in(folder, name)) for name in names]
     missing = [row for row, image in enumerate(found) if image.path is None]
     if missing:
-        present = sorted(_in_folder(place) if folder else _in_zip(place), key=lambda image: image.name)
+        present = scan_images(place)
         matches = match_ids(names, [image.name for image in present])
+        whole_paths = not {image.name for image in present}.isdisjoint(names)
         for row in np.intersect1d(missing, np.flatnonzero(matches >= 0)):
-            found[row] = replace(present[matches[row]], name=names[row])
+            match = present[matches[row]]
+            # Where other names are whole paths, a namesake in a deeper folder is another picture.
+            if not whole_paths or match.name.count("/") <= names[row].replace("\\", "/").count("/"):
+                found[row] = replace(match, name=names[row])
         if all(image.path is None for image in found):
             holds = f"It holds {listed((image.name for image in present), 3)}" if present else "It holds no images"
             raise InputError(

@@ -117,6 +117,11 @@ class ParquetShard:
                     first += batch.num_rows
 
 
+def has_vector_column(path: Path) -> bool:
+    with parquet_file(path) as file:
+        return vector_column(file.schema_arrow) is not None
+
+
 def vector_column(schema: pa.Schema) -> str | None:
     """The column of number lists with a usual name, or else the only one that is long enough to be no box or point."""
     lists = [f for f in schema if is_list(f.type) and pa.types.is_primitive(f.type.value_type)]

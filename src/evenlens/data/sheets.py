@@ -116,7 +116,7 @@ def _parse(text: str, delimiter: str, header: int, width: int, path: Path) -> tu
             # Row numbers are known only without threads.
             arrow_csv.ReadOptions(column_names=names, skip_rows_after_names=header + 1, use_threads=False),
             arrow_csv.ParseOptions(
-                delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=on_ragged
+                delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=on_ragged
             ),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )

@@ -84,6 +84,12 @@ class Vectors:
             start += shard.shape[0]
         return taken
 
+    def subset(self, rows: np.ndarray) -> "Vectors":
+        """These rows alone, in memory."""
+        return Vectors(
+            self.name, [ArrayShard(self.name, self.take(rows), (len(rows), self.width), self.shards[0].record)]
+        )
+
     def chunks_with_columns(self) -> Iterator[tuple[int, np.ndarray, pa.Table | None]]:
         """`chunks`, each with the same rows of the other columns. Those stream too, where they are Parquet."""
         if self.table is None or not self.table.columns:
