@@ -1,0 +1,257 @@
+"""Caption files as typed values: COCO annotations and results, Karpathy splits, Flickr token files and tables."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+
+from evenlens.data.limits import MAX_CAPTION_CHARACTERS
+from evenlens.data.tables import Table, read_table
+from evenlens.data.text import read_json, read_text
+from evenlens.errors import InputError
+
+ImageId = int | str
+Layout = Literal["coco", "karpathy", "list", "flickr", "table"]
+
+ID_COLUMNS = ("image_id", "imageid", "image id", "img_id", "image", "file", "file_name", "filename", "image_name", "id")
+FILE_COLUMNS = ("file", "file_name", "filename", "image_name", "image", "path", "image_path")
+CAPTION_COLUMNS = ("caption", "captions", "text", "sentence", "comment", "description", "alt_text", "prediction")
+FLICKR_LINE = re.compile(r"^(?P<file>[^\t\r\n]+?)#\d+(?:[\t ](?P<caption>[^\r\n]*))?\r?$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class CaptionSet:
+    """Images and their captions, row for row, sorted by id so that nothing depends on the file's order."""
+
+    name: str
+    layout: Layout
+    ids: tuple[ImageId, ...]
+    files: tuple[str | None, ...]
+    splits: tuple[str | None, ...]
+    captions: tuple[tuple[str, ...], ...]
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, rows: Iterable[int]) -> "CaptionSet":
+        chosen = list(rows)
+        columns: list[Any] = [self.ids, self.files, self.splits, self.captions]
+        ids, files, splits, captions = (tuple(column[row] for row in chosen) for column in columns)
+        return CaptionSet(self.name, self.layout, ids, files, splits, captions, self.notes)
+
+    def digest(self) -> str:
+        return hashlib.sha256(msgspec.json.encode([self.ids, self.captions])).hexdigest()[:16]
+
+
+class _Image(NamedTuple):
+    file: str | None
+    split: str | None
+    captions: list[str]
+
+
+_Images = dict[ImageId, _Image]
+
+
+def read_references(source: Any) -> CaptionSet:
+    """Every image that has a caption. Empty captions are dropped and counted in `notes`."""
+    name, layout, images = _read(source)
+    kept = {}
+    for key, image in images.items():
+        if captions := sorted(filter(str.strip, image.captions)):
+            kept[key] = _Image(image.file, image.split, captions)
+    if not kept:
+        raise InputError(f"{name} holds no caption. Give a file with at least one image and its caption.")
+    empty = sum(len(image.captions) for image in images.values()) - sum(len(image.captions) for image in kept.values())
+    left_out = {"Empty captions": empty, "Images with no caption": len(images) - len(kept)}
+    notes = tuple(f"{what} left out of {name}: {count:,}." for what, count in left_out.items() if count)
+    return _sorted(name, layout, kept, notes)
+
+
+def read_results(source: Any) -> CaptionSet:
+    """One system's captions: exactly one for each image, which may be empty."""
+    name, layout, images = _read(source)
+    images = {key: image for key, image in images.items() if image.captions}
+    if not images:
+        raise InputError(f"{name} holds no caption. Give a file with one caption for each image.")
+    repeated = [key for key, image in images.items() if len(image.captions) > 1]
+    if repeated:
+        cure = "Keep one caption for each image."
+        if layout in ("coco", "karpathy", "flickr") or 2 * len(repeated) > len(images):
+            cure += " If these are the references, the results and references are swapped: give them with --references."
+        raise InputError(
+            f"{name} has duplicate ids: image {repeated[0]!r} has {len(images[repeated[0]].captions)} captions, and "
+            f"{len(repeated):,} of its {len(images):,} images have more than one. {cure}"
+        )
+    return _sorted(name, layout, images, ())
+
+
+def is_json(path: Path) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(".json")
+
+
+def flickr_text(path: Path) -> str | None:
+    """The content of a Flickr token file, whose lines are `photo.jpg#0<TAB>caption`. None for any other file."""
+    if not path.name.lower().removesuffix(".gz").endswith((".token", ".txt", ".tsv")):
+        return None
+    text = read_text(path)
+    return text if FLICKR_LINE.match(text.lstrip()) else None
+
+
+def caption_column(table: Table) -> str:
+    return table.find(*CAPTION_COLUMNS) or table.require("caption")
+
+
+def checked_caption(value: Any, where: str) -> str:
+    if not isinstance(value, str):
+        shown = "missing or null" if value is None else f"{value!r:.40}"
+        raise InputError(f'{where}: the caption is not text but {shown}. Write it as a string, or "" if there is none.')
+    if len(value) > MAX_CAPTION_CHARACTERS:
+        raise InputError(
+            f"{where}: the caption has {len(value):,} characters, and the limit is {MAX_CAPTION_CHARACTERS:,}. "
+            "Shorten it, or look for a quotation mark that was never closed."
+        )
+    return value
+
+
+def _sorted(name: str, layout: Layout, images: _Images, notes: tuple[str, ...]) -> CaptionSet:
+    ids = tuple(sorted(images, key=lambda key: (isinstance(key, str), key)))
+    files, splits, captions = zip(*(images[key] for key in ids), strict=True)
+    return CaptionSet(name, layout, ids, files, splits, tuple(map(tuple, captions)), notes)
+
+
+def _read(source: Any) -> tuple[str, Layout, _Images]:
+    if isinstance(source, CaptionSet):
+        rows = zip(source.ids, source.files, source.splits, source.captions, strict=True)
+        return source.name, source.layout, {key: _Image(file, split, list(texts)) for key, file, split, texts in rows}
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        if is_json(path):
+            return path.name, *parse_json(read_json(path), path.name)
+        if (text := flickr_text(path)) is not None:
+            return path.name, "flickr", _flickr(text, path.name)
+    elif isinstance(source, list | dict) and not (isinstance(source, dict) and "caption" in source):
+        return "captions", *parse_json(source, "captions")
+    table = read_table(source)
+    return table.name, "table", _table(table)
+
+
+def parse_json(content: Any, name: str) -> tuple[Layout, _Images]:
+    if isinstance(content, dict) and "annotations" in content:
+        images = _listed_images(_objects(content.get("images", []), name, "images"), name)
+        return "coco", _add_captions(images, _objects(content["annotations"], name, "annotations"), name)
+    if isinstance(content, dict) and "images" in content:
+        return "karpathy", _karpathy(_objects(content["images"], name, "images"), name)
+    if isinstance(content, dict):
+        content = [{"image_id": key, "captions": [v] if isinstance(v, str) else v} for key, v in content.items()]
+    return "list", _add_captions({}, _objects(content, name, "content"), name)
+
+
+def _objects(value: Any, name: str, part: str) -> Sequence[Mapping[str, Any]]:
+    if not isinstance(value, list) or not all(isinstance(entry, dict) for entry in value):
+        raise InputError(
+            f"{name}: its {part} should be a list of objects. Give COCO annotations, a Karpathy split, "
+            'or results such as [{"image_id": 1, "caption": "..."}].'
+        )
+    return value
+
+
+def _image_id(value: Any, where: str) -> ImageId:
+    """7, 7.0 and "7" are one id. "007" stays text, as its owner wrote it."""
+    if isinstance(value, str) and (text := value.strip()):
+        return int(text) if re.fullmatch(r"0|[1-9][0-9]{0,17}", text) else text
+    if type(value) is int or (type(value) is float and value.is_integer()):
+        return int(value)
+    shown = "missing" if value in (None, "") else f"{value!r:.40}"
+    raise InputError(f"{where}: the image id is {shown}. Give an image_id that is a whole number or a file name.")
+
+
+def _first(entry: Mapping[str, Any], keys: Iterable[str]) -> Any:
+    return next((entry[key] for key in keys if key in entry), None)
+
+
+def _text(value: Any) -> str | None:
+    return value.strip() or None if isinstance(value, str) else None
+
+
+def _unique(images: _Images, value: Any, where: str) -> ImageId:
+    key = _image_id(value, where)
+    if key in images:
+        raise InputError(f"{where}: duplicate image id {key!r}. List each image once.")
+    return key
+
+
+def _listed_images(entries: Sequence[Mapping[str, Any]], name: str) -> _Images:
+    images: _Images = {}
+    for number, entry in enumerate(entries, 1):
+        key = _unique(images, entry.get("id"), f"{name}, image {number}")
+        images[key] = _Image(_text(entry.get("file_name")), _text(entry.get("split")), [])
+    return images
+
+
+def _add_captions(images: _Images, entries: Sequence[Mapping[str, Any]], name: str) -> _Images:
+    for number, entry in enumerate(entries, 1):
+        key, caption = entry.get("image_id"), entry.get("caption")
+        if type(key) is int and key in images and type(caption) is str and len(caption) <= MAX_CAPTION_CHARACTERS:
+            images[key].captions.append(caption)  # nearly every entry of a large file
+            continue
+        key = _image_id(_first(entry, ID_COLUMNS), f"{name}, entry {number}")
+        if key not in images:
+            images[key] = _Image(_text(_first(entry, FILE_COLUMNS)), _text(entry.get("split")), [])
+        several = entry["captions"] if isinstance(entry.get("captions"), list) else [_first(entry, CAPTION_COLUMNS)]
+        images[key].captions.extend(checked_caption(c, f"{name}, entry {number} (image {key!r})") for c in several)
+    return images
+
+
+def _karpathy(entries: Sequence[Mapping[str, Any]], name: str) -> _Images:
+    images: _Images = {}
+    for number, entry in enumerate(entries, 1):
+        where = f"{name}, image {number}"
+        if "sentences" not in entry:
+            raise InputError(f"{where} has no 'sentences', and the file has no 'annotations'. Give one with captions.")
+        key = _unique(images, _first(entry, ("cocoid", "filename", "imgid")), where)
+        captions = [checked_caption(_sentence(s), where) for s in _objects(entry["sentences"], where, "sentences")]
+        images[key] = _Image(_text(entry.get("filename")), _text(entry.get("split")), captions)
+    return images
+
+
+def _sentence(sentence: Mapping[str, Any]) -> Any:
+    tokens = sentence.get("tokens")
+    if "raw" not in sentence and isinstance(tokens, list):
+        return " ".join(map(str, tokens))
+    return sentence.get("raw")
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    return ((number, line) for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1) if line.strip())
+
+
+def _flickr(text: str, name: str) -> _Images:
+    images: _Images = {}
+    for number, line in _lines(text):
+        where = f"{name}, line {number}"
+        if not (match := FLICKR_LINE.match(line)):
+            raise InputError(f"{where} is not of the form photo.jpg#0<TAB>caption. Mend or remove it.")
+        image = images.setdefault(_image_id(match["file"], where), _Image(match["file"].strip(), None, []))
+        image.captions.append(checked_caption(match["caption"] or "", where))
+    return images
+
+
+def _table(table: Table) -> _Images:
+    captions = table.strings(caption_column(table))
+    keys = table.strings(table.find(*ID_COLUMNS, *FILE_COLUMNS) or table.require("image_id"))
+    files, splits = (
+        table.strings(column) if column else [""] * len(table)
+        for column in (table.find(*FILE_COLUMNS), table.find("split"))
+    )
+    images: _Images = {}
+    for row, (key, file, split, caption) in enumerate(zip(keys, files, splits, captions, strict=True)):
+        where = table.where(row)
+        image = images.setdefault(_image_id(key, where), _Image(file or None, split or None, []))
+        image.captions.append(checked_caption(caption, where))
+    return images
