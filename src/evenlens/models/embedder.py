@@ -105,7 +105,7 @@ class Embedder:
         return EncodedImages(vectors[: len(kept)], np.array(kept, dtype=np.int64), tuple(skipped))
 
     def image_chunks(self, refs: Sequence[ImageRef], size: int = _CHUNK) -> Iterator[EncodedImages]:
-        """`images` for each run of `size` images in turn, in memory that does not grow. `kept` counts from the first."""
+        """`images` for each run of `size` images in turn, in flat memory. `kept` counts from the very first."""
         index = Store.named("index", "images") if self._remember_images else None
         chunks = ahead(lambda some: (some, image_keys(some, index or Store(None))), batches(refs, size), 1, depth=2)
         with progress("Encoding images", len(refs), "images") as bar:

@@ -13,8 +13,10 @@ from evenlens.models.checkpoints import Checkpoint
 from evenlens.models.devices import best_precision, expected_device
 from evenlens.models.names import default_model, find_model
 from evenlens.models.own_backend import OwnBackend
+from evenlens.models.pixels import Pixels
+from evenlens.models.pretrained import load_config, load_image_processor
 from evenlens.models.protocols import Backend, Encoder
-from evenlens.models.store import key_of
+from evenlens.models.store import key_of, remembered
 
 _ENCODING = 1  # raise this with any change to the vectors that a back end gives, so that cached ones are not mixed in
 
@@ -36,11 +38,9 @@ def plan(model: StrPath | Encoder | None, lang: str, device: str | None) -> Plan
     checkpoint = find_model(default_model(lang) if model is None else model)
     engine = _engine(checkpoint, device, precision)
     backend = engine if device == "cpu" else f"{engine}-{device.partition(':')[0]}"
-    return Plan(
-        ModelStamp(checkpoint.name, checkpoint.revision, precision, backend),
-        _key(checkpoint.key, precision, backend),
-        partial(_load, checkpoint, engine, device, precision),
-    )
+    stamp = ModelStamp(checkpoint.name, checkpoint.revision, precision, backend)
+    key = _key(checkpoint.key, precision, backend)
+    return Plan(stamp, key, partial(_load, checkpoint, engine, device, precision, key))
 
 
 def _own_plan(encoder: Encoder) -> Plan:
@@ -68,10 +68,36 @@ def _engine(checkpoint: Checkpoint, device: str, precision: str) -> str:
         raise InputError(f"EVENLENS_BACKEND=openvino needs the 'openvino' extra. {install_hint('openvino')}")
     if checkpoint.family == "open_clip":
         return "open_clip"
-    return "torch"
+    suits = installed and asked != "torch" and device == "cpu" and precision != "float16"
+    return "openvino" if suits and _convertible(checkpoint) else "torch"
 
 
-def _load(checkpoint: Checkpoint, engine: str, device: str, precision: str) -> Backend:
+def _convertible(checkpoint: Checkpoint) -> bool:
+    """Whether `openvino_graphs` has every part of this model. Finding out imports transformers, so it is remembered."""
+
+    def inspect() -> bool:
+        config = load_config(checkpoint)
+        activations = {config.text_config.hidden_act, config.vision_config.hidden_act}
+        pixels = Pixels.of(load_image_processor(checkpoint))
+        return (
+            activations <= {"quick_gelu", "gelu", "gelu_pytorch_tanh"}
+            and getattr(config.vision_config, "vision_use_head", True)
+            and pixels is not None
+            and pixels.width == pixels.height == config.vision_config.image_size
+        )
+
+    return checkpoint.family != "siglip2" and remembered(f"convertible {_key(checkpoint.key)}", inspect)
+
+
+def _load(checkpoint: Checkpoint, engine: str, device: str, precision: str, key: str) -> Backend:
+    if engine == "openvino":
+        from evenlens.models.openvino_backend import OpenVinoBackend
+
+        return OpenVinoBackend(checkpoint, precision, key)
+    if engine == "open_clip":
+        from evenlens.models.open_clip_backend import OpenClipBackend
+
+        return OpenClipBackend(checkpoint, device, precision)
     from evenlens.models.torch_backend import TransformersBackend
 
     return TransformersBackend(checkpoint, device, precision)

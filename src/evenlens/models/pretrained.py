@@ -47,6 +47,13 @@ def load_model(checkpoint: Checkpoint, precision: str) -> Any:
     return model.eval().requires_grad_(False)
 
 
+def load_config(checkpoint: Checkpoint) -> Any:
+    with loading(checkpoint):
+        from transformers import AutoConfig
+
+        return AutoConfig.from_pretrained(checkpoint.folder, local_files_only=True, trust_remote_code=False)
+
+
 def load_image_processor(checkpoint: Checkpoint) -> Any:
     with loading(checkpoint):
         from transformers import AutoImageProcessor
@@ -59,11 +66,12 @@ class Tokenizer:
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         with loading(checkpoint):
-            from transformers import AutoConfig, AutoTokenizer
+            from transformers import AutoTokenizer
 
-            local = {"local_files_only": True, "trust_remote_code": False}
-            self._tokenizer = AutoTokenizer.from_pretrained(checkpoint.folder, **local)
-            self._length = AutoConfig.from_pretrained(checkpoint.folder, **local).text_config.max_position_embeddings
+            self._tokenizer = AutoTokenizer.from_pretrained(
+                checkpoint.folder, local_files_only=True, trust_remote_code=False
+            )
+        self._length = load_config(checkpoint).text_config.max_position_embeddings
         self._causal = checkpoint.family == "clip"
         # SigLIP 2 was trained on lower case, but the tokenizer that it is published with keeps capitals.
         self._lower = not self._causal and self._tokenizer.init_kwargs.get("do_lower_case", True)

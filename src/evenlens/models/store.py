@@ -4,6 +4,7 @@ import hashlib
 import json
 import sqlite3
 import warnings
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -18,7 +19,11 @@ Fact = TypeVar("Fact")
 FORMAT = 1  # part of every file's name, so that versions of evenlens that differ in it never open each other's
 _KEYS_PER_QUERY = 900  # older SQLite allows 999 parameters
 _PATIENCE_SECONDS = 60
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_SEAL_BYTES = 4
+
+
+class _Damaged(sqlite3.DatabaseError):
+    sqlite_errorcode = sqlite3.SQLITE_CORRUPT
 
 
 class Store:
@@ -56,7 +61,7 @@ class Store:
             self._unwritten.setdefault(key, value)
 
     def _recover(self, path: Path, error: Exception) -> None:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             with suppress(OSError):
                 path.unlink()
             advice = "It was damaged, so it starts again empty."
@@ -91,7 +96,20 @@ def _read(path: Path, keys: Sequence[bytes]) -> dict[bytes, bytes]:
             for some in batches(keys, _KEYS_PER_QUERY):
                 marks = ",".join("?" * len(some))
                 found.update(database.execute(f"SELECT key, value FROM entries WHERE key IN ({marks})", some))
-    return found
+    return {key: _opened(key, sealed) for key, sealed in found.items()}
+
+
+def _seal(key: bytes, value: bytes) -> bytes:
+    """SQLite notices damage to its own structure, but not to a value."""
+    return zlib.crc32(value, zlib.crc32(key)).to_bytes(_SEAL_BYTES)
+
+
+def _opened(key: object, sealed: object) -> bytes:
+    if isinstance(key, bytes) and isinstance(sealed, bytes):
+        value = sealed[_SEAL_BYTES:]
+        if sealed[:_SEAL_BYTES] == _seal(key, value):
+            return value
+    raise _Damaged("a value has changed")
 
 
 def _write(path: Path, values: Mapping[bytes, bytes]) -> None:
@@ -100,5 +118,6 @@ def _write(path: Path, values: Mapping[bytes, bytes]) -> None:
         database.execute("PRAGMA page_size = 16384")  # five 768-wide vectors to a page
         database.execute("BEGIN IMMEDIATE")
         database.execute("CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, value BLOB NOT NULL)")
-        database.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?)", values.items())
+        rows = ((key, _seal(key, value) + value) for key, value in values.items())
+        database.executemany("INSERT OR IGNORE INTO entries VALUES (?, ?)", rows)
         database.execute("COMMIT")

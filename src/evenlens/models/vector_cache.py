@@ -10,7 +10,7 @@ _WIDTH = b"width"
 
 
 class VectorCache:
-    """An entry is little-endian float32 and a flag for a truncated text. With no key it lasts as long as this object."""
+    """An entry is little-endian float32 and a flag for a truncated text. With no key nothing goes to disk."""
 
     def __init__(self, key: str | None) -> None:
         self._store = Store.named("vectors", key) if key else Store(None)
