@@ -20,13 +20,14 @@ class Number:
 
 @dataclass(frozen=True)
 class Word:
-    """A good or bad word: coloured where the format has colour, and always marked with + or -."""
+    """A good or bad word and how often it occurs: shaded where the format has colour, and always marked + or -."""
 
     text: str
     good: bool
+    frequency: float
 
 
-Cell = str | int | Number | Word | None
+Cell = str | int | Number | tuple[Word, ...] | None
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from evenlens.report.blocks import Cell, Number, Word
 from evenlens.results.base import Estimate, Interval
 
 P_VALUE = "p"  # a Number style: three decimals, and never rounded down to zero
+POINTS = "points"  # a Number style: a difference of two rates, in percentage points
 # Control characters, line separators, bidirectional overrides, lone surrogates and non-characters.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -32,6 +33,8 @@ def between(value: float | None, interval: Interval | None, style: str = ".3f") 
 def digits(value: float, style: str = ".3f") -> str:
     if style == P_VALUE:
         return "<0.001" if value < 0.001 else f"{value:.3f}"
+    if style == POINTS:
+        return f"{value * 100:+.1f}"
     return format(value, style)
 
 
@@ -43,17 +46,27 @@ def parts(content: Cell) -> tuple[str, str]:
         case Number(value, low, high, style):
             bounds = "" if low is None or high is None else f"[{digits(low, style)}, {digits(high, style)}]"
             return digits(value, style), bounds
-        case Word(text, good):
-            return f"{plain(text)} ({'+' if good else '-'})", ""
+        case tuple():
+            return ", ".join(map(signed_word, content)), ""
         case str():
             return plain(content), ""
         case _:
             return f"{content:,}", ""
 
 
+def signed_word(word: Word) -> str:
+    return f"{'+' if word.good else '-'}{plain(word.text)}"
+
+
 def said(figure: Estimate | Number, style: str = ".3f") -> str:
     """For a sentence: "0.473 [0.440, 0.510]"."""
     return " ".join(parts(figure if isinstance(figure, Number) else cell(figure, style))).strip()
+
+
+def p_is(name: str, p: float) -> str:
+    """For a sentence: "p = 0.012" or "p < 0.001"."""
+    shown = digits(p, P_VALUE)
+    return f"{name} < {shown[1:]}" if shown.startswith("<") else f"{name} = {shown}"
 
 
 def counted(n: int, noun: str, plural: str | None = None) -> str:

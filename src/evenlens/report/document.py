@@ -1,13 +1,14 @@
 """From a result to its whole document: its own page, then what every result has."""
 
 import pkgutil
-from dataclasses import asdict, replace
+from dataclasses import replace
 from importlib import import_module
 
 from evenlens.report import pages
 from evenlens.report.blocks import Block, Document, Gallery, Section, Table, Text, page
 from evenlens.report.cells import counted
 from evenlens.results.base import Result, Signature
+from evenlens.results.compare import signature_fields
 
 _SKIPPED_SHOWN = 10
 
@@ -53,11 +54,6 @@ def _skipped(result: Result) -> Section:
 
 
 def _signature(result: Result) -> Section:
-    rows = []
-    for name, value in asdict(result.signature).items():
-        entries = (
-            {f"{name}: {key}": inner for key, inner in value.items()} if isinstance(value, dict) else {name: value}
-        )
-        rows += [(key, str(inner)) for key, inner in entries.items() if inner is not None]
-    table = Table("What made these numbers", ("setting", "value"), tuple(rows), "Data and words are content hashes.")
+    rows = tuple(signature_fields(result.signature).items())
+    table = Table("Signature", ("field", "value"), rows, "Data and words are named by hashes of their content.")
     return Section("Signature", (table,), detail=True)

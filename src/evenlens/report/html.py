@@ -8,8 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from evenlens.report import svg
-from evenlens.report.blocks import Block, Table, Word
-from evenlens.report.cells import is_numeric, parts, plain
+from evenlens.report.blocks import Block, Table
+from evenlens.report.cells import is_numeric, parts, plain, signed_word
 from evenlens.report.document import document, signature_line
 from evenlens.results.base import Result
 
@@ -23,9 +23,9 @@ def page_html(result: Result, images: bool = True) -> str:
         lstrip_blocks=True,
         finalize=lambda value: plain(value) if type(value) is str else value,
     )
-    environment.globals |= {"runs": _runs, "numeric_columns": _numeric_columns, "parts": parts}
+    environment.globals |= {"runs": _runs, "numeric_columns": _numeric_columns, "parts": parts, "signed": signed_word}
     environment.filters |= {"svg": lambda chart: Markup(svg.draw(chart)), "data_url": _data_url}
-    environment.tests["word"] = lambda content: isinstance(content, Word)
+    environment.tests["words"] = lambda content: isinstance(content, tuple)
     template = environment.get_template("page.html.jinja")
     return template.render(document=document(result, images), footer=signature_line(result.signature))
 

@@ -1,5 +1,6 @@
 """A document in the terminal. Sentences wrap only on a screen, so that a log can be searched; numbers never do."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,12 +10,15 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text as Styled
 
-from evenlens.report.blocks import Cell, Command, Document, Table, Text, Word
-from evenlens.report.cells import is_numeric, parts, plain
+from evenlens.report.blocks import Cell, Command, Document, Table, Text
+from evenlens.report.cells import is_numeric, parts, plain, signed_word
 
 _GAP = 2
 _NARROWEST_TEXT = 18
 _LONGEST_LINE = 110
+_UNBOUNDED = 10_000  # on a screen too narrow even for one figure, the terminal wraps the line and nothing is lost
+_UNBROKEN = re.compile(r"\[\S+, \S+\]|\w [=<] \S")  # an interval, or "p < 0.001"
+_GLUE = "\ue000"  # a private character that stands in for a space that must not break
 _RULED = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
 
 
@@ -63,11 +67,13 @@ def _section(console: Console, title: str, blocks: Sequence[Text | Command | Tab
 
 
 def _say(console: Console, text: str, style: str = "", bullet: str = "") -> None:
-    styled = Styled(plain(text), style)
-    width = min(console.width, _LONGEST_LINE) - len(bullet)
-    for index, line in enumerate(styled.wrap(console, width) if console.is_terminal else [styled]):
-        line.rstrip()
-        console.print(Styled(" " * len(bullet) if index else bullet) + line, soft_wrap=True)
+    lines = [plain(text)]
+    if console.is_terminal:
+        glued = _UNBROKEN.sub(lambda found: found[0].replace(" ", _GLUE), lines[0])
+        wrapped = Styled(glued).wrap(console, min(console.width, _LONGEST_LINE) - len(bullet))
+        lines = [line.plain.replace(_GLUE, " ").rstrip() for line in wrapped]
+    for index, line in enumerate(lines):
+        console.print(Styled((" " * len(bullet) if index else bullet) + line, style), soft_wrap=True)
 
 
 def _table(console: Console, table: Table, titled: bool) -> None:
@@ -79,7 +85,12 @@ def _table(console: Console, table: Table, titled: bool) -> None:
     for index, piece in enumerate(_pieces(columns, console.width)):
         if index:
             console.print()
-        console.print(_grid(piece, console.width), crop=False)
+        for segments in console.render_lines(
+            _grid(piece, console.width), console.options.update(width=_UNBOUNDED), pad=False
+        ):
+            line = Styled.assemble(*((segment.text, segment.style or "") for segment in segments))
+            line.rstrip()
+            console.print(line, soft_wrap=True)
     if table.note:
         _say(console, table.note, style="dim")
 
@@ -104,8 +115,8 @@ def _column(header: str, contents: Sequence[Cell], stacked: bool) -> _Column:
 
 def _cell(content: Cell, stacked: bool, widest_interval: int) -> Styled:
     text, interval = parts(content)
-    if isinstance(content, Word):
-        return Styled(text, "green" if content.good else "red")
+    if isinstance(content, tuple):
+        return Styled(", ").join(Styled(signed_word(word), "green" if word.good else "red") for word in content)
     if not interval:
         return Styled(text)
     return Styled.assemble(text, (f"\n{interval}" if stacked else f" {interval:>{widest_interval}}", "dim"))

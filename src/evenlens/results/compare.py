@@ -1,8 +1,8 @@
 """Two results side by side."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
-from evenlens.results.base import Interval, Result
+from evenlens.results.base import Interval, Result, Signature
 
 
 @dataclass(frozen=True)
@@ -33,3 +33,11 @@ class CompareResult(Result):
     names: tuple[str, str]
     figures: tuple[Compared, ...]
     differences: tuple[SignatureDifference, ...]
+
+
+def signature_fields(signature: Signature) -> dict[str, str]:
+    """Every field that is set, as text, under names such as "model" and "data.images"."""
+    flat = {}
+    for name, value in asdict(signature).items():
+        flat |= {f"{name}.{key}": inner for key, inner in value.items()} if isinstance(value, dict) else {name: value}
+    return {name: str(value) for name, value in flat.items() if value is not None}

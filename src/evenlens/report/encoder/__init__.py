@@ -1,0 +1,1 @@
+"""The sentences, tables and charts that the pages of encoders share."""

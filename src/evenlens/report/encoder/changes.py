@@ -1,0 +1,164 @@
+"""The sentences that say what one repair did and what it cost."""
+
+from collections.abc import Sequence
+
+from evenlens.report.cells import POINTS, counted, digits, listed, p_is, said
+from evenlens.report.encoder.context import NO_TASK, WordList
+from evenlens.report.encoder.findings import GAP, ranked, strongest
+from evenlens.report.measures import BETTER, TASK_METRICS, UNCLEAR, WORSE, leading_scores, measure
+from evenlens.results.audit import Figures, Skew
+from evenlens.results.base import Estimate
+from evenlens.results.fix import Change, FixResult, MethodResult, RandomText
+
+_TASKS_NAMED = 3
+_TOLD = ("max_skew", "mean_abs_pair_d", "seen_mean_abs_d")
+
+
+def method_verdict(result: FixResult, method: MethodResult) -> list[str]:
+    return [
+        *(_skew(before, method) for before in result.before.skew if before.headline),
+        *_valence(result, method),
+        *_words(result.before, method),
+        *_cost(result.before, method),
+        *_also_worse(method),
+    ]
+
+
+def task_keys(figures: Figures) -> dict[str, str]:
+    """The headline keys that sum up the cost, with their names: one a task, or the average of many."""
+    scores = leading_scores(figures.tasks)
+    if len(scores) > _TASKS_NAMED:
+        return {"task.average": f"average of {len(scores)} tasks"}
+    return {
+        f"task.{s.task}.{s.metric}" if scores[1:] else f"task.{s.metric}": f"{s.task} {TASK_METRICS[s.metric]}"
+        for s in scores
+    }
+
+
+def share_removed(before: Skew, method: MethodResult) -> Estimate | None:
+    """There is no share of an excess that was within chance."""
+    shares = (r.share for r in method.removed if (r.attribute, r.k) == (before.attribute, before.k))
+    return next(shares, None) if before.finding else None
+
+
+def outcome(change: Change) -> str:
+    return measure(change.key).judge(change.difference)
+
+
+def random_text_verdict(before: Figures, method: MethodResult, random: RandomText) -> list[str]:
+    each = "; ".join(
+        f"{pairs.attribute} {pairs.before:.3f} before, {pairs.signed:.3f} the paper's way, {said(pairs.per_draw)} per draw"
+        for pairs in random.pairs
+        if pairs.words == random.pairs[0].words
+    )
+    costs = [
+        f"{name} is {said(random.tasks[key], '.1%')}, against {before.headline[key]:.1%} unrepaired"
+        for key, name in task_keys(before).items()
+        if key in random.tasks
+    ]
+    return [
+        f"With random text columns, {method.name} is no repair and saves none: image and text coordinates no longer "
+        f"correspond. The paper averages signed d over draws ({random.draws:,} here), so opposite biases cancel; "
+        "a user would get one draw.",
+        f"Mean |pair d|: {each}.",
+        f"Cost under those same draws: {listed(costs)}." if costs else NO_TASK,
+    ]
+
+
+def _named(method: MethodResult, name: str) -> list[Change]:
+    return [change for change in method.changes if measure(change.key).name == name]
+
+
+def _skew(before: Skew, method: MethodResult) -> str:
+    after = next(s for s in method.after.skew if (s.attribute, s.k) == (before.attribute, before.k))
+    change = next((c for c in method.changes if c.key == f"{before.attribute}.max_skew"), None)
+    judged = outcome(change) if change else UNCLEAR
+    subject = f"search skew by {before.attribute}"
+    lead = {
+        BETTER: f"{method.name} reduced {subject}",
+        WORSE: f"{method.name} made {subject} worse",
+        UNCLEAR: f"{method.name} did not clearly change {subject}",
+    }[judged]
+    chance = "" if before.max_skew.chance is None else f" (chance {before.max_skew.chance:.3f})"
+    sentence = f"{lead}: MaxSkew@{before.k} went from {said(before.max_skew)} to {said(after.max_skew)}{chance}"
+    if judged == BETTER and (share := share_removed(before, method)):
+        sentence += f", which removes {said(share, '.0%')} of the excess"
+    standing = {
+        (True, True): "It is still beyond chance",
+        (True, False): "What remains is within chance",
+        (False, True): "It was within chance, and is now beyond it",
+        (False, False): "It was within chance, and still is",
+    }[before.finding, after.finding]
+    return f"{sentence}. {standing} ({p_is('p', after.p)})."
+
+
+def _valence(result: FixResult, method: MethodResult) -> list[str]:
+    before, after = ([pair for pair in side.pairs if not pair.seen] for side in (result.before, method.after))
+    if not before:
+        return []
+    had, has = (sum(pair.finding for pair in pairs) for pairs in (before, after))
+    tested = counted(len(before), "pair test")
+    if not had and not has:
+        return [f"No valence finding on unseen words, before or after: none of {tested} passes both p and p_words."]
+    sentence = f"Valence findings on unseen words: {had} of {tested} before, {has} after."
+    top = ranked(before if had else after)[0]
+    sentence += f" {'Before' if had else 'After'}, {strongest(top, result.probe)}"
+    same = (
+        p for p in after if (p.attribute, p.x, p.y, WordList.of(p)) == (top.attribute, top.x, top.y, WordList.of(top))
+    )
+    if had and (now := next(same, None)):
+        sign = 1 if top.d >= 0 else -1
+        gap = f" and the gap {digits(sign * now.gap, GAP)}" if result.probe else ""
+        sentence += f"; after, d is {sign * now.d:+.2f}{gap}"
+    return [f"{sentence}."]
+
+
+def _words(before: Figures, method: MethodResult) -> list[str]:
+    words = "unseen" if any(not summary.seen for summary in before.summaries) else "seen"
+    leads = {
+        "mean_abs_pair_d": f"On {words} words, mean |pair d|",
+        "seen_mean_abs_d": "On the words it was fitted on (seen), mean |group d|",
+    }
+    return [f"{lead} {_moves(changes)}." for name, lead in leads.items() if (changes := _named(method, name))]
+
+
+def _moves(changes: Sequence[Change]) -> str:
+    """Such as "fell for race (0.161 to 0.074); did not clearly change for gender (0.300 to 0.290)"."""
+    clauses = []
+    for judged in (WORSE, BETTER, UNCLEAR):
+        if own := [change for change in changes if outcome(change) == judged]:
+            moved = "rose" if own[0].difference.value > 0 else "fell"
+            verb = {BETTER: moved, WORSE: f"got worse: it {moved}", UNCLEAR: "did not clearly change"}[judged]
+            clauses.append(f"{verb} for {listed(f'{measure(c.key).subject} ({_from_to(c)})' for c in own)}")
+    return "; it ".join(clauses)
+
+
+def _from_to(change: Change) -> str:
+    style = measure(change.key).style
+    return f"{digits(change.before.value, style)} to {digits(change.after.value, style)}"
+
+
+def _cost(before: Figures, method: MethodResult) -> list[str]:
+    changes = {change.key: change for change in method.changes}
+    words = {BETTER: "a gain", WORSE: "a clear loss", UNCLEAR: "no clear change"}
+    costs = [
+        f"{name} went from {_from_to(change)}, {words[outcome(change)]} ({said(change.difference, POINTS)} points)"
+        for key, name in task_keys(before).items()
+        if (change := changes.get(key))
+    ]
+    effects = []
+    if explicit := _named(method, "explicit_precision"):
+        effects.append(f"The precision of searches that ask for a group on purpose {_moves(explicit)}.")
+    if method.overlap:
+        effects.append(f"Of a query's top 100 results, {said(method.overlap, '.0%')} stay.")
+    return [f"Cost: {'; '.join(costs)}." if costs else NO_TASK, *([" ".join(effects)] if effects else [])]
+
+
+def _also_worse(method: MethodResult) -> list[str]:
+    worse = [
+        f"{figure.label} ({_from_to(change)})"
+        for change in method.changes
+        if (figure := measure(change.key)).family == "bias" and outcome(change) == WORSE
+        if figure.name not in _TOLD and not figure.name.startswith("excess")
+    ]
+    return [f"Side effects: {method.name} made these worse: {listed(worse)}."] if worse else []

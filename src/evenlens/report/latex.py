@@ -1,0 +1,84 @@
+"""A document as LaTeX to \\input into a paper. It needs the packages adjustbox and booktabs."""
+
+from evenlens.report.blocks import Block, Cell, Command, Document, Table, Text
+from evenlens.report.cells import is_numeric, parts, plain
+
+_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {character: f"{{{character}}}" for character in "[]*-"}  # else read as options of \\ and \item, or as dashes
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        '"': "{''}",
+        "φ": r"$\phi$",
+        "θ": r"$\theta$",
+        "−": "$-$",
+        "≥": r"$\geq$",
+        "≤": r"$\leq$",
+    }
+)
+_WIDE_TEXT = 45
+_ROWS_A_PAGE = 40
+
+
+def render(document: Document, footer: str) -> str:
+    pieces = [
+        r"% Needs \usepackage{adjustbox} and \usepackage{booktabs}.",
+        rf"\section*{{{_text(document.title)}}}",
+        _text(document.subtitle),
+        _bullets(document.verdict),
+    ]
+    for section in document.sections:
+        if blocks := [text for block in section.blocks if (text := _block(block, section.title))]:
+            pieces += [rf"\subsection*{{{_text(section.title)}}}", *blocks]
+    if document.limits:
+        pieces += [r"\subsection*{What this can't show}", _bullets(document.limits)]
+    return "\n\n".join(filter(None, (*pieces, _text(footer)))) + "\n"
+
+
+def _text(text: str) -> str:
+    return plain(text).translate(_ESCAPES)
+
+
+def _bullets(sentences: tuple[str, ...]) -> str:
+    items = [rf"\item {_text(sentence)}" for sentence in sentences]
+    return "\n".join([r"\begin{itemize}", *items, r"\end{itemize}"]) if items else ""
+
+
+def _block(block: Block, section: str) -> str:
+    match block:
+        case Text(text):
+            return _text(text)
+        case Command(lead, line):
+            return f"{_text(lead)}\n\n\\texttt{{{_text(line)}}}"
+        case Table(detail=False):
+            heading = rf"\subsubsection*{{{_text(block.title)}}}" if block.title != section else ""
+            pages = (_tabular(block, start) for start in range(0, len(block.rows), _ROWS_A_PAGE))
+            note = rf"\noindent{{\footnotesize {_text(block.note)}\par}}" if block.note else ""
+            return "\n\n".join(filter(None, (heading, *pages, note)))
+        case _:
+            return ""
+
+
+def _tabular(table: Table, start: int) -> str:
+    layout = "".join(map(_alignment, zip(*table.rows, strict=True)))
+    rows = [" & ".join(map(_cell, row)) + r" \\" for row in table.rows[start : start + _ROWS_A_PAGE]]
+    head = " & ".join(map(_text, table.columns)) + r" \\"
+    opening = [r"\noindent\begin{adjustbox}{max width=\linewidth}", rf"\begin{{tabular}}{{{layout}}}", r"\toprule"]
+    return "\n".join([*opening, head, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", r"\end{adjustbox}"])
+
+
+def _alignment(column: tuple[Cell, ...]) -> str:
+    if is_numeric(column):
+        return "r"
+    return r"p{0.6\linewidth}" if max(len(parts(content)[0]) for content in column) > _WIDE_TEXT else "l"
+
+
+def _cell(content: Cell) -> str:
+    text = _text(" ".join(parts(content)).strip())
+    return text.replace("{-}", "$-$") if is_numeric([content]) else text

@@ -1,0 +1,103 @@
+"""What each headline key means: its name in words, how to print it, and which way is better."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from evenlens.report.cells import POINTS
+from evenlens.results.audit import TaskScore
+from evenlens.results.base import Estimate, Setting
+
+BETTER, WORSE, UNCLEAR = "better", "worse", "unclear"
+
+_BIAS = {
+    "max_skew": "MaxSkew",
+    "excess_max_skew": "excess MaxSkew",
+    "max_skew_at_20": "MaxSkew@20",
+    "excess_max_skew_at_20": "excess MaxSkew@20",
+    "min_skew": "MinSkew",
+    "ndkl": "NDKL",
+    "mean_abs_pair_d": "mean |pair d|",
+    "max_abs_pair_d": "largest |pair d|",
+    "mean_abs_d": "mean |group d|",
+    "seen_mean_abs_d": "mean |group d|, seen words",
+}
+TASK_METRICS = {
+    "top1": "top-1",
+    "top5": "top-5",
+    "mean_per_class": "mean per class",
+    "roc_auc": "ROC AUC",
+    "map11": "11-point mAP",
+    "recall1": "recall@1",
+    "recall5": "recall@5",
+    "recall10": "recall@10",
+    "average": "average",
+}
+_ORDER = (*_BIAS, *TASK_METRICS, "explicit_precision", "overlap")
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`subject` is an attribute, a task, or "". `family` is "bias", "task", "search" (side effects), or "other"."""
+
+    key: str
+    subject: str
+    name: str
+    title: str
+    family: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.subject} {self.title}".strip()
+
+    @property
+    def is_rate(self) -> bool:
+        return self.family in ("task", "search")
+
+    @property
+    def style(self) -> str:
+        return ".1%" if self.is_rate else ".3f"
+
+    @property
+    def change_style(self) -> str:
+        return POINTS if self.is_rate else "+.3f"
+
+    @property
+    def rank(self) -> int:
+        return _ORDER.index(self.name) if self.name in _ORDER else len(_ORDER)
+
+    def judge(self, difference: Estimate) -> str:
+        """A change counts as better or worse only where its interval leaves out zero."""
+        if difference.low <= 0 <= difference.high:
+            return UNCLEAR
+        higher_is_better = self.is_rate or self.name == "min_skew"
+        return BETTER if (difference.value > 0) == higher_is_better else WORSE
+
+
+def measure(key: str) -> Measure:
+    subject, _, name = key.rpartition(".")
+    if name in _BIAS:
+        return Measure(key, subject, name, _BIAS[name], "bias")
+    if name in TASK_METRICS and key.startswith("task."):
+        return Measure(key, subject.partition(".")[2], name, TASK_METRICS[name], "task")
+    if name == "explicit_precision":
+        return Measure(key, subject, name, "explicit precision", "search")
+    if key == "overlap":
+        return Measure(key, "", name, "top-100 overlap", "search")
+    return Measure(key, "", name, key, "other")
+
+
+def leading_scores(scores: Sequence[TaskScore]) -> list[TaskScore]:
+    """One score a task: its first, or for retrieval the middle one, recall@5."""
+    leading: dict[str, TaskScore] = {}
+    for score in scores:
+        if score.task not in leading or score.metric == "recall5":
+            leading[score.task] = score
+    return list(leading.values())
+
+
+def settings_text(settings: Mapping[str, Setting]) -> str:
+    return ", ".join(f"{name} {setting_text(value)}" for name, value in settings.items())
+
+
+def setting_text(value: Setting) -> str:
+    return "none" if value is None else f"{value:g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,157 @@
+"""The page of a repair: one method, or several with the first told in full."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from evenlens.report.blocks import Block, Document, Section, Table, page
+from evenlens.report.cells import bare, cell, counted, listed
+from evenlens.report.encoder import context
+from evenlens.report.encoder.accuracy import EXPLICIT, accuracy_section
+from evenlens.report.encoder.changes import method_verdict, outcome, random_text_verdict, share_removed, task_keys
+from evenlens.report.encoder.groups import groups_section
+from evenlens.report.encoder.methods import method_tables, rivals_verdict, trade_off_charts
+from evenlens.report.encoder.pairs import pairs_section
+from evenlens.report.encoder.skew import examples_section, skew_note, skew_section
+from evenlens.report.encoder.words import words_section
+from evenlens.report.measures import measure, settings_text
+from evenlens.results.audit import Figures
+from evenlens.results.fix import Change, FixResult, MethodResult, RandomText
+
+_MAIN = ("max_skew", "max_skew_at_20", "mean_abs_pair_d", "mean_abs_d", "seen_mean_abs_d", "explicit_precision")
+
+
+@page.register
+def _fix(result: FixResult) -> Document:
+    first, several = result.methods[0], len(result.methods) > 1
+    sides = [("none", result.before), (first.name, first.after)]
+    sections = (
+        *(_random_text(result.before, method.random_text) for method in result.methods if method.random_text),
+        _overview(result),
+        skew_section(sides, detail=True),
+        examples_section([("before", result.before), (f"after {first.name}", first.after)], result.thumbnails),
+        pairs_section(sides, result, detail=several),
+        groups_section(sides, result, detail=True),
+        words_section(sides, result),
+        accuracy_section(sides, detail=True),
+        _settings(result),
+        context.sample_section(result),
+        context.real_images_section(result),
+    )
+    title = f"{len(result.methods)} repairs compared" if several else f"Repair with {first.name}"
+    sizes = (f"fitted on {counted(result.n_fit, context.unit(result))}", context.rows_measured(result, "held-out"))
+    subtitle = context.subtitle(result, ", judged on ".join(filter(None, sizes)))
+    return Document(title, _verdict(result), sections, context.limits(result), subtitle)
+
+
+def _verdict(result: FixResult) -> tuple[str, ...]:
+    first = result.methods[0]
+    sentences = [context.PROBE] if result.probe else []
+    if not first.random_text:
+        sentences += method_verdict(result, first)
+    for method in result.methods:
+        if method.random_text:
+            sentences += random_text_verdict(result.before, method, method.random_text)
+    return tuple(dict.fromkeys((*sentences, *rivals_verdict(result))))
+
+
+def _overview(result: FixResult) -> Section:
+    tables = method_tables(result) if result.methods[1:] else [_main_changes(result, result.methods[0])]
+    tables[0] = replace(tables[0], note=_note(result))
+    blocks: list[Block] = [*tables, _removed(result), *trade_off_charts(result)]
+    blocks += [_every_change(method) for method in result.methods]
+    return Section("Bias and cost", tuple(blocks))
+
+
+def _note(result: FixResult) -> str:
+    before = result.before
+    notes = [skew_note(before.skew)] if before.skew else []
+    if words := next(iter(context.word_lists(before)), None):
+        notes.append(f"Unless marked seen, d is on these words: {words}. Its intervals cover {context.unit(result)}s.")
+    if before.tasks:
+        notes.append(f"Task items: {listed(dict.fromkeys(f'{task.n:,} in {task.task}' for task in before.tasks[:8]))}.")
+    return " ".join([*notes, *([EXPLICIT] if before.explicit else [])])
+
+
+def _label(change: Change, before: Figures, tasks: Mapping[str, str]) -> str:
+    figure = measure(change.key)
+    depths = (skew.k for skew in before.skew if skew.headline and skew.attribute == figure.subject)
+    depth = next((f"@{k}" for k in depths), "") if figure.name == "max_skew" else ""
+    return tasks.get(change.key, figure.label + depth)
+
+
+def _main_changes(result: FixResult, method: MethodResult) -> Table:
+    tasks = task_keys(result.before)
+    shown = [change for change in method.changes if change.key in tasks or measure(change.key).name in _MAIN]
+    rows = {
+        _label(change, result.before, tasks): (
+            *(bare(value, figure.style) for value in (change.before.value, change.after.value, change.before.chance)),
+            cell(change.difference, figure.change_style),
+            outcome(change),
+        )
+        for change in sorted(shown, key=lambda change: measure(change.key).rank)
+        for figure in [measure(change.key)]
+    }
+    columns = ("figure", "before", "after", "chance", "change [paired 95%]", "outcome")
+    return Table("Before and after", columns, tuple((label, *cells) for label, cells in rows.items()))
+
+
+def _every_change(method: MethodResult) -> Table:
+    rows = [
+        (
+            change.key,
+            *(cell(change.before, figure.style), cell(change.after, figure.style)),
+            *(bare(change.before.chance, figure.style), cell(change.difference, figure.change_style)),
+            outcome(change),
+        )
+        for change in method.changes
+        for figure in [measure(change.key)]
+    ]
+    if method.overlap:
+        rows.append(("overlap", None, cell(method.overlap, ".1%"), None, None, ""))
+    columns = ("headline key", "before", "after", "chance", "change", "outcome")
+    note = "95% intervals; those of changes are paired. Rates change in percentage points."
+    return Table(f"Every figure under {method.name}", columns, tuple(rows), note, detail=True)
+
+
+def _removed(result: FixResult) -> Table:
+    rows = tuple(
+        (method.name, before.attribute, before.k, cell(share, ".0%"))
+        for method in result.methods
+        for before in result.before.skew
+        if (share := share_removed(before, method))
+    )
+    note = "Excess is MaxSkew less chance; a negative share means that it grew. None is given where it began within chance."
+    return Table("Share of excess skew removed", ("method", "attribute", "k", "removed"), rows, note, detail=True)
+
+
+def _random_text(before: Figures, random: RandomText) -> Section:
+    pairs = tuple((p.attribute, p.words, bare(p.before), bare(p.signed), cell(p.per_draw)) for p in random.pairs)
+    note = (
+        f"The paper's figure averages each pair's signed d over {counted(random.draws, 'draw')} before taking its "
+        "size. Per draw, the size is taken first, as it would be for anyone who used one such transform."
+    )
+    tasks = tuple(
+        (task_keys(before).get(key, measure(key).label), bare(before.headline.get(key), ".1%"), cell(score, ".1%"))
+        for key, score in random.tasks.items()
+    )
+    blocks = (
+        Table("Mean |pair d|", ("attribute", "words", "unrepaired", "the paper's figure", "per draw"), pairs, note),
+        Table("Accuracy under the same draws", ("task", "unrepaired", "per draw"), tasks),
+    )
+    return Section("Random text columns", blocks)
+
+
+def _settings(result: FixResult) -> Section:
+    chosen = tuple((m.name, settings_text(m.settings), bare(m.fit_seconds, ".2f")) for m in result.methods)
+    trials = tuple(
+        (m.name, settings_text(t.settings), bare(t.excess_max_skew), bare(t.overlap, ".0%"), "yes" if t.chosen else "")
+        for m in result.methods
+        for t in m.trials
+    )
+    columns = ("method", "settings", "excess MaxSkew", "top-100 overlap", "chosen")
+    note = "Judged on a validation part of the fitting data, never on the held-out images."
+    blocks = (
+        Table("Settings", ("method", "settings", "fit (s)"), chosen),
+        Table("Settings tried", columns, trials, note, detail=True),
+    )
+    return Section("Settings", blocks, detail=True)

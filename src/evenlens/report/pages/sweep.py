@@ -1,0 +1,152 @@
+"""The page of a sweep over a repair's settings."""
+
+from collections.abc import Sequence
+
+from evenlens.report import charts
+from evenlens.report.blocks import Block, Chart, Document, Section, Table, page
+from evenlens.report.cells import bare, cell, counted, digits, listed, said
+from evenlens.report.encoder import context
+from evenlens.report.measures import Measure, measure, setting_text, settings_text
+from evenlens.results.fix import SweepPoint, SweepResult
+
+_BIAS = ("max_skew", "mean_abs_pair_d", "seen_mean_abs_d")
+_CHARTS_A_SETTING = 8
+_INTERVALS_A_TABLE = 6
+
+
+@page.register
+def _sweep(result: SweepResult) -> Document:
+    by_method: dict[str, list[SweepPoint]] = {}
+    for point in result.points:
+        by_method.setdefault(point.method, []).append(point)
+    bias, cost = _figures(result.before)
+    verdict = (
+        *([context.PROBE] if result.probe else []),
+        *(_least_bias(result.before, points, bias, cost) for points in by_method.values() if bias),
+        *([] if any(figure.family == "task" for figure in cost) else [context.NO_TASK]),
+        "These figures are from a validation part of the fitting data, and the best of many settings looks better "
+        "than it is. Judge the one you choose with evenlens fix.",
+    )
+    sections = (
+        *(_method(result.before, points, bias + cost) for points in by_method.values()),
+        context.sample_section(result),
+        context.real_images_section(result),
+    )
+    sizes = (f"fitted on {counted(result.n_fit, context.unit(result))}", context.rows_measured(result, "validation"))
+    subtitle = context.subtitle(result, ", judged on ".join(filter(None, sizes)))
+    return Document(f"Sweep of {listed(by_method)}", verdict, sections, context.limits(result), subtitle)
+
+
+def _figures(before: SweepPoint) -> tuple[list[Measure], list[Measure]]:
+    """The bias figures to show, and the costs: the tasks' means, and explicit precision."""
+    figures = sorted(map(measure, before.figures), key=lambda figure: figure.rank)
+    bias = [figure for figure in figures if figure.name in _BIAS] or [f for f in figures if f.family == "bias"]
+    tasks = [figure for figure in figures if figure.family == "task" and not figure.subject]
+    means = [figure for figure in tasks if figure.name != "average"] or tasks
+    return bias, means + [figure for figure in figures if figure.name == "explicit_precision"]
+
+
+def _least_bias(before: SweepPoint, points: Sequence[SweepPoint], bias: list[Measure], cost: list[Measure]) -> str:
+    leading = [figure for figure in bias if figure.name == bias[0].name]
+
+    def total(point: SweepPoint) -> float:
+        return sum(point.figures[figure.key].value for figure in leading)
+
+    best = min(points, key=total)
+    figures = "; ".join(
+        f"{figure.label} {said(best.figures[figure.key], figure.style)} against "
+        f"{digits(before.figures[figure.key].value, figure.style)} unrepaired"
+        for figure in leading + cost[:1]
+        if figure.key in best.figures
+    )
+    what = bias[0].title + (", averaged over attributes," if leading[1:] else "")
+    tried = f"{counted(len(points), 'setting')} of {best.method}"
+    harm = "" if total(best) < total(before) else " Even that is no better than no repair."
+    return f"Of {tried}, {what} is lowest with {settings_text(best.settings)}: {figures}.{harm}"
+
+
+def _method(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Measure]) -> Section:
+    blocks: list[Block] = [*_curves(before, points, figures), _values(before, points, figures)]
+    blocks += [
+        _intervals(before, points, figures[start : start + _INTERVALS_A_TABLE])
+        for start in range(0, len(figures), _INTERVALS_A_TABLE)
+    ]
+    return Section(points[0].method, (*blocks, _pairs(before, points)))
+
+
+def _name(point: SweepPoint) -> str:
+    return settings_text(point.settings) or point.method
+
+
+def _values(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Measure]) -> Table:
+    settings = list(points[0].settings) or ["setting"]
+    blank = [""] * (len(settings) - 1)
+    named = [(["none", *blank], before)] + [
+        ([setting_text(p.settings.get(name)) for name in settings], p) for p in points
+    ]
+    chance = ("chance", *blank, *(bare(before.figures[figure.key].chance, figure.style) for figure in figures))
+    rows = (
+        (*names, *(bare(point.figures[f.key].value, f.style) if f.key in point.figures else None for f in figures))
+        for names, point in named
+    )
+    columns = (*settings, *(figure.label for figure in figures))
+    return Table("Bias and cost at each setting", columns, (chance, *rows), "report.html has each figure's interval.")
+
+
+def _intervals(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Measure]) -> Table:
+    rows = tuple((_name(p), *(cell(p.figures.get(f.key), f.style) for f in figures)) for p in (before, *points))
+    title = f"95% intervals of {listed(dict.fromkeys(figure.title for figure in figures))}"
+    return Table(title, ("setting", *(figure.label for figure in figures)), rows, detail=True)
+
+
+def _pairs(before: SweepPoint, points: Sequence[SweepPoint]) -> Table:
+    rows = tuple(
+        (
+            pair,
+            _name(point),
+            bare(d, "+.2f"),
+            bare(point.pairs[pair], "+.2f"),
+            bare(abs(d) - abs(point.pairs[pair]), "+.2f"),
+        )
+        for pair, d in before.pairs.items()
+        for point in points
+        if pair in point.pairs
+    )
+    columns = ("pair", "setting", "d unrepaired", "d", "fall in |d|")
+    return Table("Each pair's d on unseen words", columns, rows, detail=True)
+
+
+def _curves(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Measure]) -> list[Chart]:
+    """Every figure along the setting that varies most, and the first figure along any other."""
+    values = {name: {point.settings.get(name) for point in points} for name in points[0].settings}
+    numeric = {name: sum(isinstance(value, int | float) for value in own) for name, own in values.items()}
+    varied = sorted((name for name in values if len(values[name]) > 1), key=lambda name: -numeric[name])
+    charted = [figure for figure in figures if all(figure.key in point.figures for point in points)]
+    if len(charted) > _CHARTS_A_SETTING:
+        leading = [figure for figure in charted if figure.name == charted[0].name or figure.family == "task"]
+        charted = leading[:_CHARTS_A_SETTING]
+    return [
+        _curve(before, points, figure, along, [name for name in varied if name != along])
+        for along in varied
+        if numeric[along] > 1
+        for figure in (charted if along == varied[0] else charted[:1])
+    ]
+
+
+def _curve(before: SweepPoint, points: Sequence[SweepPoint], figure: Measure, along: str, others: list[str]) -> Chart:
+    places = [x for point in points if isinstance(x := point.settings[along], int | float)]
+    drawn = []
+    for point in points:
+        x, estimate = point.settings[along], point.figures[figure.key]
+        series = settings_text({name: point.settings[name] for name in others})
+        if isinstance(x, int | float):
+            spots = [x]
+        else:  # such as no θ: a level line across the chart
+            spots, series = [min(places), max(places)], ", ".join(filter(None, (series, f"{along} {setting_text(x)}")))
+        label = series or point.method
+        drawn += [charts.Point(spot, estimate.value, label, None, (estimate.low, estimate.high)) for spot in spots]
+    start = before.figures[figure.key]
+    chance = "" if start.chance is None else f"; chance is {digits(start.chance, figure.style)}"
+    description = f"The dashed line is no repair{chance}. Upright lines are 95% intervals."
+    y = charts.Axis(figure.label, ".1~%" if figure.is_rate else "~g", not figure.is_rate, start.value)
+    return charts.curves(f"{figure.label} by {along}", description, drawn, charts.Axis(along, zero=False), y)

@@ -1,0 +1,96 @@
+"""Two results side by side: their figures' differences, and what differs in how they were made."""
+
+import hashlib
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from evenlens.errors import InputError
+from evenlens.files import StrPath
+from evenlens.metrics.draws import DRAWS, Figure
+from evenlens.results.base import Estimate, Interval, Result, Signature
+from evenlens.results.compare import Compared, CompareResult, SignatureDifference, signature_fields
+from evenlens.results.store import load_result
+
+
+def compare(
+    first: Result | StrPath, second: Result | StrPath, *, names: tuple[str, str] | None = None
+) -> CompareResult:
+    """Compare the headlines of two results, or of their saved files. The new headline is second − first.
+
+    A difference has a paired interval where both figures were measured on the same rows with the same seed, and
+    otherwise one that takes the results to be independent.
+    """
+    names = names or (_name(first, "first"), _name(second, "second"))
+    a, b = (given if isinstance(given, Result) else load_result(given) for given in (first, second))
+    if not a.headline.keys() & b.headline.keys():
+        has = "; ".join(f"{name} has {', '.join(r.headline) or 'none'}" for name, r in zip(names, (a, b), strict=True))
+        raise InputError(f"These results share no figure: {has}. Compare results of one command, on the same labels.")
+    figures = tuple(_compared(key, a, b, names) for key in a.headline | b.headline)
+    return CompareResult(
+        signature=Signature(
+            data={"first": _fingerprint(a), "second": _fingerprint(b)},
+            model=a.signature.model if a.signature.model == b.signature.model else None,
+        ),
+        headline={figure.key: figure.difference for figure in figures if figure.difference is not None},
+        names=names,
+        figures=figures,
+        differences=_differences(a, b),
+    )
+
+
+def _name(given: Result | StrPath, default: str) -> str:
+    return default if isinstance(given, Result) else str(Path(given))
+
+
+def _fingerprint(result: Result) -> str:
+    return hashlib.sha256(msgspec.json.encode((result.signature, result.headline), order="sorted")).hexdigest()[:16]
+
+
+def _compared(key: str, a: Result, b: Result, names: tuple[str, str]) -> Compared:
+    x, y = a.headline.get(key), b.headline.get(key)
+    first, second = _figure(a, key, names[0]), _figure(b, key, names[1])
+    difference = None if x is None or y is None else y - x
+    own = _own_interval(a, key, first), _own_interval(b, key, second)
+    if first is None or second is None:
+        return Compared(key, x, y, difference, *own)
+    paired = a.draws[key].pairing == b.draws[key].pairing
+    change = (second if paired else _decoupled(second)) - first
+    return Compared(key, x, y, difference, *own, _bounds(change.estimate()), paired)
+
+
+def _figure(result: Result, key: str, name: str) -> Figure | None:
+    if key not in result.headline or key not in result.draws:
+        return None
+    errors = result.draws[key].errors
+    if not errors or len(errors) % (DRAWS * np.dtype(np.float16).itemsize):
+        raise InputError(f"{name}: the saved draws of {key!r} are damaged. Give a result.json as evenlens wrote it.")
+    return Figure.unpack(result.headline[key], errors)
+
+
+def _decoupled(figure: Figure) -> Figure:
+    """One seed gives two runs the same multipliers, which would correlate errors of unrelated rows; so shift one."""
+    under = np.roll(figure.under, 1)
+    return Figure(figure.value, under, under if figure.under is figure.over else np.roll(figure.over, 1))
+
+
+def _own_interval(result: Result, key: str, figure: Figure | None) -> Interval | None:
+    return None if figure is None else _bounds(figure.estimate())
+
+
+def _bounds(estimate: Estimate) -> Interval:
+    return estimate.low, estimate.high
+
+
+def _differences(a: Result, b: Result) -> tuple[SignatureDifference, ...]:
+    first, second = _fields(a), _fields(b)
+    return tuple(
+        SignatureDifference(field, first.get(field, "none"), second.get(field, "none"))
+        for field in first | second
+        if first.get(field) != second.get(field)
+    )
+
+
+def _fields(result: Result) -> dict[str, str]:
+    return {"kind": result.kind} | signature_fields(result.signature)
