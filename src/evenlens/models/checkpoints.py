@@ -1,5 +1,6 @@
 """From what the user calls a model to its files and its identity, without importing any model library."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,14 +16,13 @@ from evenlens.models.store import key_of
 
 Family = Literal["clip", "siglip", "siglip2", "open_clip", "lora"]
 
-WEIGHTS_MARK = "weights."  # in a revision, what follows is a hash of the weights alone
 _TRANSFORMERS_WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 _OTHER_WEIGHTS = {
     "open_clip": ("open_clip_model.safetensors", "open_clip_pytorch_model.safetensors", "open_clip_pytorch_model.bin"),
     "lora": ("adapter_model.safetensors", "adapter_model.bin"),
 }
 _PREPROCESSING = ("preprocessor_config.json", "processor_config.json")
-_VOCABULARIES = ("tokenizer.json", "spiece.model", "tokenizer.model", "vocab.json")
+VOCABULARIES = ("tokenizer.json", "spiece.model", "tokenizer.model", "vocab.json")
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Checkpoint:
                 f"Can't load the model {self.name}: its weights in {self.folder} can't be read ({error}). "
                 "Copy or download them again."
             ) from error
-        return f"{f'{self.commit}+' if self.commit else ''}{WEIGHTS_MARK}{digest[:16]}"
+        return f"{self.commit}+weights.{digest[:16]}" if self.commit else digest[:16]
 
     @cached_property
     def key(self) -> str:
@@ -59,6 +59,12 @@ class Checkpoint:
         return key_of(repr((self.revision, self.family, files_digest(files), self.architecture, adapter))).hex()[:32]
 
 
+def weights_hash(revision: str | None) -> str | None:
+    """The part of a `Checkpoint.revision` that stands for the weights alone."""
+    found = re.fullmatch(r"(?:\w+\+weights\.)?([0-9a-f]{16})", revision or "")
+    return found[1] if found else None
+
+
 def in_folder(folder: Path, name: str, prefer_open_clip: bool = False) -> Checkpoint:
     """The model in this folder, or an error that says what is missing."""
     family = _family(folder, name, prefer_open_clip)
@@ -67,7 +73,7 @@ def in_folder(folder: Path, name: str, prefer_open_clip: bool = False) -> Checkp
     if weights is None:
         raise _lacks(name, folder, "weights", choices[0][0])
     if family not in _OTHER_WEIGHTS:
-        for what, files in (("image preprocessing", _PREPROCESSING), ("tokenizer", _VOCABULARIES)):
+        for what, files in (("image preprocessing", _PREPROCESSING), ("tokenizer", VOCABULARIES)):
             if not any((folder / file).is_file() for file in files):
                 raise _lacks(name, folder, what, files[0])
     return Checkpoint(name, family, folder, tuple(folder / file for file in weights))

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import numpy as np
 from PIL.Image import Image
 
-from evenlens.data.images import ImageRef, UnreadableImage, decode_image
+from evenlens.data.images import ImageRef, UnreadableImage
 from evenlens.errors import InputError
 from evenlens.files import StrPath
-from evenlens.models.devices import usable_cores
+from evenlens.models.image_batches import ImageBatches
 from evenlens.models.image_keys import image_keys
 from evenlens.models.names import same_model
 from evenlens.models.pipeline import ahead, batches
@@ -55,15 +55,11 @@ class Embedder:
     ) -> None:
         self._plan = plan(model, lang, device)
         self._cache = VectorCache(self._plan.key if cached else None)
-        self._remember_images = cached and self._plan.key is not None
+        self._keeps_images = cached and self._plan.key is not None
+        self._index = Store.named("index", "images")
         self._truncated: set[str] = set()
         self._width: int | None = None
         self.stamp = self._plan.stamp
-
-    @property
-    def key(self) -> str | None:
-        """Equal keys mean equal vectors. None for a user's encoder that has no revision."""
-        return self._plan.key
 
     @property
     def width(self) -> int:
@@ -106,8 +102,7 @@ class Embedder:
 
     def image_chunks(self, refs: Sequence[ImageRef], size: int = _CHUNK) -> Iterator[EncodedImages]:
         """`images` for each run of `size` images in turn, in flat memory. `kept` counts from the very first."""
-        index = Store.named("index", "images") if self._remember_images else None
-        chunks = ahead(lambda some: (some, image_keys(some, index or Store(None))), batches(refs, size), 1, depth=2)
+        chunks = ahead(lambda some: (some, self._keys(some)), batches(refs, size), threads=1, depth=2)
         with progress("Encoding images", len(refs), "images") as bar:
             for number, (some, keys) in enumerate(chunks):
                 chunk = self._image_chunk(some, keys, bar.update)
@@ -150,56 +145,36 @@ class Embedder:
                 bar.update(len(some))
         return entries
 
+    def _keys(self, refs: Sequence[ImageRef]) -> Sequence[bytes | UnreadableImage]:
+        """Without a cache any distinct keys will do, and no image need be read for them."""
+        if self._keeps_images:
+            return image_keys(refs, self._index)
+        return [str(row).encode() for row in range(len(refs))]
+
     def _image_chunk(
         self, refs: Sequence[ImageRef], keys: Sequence[bytes | UnreadableImage], advance: Callable[[int], object]
     ) -> EncodedImages:
+        cache = self._cache if self._keeps_images else VectorCache(None)
         by_key = {key: ref for key, ref in zip(keys, refs, strict=True) if isinstance(key, bytes)}
-        entries = self._cache.get(list(by_key))
-        missing = {key: ref for key, ref in by_key.items() if key not in entries}
-        advance(len(refs) - len(missing))
-        failures: dict[bytes, UnreadableImage] = {}
-        for some, vectors in self._encode_images(missing, failures):
-            # Kept in memory, every image of a job that has no cache would stay there to its end.
-            cache = self._cache if self._remember_images else VectorCache(None)
-            entries |= cache.put(some, vectors, [False] * len(some))
-            advance(len(some))
-        advance(len(failures))
+        entries = cache.get(list(by_key))
+        missing = ImageBatches({key: ref for key, ref in by_key.items() if key not in entries}, self._keeps_images)
+        advance(len(refs) - len(by_key) + len(entries))
+        if missing.any_readable():  # broken files alone are no reason to load the model
+            for some, vectors in self._in_lanes(self._encode_batch, missing.prepared_for(self._image_backend)):
+                entries |= cache.put(some, vectors, [False] * len(some))
+                advance(len(some))
+        advance(len(missing.failures))
         good = {row: key for row, key in enumerate(keys) if isinstance(key, bytes) and key in entries}
         skipped = tuple(
-            Skipped(refs[row].name, str(failures[key] if isinstance(key, bytes) else key))
+            Skipped(refs[row].name, str(missing.failures[key] if isinstance(key, bytes) else key))
             for row, key in enumerate(keys)
             if row not in good
         )
         vectors = unpack(entries, list(good.values()))[0] if good else np.empty((0, self._width or 0), np.float32)
         return EncodedImages(vectors, np.array(list(good), dtype=np.int64), skipped)
 
-    def _encode_images(
-        self, missing: dict[bytes, ImageRef], failures: dict[bytes, UnreadableImage]
-    ) -> Iterator[tuple[list[bytes], np.ndarray]]:
-        """Decoding runs in threads of its own, ahead of the model. What can't be decoded goes into `failures`."""
-
-        def decode(key: bytes) -> Image | None:
-            try:
-                content = missing[key].read()
-                if key_of(content) != key:
-                    raise UnreadableImage("it changed while it was being read")
-                return decode_image(content)
-            except UnreadableImage as error:
-                failures[key] = error
-                return None
-
-        def prepare(key: bytes) -> tuple[bytes, Any]:
-            image = decode(key)
-            return key, None if image is None else backend.prepare(image)
-
-        def encode(batch: list[tuple[bytes, Any]]) -> tuple[list[bytes], np.ndarray]:
-            return [key for key, _ in batch], self._image_vectors([prepared for _, prepared in batch])
-
-        if all(decode(key) is None for key in missing):  # broken files alone are no reason to load the model
-            return
-        backend, cores = self._image_backend, usable_cores()
-        decoded = ahead(prepare, [key for key in missing if key not in failures], cores, backend.batch + 2 * cores)
-        yield from self._in_lanes(encode, batches((one for one in decoded if one[1] is not None), backend.batch))
+    def _encode_batch(self, prepared: dict[bytes, Any]) -> tuple[list[bytes], np.ndarray]:
+        return list(prepared), self._image_vectors(list(prepared.values()))
 
     def _image_vectors(self, prepared: Sequence[Any]) -> np.ndarray:
         return self._unit(self._backend.image_vectors(prepared), len(prepared))

@@ -8,7 +8,8 @@ from pathlib import Path
 from evenlens.data.vectors import ModelStamp
 from evenlens.errors import InputError
 from evenlens.files import StrPath
-from evenlens.models.checkpoints import WEIGHTS_MARK, Checkpoint, in_folder, on_hub
+from evenlens.models.checkpoints import Checkpoint, in_folder, on_hub, weights_hash
+from evenlens.models.open_clip_names import built_in
 
 DEFAULT_MODELS = {"en": "google/siglip-base-patch16-224", "pt": "google/siglip2-base-patch16-224"}
 
@@ -40,7 +41,7 @@ def find_model(model: StrPath) -> Checkpoint:
 
 def same_model(a: ModelStamp, b: ModelStamp) -> bool:
     """Whether vectors of the two lie in one space: by their weights where both record them, otherwise by name."""
-    weights = [(stamp.revision or "").partition(WEIGHTS_MARK)[2] for stamp in (a, b)]
+    weights = [weights_hash(stamp.revision) for stamp in (a, b)]
     if all(weights):
         return weights[0] == weights[1]
     revisions = [(stamp.revision or "").partition("+")[0] for stamp in (a, b)]
@@ -70,8 +71,6 @@ def _find_one(name: str) -> Checkpoint:
     if path.is_file():
         raise InputError(f"Can't load the model {name}: it is a file. Give --model the folder that holds the model.")
     if parts := _OPEN_CLIP_NAME.fullmatch(name):
-        from evenlens.models.open_clip_names import built_in
-
         return built_in(parts["architecture"], parts["weights"])
     repo = name.removeprefix("hf-hub:")
     if _HUB_NAME.fullmatch(repo):

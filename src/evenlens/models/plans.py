@@ -1,6 +1,7 @@
 """Choosing the back end and precision for a model, before anything is loaded: the cache's key depends on them."""
 
 import os
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +13,7 @@ from evenlens.files import StrPath
 from evenlens.models.checkpoints import Checkpoint
 from evenlens.models.devices import best_precision, expected_device
 from evenlens.models.names import default_model, find_model
+from evenlens.models.open_clip_names import require_open_clip
 from evenlens.models.own_backend import OwnBackend
 from evenlens.models.pixels import Pixels
 from evenlens.models.pretrained import load_config, load_image_processor
@@ -43,6 +45,16 @@ def plan(model: StrPath | Encoder | None, lang: str, device: str | None) -> Plan
     return Plan(stamp, key, partial(_load, checkpoint, engine, device, precision, key))
 
 
+def identify(model: StrPath | Encoder | None, lang: str) -> tuple[ModelStamp, str]:
+    """A model's name and revision, and a key for it that is the same on every device. Nothing is loaded."""
+    if model is not None and not isinstance(model, str | os.PathLike):
+        own = _own_plan(model)
+        return own.stamp, own.key or uuid.uuid4().hex
+    checkpoint = find_model(default_model(lang) if model is None else model)
+    key = _key(checkpoint.key, os.environ.get("EVENLENS_PRECISION", ""))
+    return ModelStamp(checkpoint.name, checkpoint.revision), key
+
+
 def _own_plan(encoder: Encoder) -> Plan:
     kind = type(encoder)
     if not all(callable(getattr(encoder, method, None)) for method in ("encode_images", "encode_texts")):
@@ -67,6 +79,7 @@ def _engine(checkpoint: Checkpoint, device: str, precision: str) -> str:
     if asked == "openvino" and not installed:
         raise InputError(f"EVENLENS_BACKEND=openvino needs the 'openvino' extra. {install_hint('openvino')}")
     if checkpoint.family == "open_clip":
+        require_open_clip(checkpoint.name)
         return "open_clip"
     suits = installed and asked != "torch" and device == "cpu" and precision != "float16"
     return "openvino" if suits and _convertible(checkpoint) else "torch"
