@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,20 @@ class Collection:
     images: Sequence[ImageRef] | None = field(default=None, repr=False)
     notes: tuple[str, ...] = ()
     id_column: str | None = None
+
+    def subset(self, rows: np.ndarray) -> "Collection":
+        """These rows alone. Their vectors are read into memory, unless the rows are all of them in order."""
+        if np.array_equal(rows, np.arange(self.rows)):
+            return self
+        return replace(
+            self,
+            rows=len(rows),
+            ids=None if self.ids is None else self.ids.take(rows),
+            attributes=tuple(replace(attribute, codes=attribute.codes[rows]) for attribute in self.attributes),
+            weights=None if self.weights is None else self.weights[rows],
+            vectors=None if self.vectors is None else self.vectors.subset(rows),
+            images=None if self.images is None else [self.images[row] for row in rows],
+        )
 
 
 def load_collection(

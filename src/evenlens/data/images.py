@@ -81,7 +81,7 @@ def list_images(source: StrPath) -> list[ImageRef]:
     return found
 
 
-def find_images(names: Sequence[str], source: StrPath) -> list[ImageRef]:
+def find_images(names: Sequence[str], source: StrPath, option: str = "--images") -> list[ImageRef]:
     """One reference for each name, in order. One that is missing raises when it is read, and so shifts nothing."""
     place = Path(source)
     folder = str(place.absolute()) if place.is_dir() else None
@@ -100,7 +100,7 @@ def find_images(names: Sequence[str], source: StrPath) -> list[ImageRef]:
             holds = f"It holds {listed((image.name for image in present), 3)}" if present else "It holds no images"
             raise InputError(
                 f"None of the images is in {source}: the first is {quoted(names[0])}. {holds}. "
-                "Name their folder or zip with --images."
+                f"Name their folder or zip with {option}."
             )
     return found
 

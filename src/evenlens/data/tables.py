@@ -28,18 +28,20 @@ ID_COLUMNS = ("image_id", "id", *FILE_COLUMNS, "key")
 PARQUET_SUFFIXES = (".parquet", ".pq")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
+TABLE_SUFFIXES = (".csv", ".tsv", *PARQUET_SUFFIXES, *WORKBOOK_SUFFIXES, *JSON_LINES_SUFFIXES)
 _WRITTEN = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
 
 
-def read_table(source: Any, expect: Sequence[str] = ID_COLUMNS) -> Table:
+def read_table(source: Any, expect: Sequence[str] = ID_COLUMNS, *, name: str = "The table") -> Table:
     """A table from a path, a data frame, a mapping of columns or a list of records.
 
     `expect` names columns that it may have. They help to find a header that stands below a title.
+    `name` is what messages call a table that is no file.
     """
     if isinstance(source, Table):
         return source
     if not isinstance(source, str | os.PathLike):
-        return _in_memory(source)
+        return _in_memory(source, name)
     path, suffix = Path(source), suffix_of(source)
     if suffix in PARQUET_SUFFIXES:
         return read_parquet([path], str(path))
@@ -88,7 +90,7 @@ def read_parquet(paths: Sequence[Path], name: str) -> Table:
     return Table(name, shared, rows, load)
 
 
-def _in_memory(source: Any, name: str = "The table") -> Table:
+def _in_memory(source: Any, name: str) -> Table:
     if isinstance(source, pa.Table | pa.RecordBatch):
         return Table(name, source.column_names, source.num_rows, source.column)
     if isinstance(source, list | tuple) and all(isinstance(record, Mapping) for record in source):

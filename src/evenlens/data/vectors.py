@@ -51,10 +51,13 @@ class Vectors:
     def repair(self) -> str | None:
         return self.shards[0].record.repair
 
+    @property
+    def id_column(self) -> str | None:
+        return None if self.table is None else self.table.find(*ID_COLUMNS)
+
     @cached_property
     def ids(self) -> pa.Array | None:
-        column = None if self.table is None else self.table.find(*ID_COLUMNS)
-        return self.table.array(column) if self.table and column else None
+        return self.table.array(self.id_column) if self.table and self.id_column else None
 
     def chunks(self, size: int | None = None) -> Iterator[tuple[int, np.ndarray]]:
         """Each chunk's first row and its float32 unit rows, at most `size` of them. The caller may keep the arrays."""
@@ -166,10 +169,10 @@ def _as_array(source: Any) -> np.ndarray:
 
 
 def holds_vectors(folder: Path) -> bool:
-    return any((folder / name).is_dir() for name in _CLIP_RETRIEVAL.values()) or bool(_shard_files(folder))
+    return any((folder / name).is_dir() for name in _CLIP_RETRIEVAL.values()) or bool(shard_files(folder))
 
 
-def _shard_files(folder: Path, suffixes: Sequence[str] = (".npy", *PARQUET_SUFFIXES)) -> list[Path]:
+def shard_files(folder: Path, suffixes: Sequence[str] = (".npy", *PARQUET_SUFFIXES)) -> list[Path]:
     """In counting order, so that part_10 follows part_9. Names that start with "." or "_" are not data."""
     with reading(folder):
         files = [p for p in folder.iterdir() if p.suffix.lower() in suffixes and not p.name.startswith((".", "_"))]
@@ -179,7 +182,7 @@ def _shard_files(folder: Path, suffixes: Sequence[str] = (".npy", *PARQUET_SUFFI
 def _from_folder(folder: Path, side: str) -> Vectors:
     if any((folder / name).is_dir() for name in _CLIP_RETRIEVAL.values()):
         return _from_clip_retrieval(folder, folder / _CLIP_RETRIEVAL[side])
-    files = _shard_files(folder)
+    files = shard_files(folder)
     if len({path.suffix.lower() == ".npy" for path in files}) > 1:
         raise InputError(f"{folder} holds both .npy and Parquet files. Name one file, or keep one kind in the folder.")
     return _from_files(files, str(folder))
@@ -194,7 +197,7 @@ def _from_files(files: Sequence[Path], name: str) -> Vectors:
 
 
 def _from_clip_retrieval(folder: Path, vector_folder: Path) -> Vectors:
-    shards = [ArrayShard.open(path, str(path)) for path in _shard_files(vector_folder, (".npy",))]
+    shards = [ArrayShard.open(path, str(path)) for path in shard_files(vector_folder, (".npy",))]
     if not shards or not (folder / "metadata").is_dir():
         return _joined(str(folder), shards)
     files = []
