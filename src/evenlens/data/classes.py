@@ -62,9 +62,7 @@ def _check_readable(keys: Sequence[str], place: str, notes: list[str]) -> None:
             "Give their names with --task-names."
         )
     if numbers and keys:
-        notes.append(
-            f"The classes of {place} are digits, and were put to the model as they are. If they are ids, give --task-names."
-        )
+        notes.append(f"The classes of {place} were read as the names of digits. If they are ids, give --task-names.")
 
 
 def _look_up(keys: Sequence[str], names: ClassNames, place: str) -> tuple[list[str], dict[str, int]]:
@@ -86,7 +84,7 @@ def _look_up(keys: Sequence[str], names: ClassNames, place: str) -> tuple[list[s
         return list(names.names), dict(zip(keys, range(len(keys)), strict=True))
     unknown = next(key for key in keys if key not in names.by_label)
     raise InputError(
-        f"{names.place} has no name for class {quoted(unknown)} of {place}. Give a file that pairs each class with its name."
+        f"{names.place} has no name for class {quoted(unknown)} of {place}. Pair each class with its name."
     )
 
 

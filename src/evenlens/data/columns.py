@@ -26,6 +26,7 @@ class Table:
     load: Callable[[int], pa.Array | pa.ChunkedArray] = field(repr=False)
     lines: np.ndarray | None = field(default=None, repr=False)
     commas_are_decimal: bool = False
+    empty_rows: np.ndarray | None = field(default=None, repr=False)  # which of the file's rows were left out
     places: Sequence[str] | None = field(default=None, repr=False)
 
     def __len__(self) -> int:

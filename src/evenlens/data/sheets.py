@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -21,22 +23,26 @@ from evenlens.errors import InputError
 # A spreadsheet runs a cell that starts like this, so writers put an apostrophe before it.
 FORMULA_START = r"'*[=+\-@\t\r]"
 
-_DIALECT_SAMPLE = 8_000
-_HEADER_SAMPLE = 2_000_000
+_DELIMITERS = ",;\t"
+_HEAD_CHARACTERS = 2**20  # the header is looked for in this much of the text
+_SNIFFED_CHARACTERS = 2_000  # and the dialect in this much of the header
+_BLOCK_BYTES = 2**24  # no row may be longer
 
 
 def read_delimited(path: Path, expect: Sequence[str]) -> Table:
+    """The dialect is taken from the header alone: titles, decimal commas and free text would mislead the detector."""
     text = read_text(path)
-    delimiter = _delimiter(text, path)
+    head = list(islice(io.StringIO(text[:_HEAD_CHARACTERS], newline=""), MAX_HEADER_ROW))
+    header = find_header([re.split(f"[{_DELIMITERS}]", line) for line in head], expect, path)
+    delimiter = _delimiter(head[header], path)
     try:
-        start = io.StringIO(text[:_HEADER_SAMPLE], newline="")
-        first_rows = list(islice(csv.reader(start, delimiter=delimiter), MAX_HEADER_ROW + 20))
+        names = [name.strip(' "') for name in next(csv.reader(head[header:], delimiter=delimiter))]
     except csv.Error as error:
-        raise InputError(f"{path} has a quote that is never closed, or is not a table ({error}).") from error
-    header = find_header(first_rows, expect, str(path))
-    body, lines = _parse(text, delimiter, header, len(first_rows[header]), path)
-    names = [name.strip().strip('"') for name in first_rows[header]]
-    return _table(str(path), names, body, lines, commas_are_decimal=delimiter == ";")
+        raise InputError(f"{path}, row {header + 1} is too long for a header. Check that this is a table.") from error
+    start = sum(map(len, head[:header]))
+    body, lines = _parse(text[start:], delimiter, header + 1, len(names), path)
+    table = _without_empty_rows(str(path), names, body, lines)
+    return replace(table, commas_are_decimal=delimiter == ";")
 
 
 def read_workbook(path: Path, expect: Sequence[str]) -> Table:
@@ -47,74 +53,78 @@ def read_workbook(path: Path, expect: Sequence[str]) -> Table:
         open_zip(path)  # for its limit on the unpacked size
     try:
         with reading(path), CalamineWorkbook.from_path(path) as book:
-            cells = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+            sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
     except CalamineError as error:
         raise InputError(f"{path} is not a workbook that can be read ({error}). Save it again as xlsx.") from error
-    sheets = {name: [[cell_text(cell) for cell in row] for row in rows] for name, rows in cells.items()}
-    rows = max(sheets.values(), key=lambda rows: _sheet_score(rows[:MAX_HEADER_ROW], expect), default=[])
-    header = find_header(rows[: MAX_HEADER_ROW + 20], expect, str(path))
+    sheet = max(sheets, key=lambda sheet: _sheet_score(_texts(sheet.to_python(nrows=MAX_HEADER_ROW)), expect))
+    rows = _texts(sheet.to_python())
+    header = find_header(rows[:MAX_HEADER_ROW], expect, path)
     body = [pa.array([row[column] for row in rows[header + 1 :]], pa.string()) for column in range(len(rows[header]))]
-    return _table(str(path), rows[header], body, np.arange(header + 2, len(rows) + 1), commas_are_decimal=False)
+    above = sheet.start[0] if sheet.start else 0
+    return _without_empty_rows(str(path), rows[header], body, above + np.arange(header + 2, len(rows) + 1))
 
 
-def find_header(rows: Sequence[Sequence[str]], expect: Sequence[str], name: str) -> int:
-    """The row with the most expected names or, failing that, the first that names every column in use."""
-    filled = [{column for column, cell in enumerate(row) if cell.strip()} for row in rows]
-    candidates = [index for index, columns in enumerate(filled[:MAX_HEADER_ROW]) if columns]
+def _texts(rows: Sequence[Sequence[object]]) -> list[list[str]]:
+    return [[cell_text(cell) for cell in row] for row in rows]
+
+
+def find_header(rows: Sequence[Sequence[str]], expect: Sequence[str], path: Path) -> int:
+    """The row with the most expected names or, failing that, the first that is neither a title nor "Made by: Ana"."""
+    filled = [[cell for cell in (cell.strip(' "\r\n') for cell in row) if cell] for row in rows]
+    candidates = [index for index, cells in enumerate(filled) if cells]
     if not candidates:
-        raise InputError(f"{name} is empty. It needs a header row and rows below it.")
-    best = max(candidates, key=lambda index: (_hits(rows[index], expect), len(filled[index])))
-    if _hits(rows[best], expect):
-        return best
-    widest = filled[best]
-    needed = widest - {0} if len(widest) > 2 else widest  # pandas leaves its index column unnamed
-    full = [index for index in candidates if filled[index] >= needed]
-    # Export details ("Made by, Ana") can be as wide as a narrow table, but a gap follows them.
-    gap = next((index for index in range(full[0], min(full[0] + 5, len(rows) - 2)) if not filled[index]), None)
-    if gap is not None and any(rows[index][min(widest)].rstrip().endswith(":") for index in full if index < gap):
-        return next((index for index in full if index > gap), full[0])
-    return full[0]
+        raise InputError(f"{path} is empty. It needs a header row and rows below it.")
+    hits = [_hits(cells, expect) for cells in filled]
+    if any(hits):
+        # A title or an export detail may use one of the names too, but it is narrower than the header.
+        return max(candidates, key=lambda index: (hits[index], len(filled[index])))
+    wide = (index for index in candidates if len(filled[index]) > 1 and not filled[index][0].endswith(":"))
+    mostly_wide = 2 * sum(len(cells) > 1 for cells in filled) > len(candidates)
+    return next(wide, candidates[0]) if mostly_wide else candidates[0]
 
 
-def _hits(row: Sequence[str], expect: Sequence[str]) -> int:
-    return len({column_key(cell.strip(' "')) for cell in row if len(cell) < 200} & set(map(column_key, expect)))
+def _hits(cells: Sequence[str], expect: Sequence[str]) -> int:
+    return len({column_key(cell) for cell in cells[:1000] if len(cell) < 200} & set(map(column_key, expect)))
 
 
 def _sheet_score(rows: Sequence[Sequence[str]], expect: Sequence[str]) -> tuple[int, bool]:
-    hits = max((_hits(row, expect) for row in rows), default=0)
-    return hits, any(sum(map(bool, row)) > 1 for row in rows)
+    return max((_hits(row, expect) for row in rows), default=0), any(sum(map(bool, row)) > 1 for row in rows)
 
 
-def _delimiter(text: str, path: Path) -> str:
+def _delimiter(header: str, path: Path) -> str:
     from clevercsv import Detector
 
-    sample = text if len(text) <= _DIALECT_SAMPLE else text[:_DIALECT_SAMPLE].rsplit("\n", 1)[0]
-    if not sample.strip():
-        raise InputError(f"{path} is empty. It needs a header row and rows below it.")
-    dialect = Detector().detect(sample.replace("\0", ""), delimiters=[",", ";", "\t"])
+    # Names and quotes only confuse the detector, so it sees each run of them as one letter.
+    outline = re.sub(f'(?:"[^"]*"|[^{_DELIMITERS}])+', "a", header[:_SNIFFED_CHARACTERS])
+    dialect = Detector().detect(outline, delimiters=list(_DELIMITERS))
     if dialect is None:
-        raise InputError(f"Can't tell whether commas, semicolons or tabs separate the columns of {path}. Use one kind.")
+        raise InputError(
+            f"{path}: the header {quoted(header.strip())} mixes commas, semicolons and tabs. "
+            "Separate the columns with one of them, and put quotes around names that hold another."
+        )
     return dialect.delimiter or "\x1f"  # a table of one column has none, and no text holds this one
 
 
-def _parse(text: str, delimiter: str, header: int, width: int, path: Path) -> tuple[list[pa.Array], np.ndarray]:
-    """The columns below the header, and each row's number in the file."""
+def _parse(text: str, delimiter: str, header_line: int, width: int, path: Path) -> tuple[list[pa.Array], np.ndarray]:
+    """The columns below the header that `text` starts with, and each row's number in the file."""
     skipped: list[int] = []
     ragged: list[arrow_csv.InvalidRow] = []
 
     def on_ragged(row: arrow_csv.InvalidRow) -> str:
-        if row.text.strip(delimiter + ' \t"\x1a'):
+        if row.text.strip(delimiter + ' \t"`\x1a'):
             ragged.append(row)
             return "error"
-        skipped.append(row.number)
+        skipped.append(row.number - 2)
         return "skip"
 
     names = [str(column) for column in range(width)]
+    # Arrow lets a quote that is never closed swallow the rest of the file. An added empty row shows whether one did.
+    content = b"".join((text.encode(), b"\n" if text.endswith("\n") else b"\n\n"))
     try:
         body = arrow_csv.read_csv(
-            pa.BufferReader((text + "\n").encode()),
+            pa.BufferReader(content),
             # Row numbers are known only without threads.
-            arrow_csv.ReadOptions(column_names=names, skip_rows_after_names=header + 1, use_threads=False),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
             arrow_csv.ParseOptions(
                 delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=on_ragged
             ),
@@ -125,25 +135,24 @@ def _parse(text: str, delimiter: str, header: int, width: int, path: Path) -> tu
             raise InputError(f"{path} has a quote that is never closed, or is not a table ({error}).") from error
         row = ragged[0]
         raise InputError(
-            f"{path}, row {row.number}: {quoted(row.text)} has {row.actual_columns} cells and the header has {width}. "
-            "Complete the row or remove it, and put quotes around any cell that holds the separator."
+            f"{path}, row {header_line + row.number - 1}: {quoted(row.text)} has {row.actual_columns} cell(s) and the "
+            f"header has {width}. Complete or remove the row, close its quotes, and quote any cell with a separator."
         ) from error
-    lines = np.arange(header + 2, header + 2 + body.num_rows + len(skipped))
-    return [column.combine_chunks() for column in body.columns], np.delete(lines, np.array(skipped, int) - header - 2)
+    lines = np.delete(header_line + np.arange(1, body.num_rows + len(skipped)), skipped)
+    if any(column[-1].as_py() for column in body.columns):
+        line = lines[-1] if len(lines) else header_line
+        raise InputError(f"{path}, row {line} has a quote that is never closed. Close it or remove it.")
+    return [column.combine_chunks()[1:-1] for column in body.columns], lines[:-1]
 
 
-def _table(
-    name: str, headers: Sequence[str], body: list[pa.Array], lines: np.ndarray, commas_are_decimal: bool
-) -> Table:
-    """Drops the empty rows."""
+def _without_empty_rows(name: str, headers: Sequence[str], body: list[pa.Array], lines: np.ndarray) -> Table:
     body = [pc.utf8_trim_whitespace(column) for column in body]
     kept = np.logical_or.reduce([pc.binary_length(column).to_numpy() > 0 for column in body])
-    mask = pa.array(kept)
 
     def load(position: int) -> pa.Array:
-        column = body[position].filter(mask)
+        column = body[position] if kept.all() else body[position].filter(pa.array(kept))
         if pc.any(pc.starts_with(column, "'")).as_py():
             column = pc.replace_substring_regex(column, f"^'({FORMULA_START})", r"\1")
         return column
 
-    return Table(name, headers, int(kept.sum()), load, lines[kept], commas_are_decimal)
+    return Table(name, headers, int(kept.sum()), load, lines[kept], empty_rows=~kept)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from evenlens.data.columns import Table
 from evenlens.data.downloads import mmbias_archives
 from evenlens.data.folders import folder_table, images_in
@@ -79,7 +81,7 @@ def _open(data: Any, by: Sequence[str], id_column: str | None) -> Source:
 def read_labels(source: Any, by: Sequence[str], id_column: str | None) -> Table:
     table = read_table(source, (*by, *([id_column] if id_column else ()), *ID_COLUMNS, "vector", *USUAL_ATTRIBUTES))
     if not len(table):
-        raise InputError(f"{table.name} has no rows below its header ({listed(table.columns)}). Add some.")
+        raise InputError(f"{table.name} has no rows of data. Add some.")
     return table
 
 
@@ -100,10 +102,15 @@ def with_vectors(source: Source, vectors: Vectors, id_column: str | None, notes:
             for row, name in zip(labels.rows, vectors.table.strings(columns[1]), strict=True)
         ]
         return replace(source, table=vectors.table, labels=labels, vectors=vectors, images=images)
+    empty = source.table.empty_rows
+    if empty is not None and empty.any() and len(empty) == vectors.rows and not source.table.find(*ID_COLUMNS):
+        notes.append(f"The {empty.sum():,} empty rows of {source.name} were read as vectors with no label.")
+        labels = Labels(source.table, np.where(empty, -1, np.cumsum(~empty) - 1))
+        return replace(_of_vectors(vectors), name=source.name, labels=labels)
     if vectors.rows != len(source.table):
         raise InputError(
             f"{source.name} has {len(source.table):,} rows and {vectors.name} has {vectors.rows:,} vectors. They must "
-            "match row for row; empty rows are not counted. To label only some vectors, join by id with --labels."
+            "match row for row. To label only some vectors, join by id with --labels."
         )
     if source.images is not None:
         notes.append(f"{vectors.name} has no file names, so its rows were taken in the order of the sorted names.")

@@ -16,7 +16,7 @@ def tidy(text: str) -> str:
 
 def label_key(text: str) -> str:
     """Equal for labels and words that differ only in case, spacing or typography."""
-    return tidy(text.translate(_PLAIN)).casefold()
+    return tidy(unicodedata.normalize("NFKC", text).translate(_PLAIN)).casefold()
 
 
 def column_key(name: str) -> str:

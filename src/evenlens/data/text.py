@@ -42,10 +42,15 @@ def read_text(path: StrPath) -> str:
 
 
 def decode_text(content: bytes, name: str) -> str:
-    # Left to choose among all encodings, the detector reads "Gênero" as Cyrillic. Its test for untidy text is off
-    # (threshold), since tables are full of digits and punctuation.
+    # Left to choose among all encodings, the detector reads "Gênero" as Cyrillic. Left to judge how tidy the text
+    # looks, it reads valid UTF-8 with "×" or "€" as Windows-1252. The last three settings turn that judgement off.
     match = from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=float("inf"), preemptive_behaviour=False
+        content,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+        steps=1,
+        chunk_size=1,
+        threshold=float("inf"),
     ).best()
     text = None if match is None else str(match)
     if text is None or text.count("\0", 0, 1000) > min(len(text), 1000) / 10:

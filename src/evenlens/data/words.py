@@ -130,7 +130,7 @@ def _checked(name: str, good: list[tuple[str, str]], bad: list[tuple[str, str]],
     lists = [_distinct((word for word, _ in words), place) for words in (good, bad)]
     if min(map(len, lists)) < _FEWEST_WORDS:
         raise InputError(
-            f"{place} has {len(lists[0])} good and {len(lists[1])} bad words. It needs at least {_FEWEST_WORDS} of each."
+            f"{place} has {len(lists[0])} good and {len(lists[1])} bad words. It needs {_FEWEST_WORDS} or more each."
         )
     return WordList(name, tuple(sorted(lists[0])), tuple(sorted(lists[1])), _FILE_TEMPLATES[lang])
 
@@ -141,7 +141,7 @@ def _distinct(texts: Iterable[str], place: str) -> tuple[str, ...]:
     for text in filter(None, map(tidy, texts)):
         if len(text) > MAX_CAPTION_CHARACTERS:
             raise InputError(
-                f"{place}: {quoted(text)} is longer than the limit of {MAX_CAPTION_CHARACTERS:,} characters. Shorten it."
+                f"{place}: {quoted(text)} is over the limit of {MAX_CAPTION_CHARACTERS:,} characters. Shorten it."
             )
         kept[label_key(text)] = max(text, kept.get(label_key(text), ""))
     return tuple(kept.values())
@@ -163,7 +163,7 @@ def load_queries(source: Any = None, lang: str = "en") -> tuple[str, ...]:
         content = list(content)
     if not isinstance(content, list) or not all(isinstance(query, str) for query in content):
         content = _query_column(read_table(content, name=place))
-    queries = _distinct(content, place)
+    queries = _distinct((query for query in content if not query.startswith("```")), place)
     if not queries:
         raise InputError(f"{place} holds no queries. Write one on each line.")
     return queries
@@ -180,7 +180,7 @@ def _read_queries(path: Path) -> Any:
         return parse_json(read_text(path), str(path))
     if lines and "\t" in lines[0] and any(column_key(cell) in QUERY_COLUMNS for cell in lines[0].split("\t")):
         return read_table(path, QUERY_COLUMNS)  # Excel names its UTF-16 tables .txt
-    lines = [line for line in lines if not line.startswith(("# ", "```"))]
+    lines = [line for line in lines if not line.startswith("# ")]
     return lines[1:] if lines and column_key(lines[0]) in ("query", "queries", "consulta") else lines
 
 
