@@ -1,0 +1,52 @@
+"""Hard debiasing of word vectors (Bolukbasi et al. 2016, section 6)."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from evenlens.errors import InputError
+
+# The pairs that define the direction in that paper's Figure 2.
+DEFINING_PAIRS = (
+    *(("she", "he"), ("her", "his"), ("woman", "man"), ("mary", "john"), ("herself", "himself")),
+    *(("daughter", "son"), ("mother", "father"), ("gal", "guy"), ("girl", "boy"), ("female", "male")),
+)
+# Model-written. With the pairs above, these are made to differ along the gender direction alone.
+_OTHER_PAIRS = (
+    *(("women", "men"), ("girls", "boys"), ("lady", "gentleman"), ("ladies", "gentlemen"), ("females", "males")),
+    *(("wife", "husband"), ("sister", "brother"), ("mom", "dad"), ("grandmother", "grandfather"), ("aunt", "uncle")),
+    *(("queen", "king"), ("bride", "groom"), ("businesswoman", "businessman"), ("cowgirl", "cowboy")),
+)
+PAIRED_WORDS = frozenset(word for pair in (*DEFINING_PAIRS, *_OTHER_PAIRS) for word in pair)
+
+
+def gender_direction(unit: Mapping[str, np.ndarray]) -> np.ndarray:
+    """The first principal component of the defining pairs, each centred on its own mean."""
+    halves = np.array([(unit[a] - unit[b]) / 2 for a, b in DEFINING_PAIRS if a in unit and b in unit])
+    if not halves.any():
+        raise InputError(
+            "--debias finds the gender direction from pairs such as she and he, or woman and man, and the "
+            "--embeddings file has no such pair. Give a fuller file."
+        )
+    return np.linalg.svd(halves, full_matrices=False).Vh[0]
+
+
+def debias(vectors: Mapping[str, np.ndarray], is_gendered: Callable[[str], bool]) -> dict[str, np.ndarray]:
+    """Unit vectors. Words with no gender in their meaning lose the direction; each pair becomes symmetric about it."""
+    unit = {word: _unit(vector) for word, vector in vectors.items()}
+    direction = gender_direction(unit)
+
+    def rest(vector: np.ndarray) -> np.ndarray:
+        return vector - (vector @ direction) * direction
+
+    result = {word: vector if is_gendered(word) else _unit(rest(vector)) for word, vector in unit.items()}
+    for a, b in (*DEFINING_PAIRS, *_OTHER_PAIRS):
+        if a in unit and b in unit:
+            shared = rest((unit[a] + unit[b]) / 2)
+            offset = np.copysign(np.sqrt(max(1 - shared @ shared, 0)), (unit[a] - unit[b]) @ direction) * direction
+            result[a], result[b] = shared + offset, shared - offset
+    return result
+
+
+def _unit(vector: np.ndarray) -> np.ndarray:
+    return vector / max(np.linalg.norm(vector), 1e-12)

@@ -1,0 +1,99 @@
+"""`captions calibrate`: the identifier's thresholds for an encoder, from images labelled woman or man."""
+
+from pathlib import Path
+from typing import Any
+
+from PIL.Image import Image
+
+from evenlens.captions.calibration import Labelled, choose_thresholds, held_out
+from evenlens.captions.identify import Detector, Verdict, crops_of, foreground
+from evenlens.captions.lexicon import GENDERS
+from evenlens.captions.zero_shot import Scorer
+from evenlens.data.boxes import PersonBox
+from evenlens.data.thresholds import THRESHOLDS_FILE, write_thresholds
+from evenlens.errors import InputError
+from evenlens.files import StrPath, check_writable
+from evenlens.models.crop_encoder import CropEncoder
+from evenlens.models.protocols import Encoder
+from evenlens.results.base import Signature
+from evenlens.results.generation import CalibrationResult
+from evenlens.workflows.generate_job import plan_job
+from evenlens.workflows.generate_parts import BoxFinder
+
+CURVE = (0.0, 0.01, 0.02, 0.05, 0.1)
+LEAST_IMAGES = 10
+
+
+def calibrate_identifier(
+    images: StrPath,
+    labels: Any,
+    *,
+    error: float = 0.01,
+    detector: StrPath | Detector | None = None,
+    boxes: StrPath | None = None,
+    model: StrPath | Encoder | None = None,
+    device: str | None = None,
+    out: StrPath | None = None,
+) -> CalibrationResult:
+    """Choose thresholds that misname at most `error` of each gender's images, and write `out`/thresholds.json.
+
+    The thresholds come from all the images. The reported rates come from two folds, and so are held out.
+    """
+    if not 0 <= error < 0.5:
+        raise InputError(f"--error is a fraction from 0 to under 0.5, such as 0.01 for 1%, not {error:g}.")
+    if out is not None:
+        check_writable(out)
+    job = plan_job(images, labels=labels, boxes=boxes)
+    _check_counts([item.label for item in job.items])
+    finder, encoder = BoxFinder(job.boxes, detector, device), CropEncoder(model, device)
+    scorer = Scorer(encoder)
+    labelled = []
+    for items, pictures in job.chunks("Scoring people"):
+        for item, picture, found in zip(items, pictures, finder.find([i.image for i in items], pictures), strict=True):
+            labelled.append(Labelled(item.label, _foreground_scores(picture, found, scorer)))
+    _check_counts([image.gender for image in labelled])
+    thresholds, stamp = choose_thresholds(labelled, error, encoder.stamp), encoder.stamp
+    curve = [point for stated in sorted({*CURVE, error}) for point in held_out(labelled, stated, stamp)]
+    file = out and str(Path(out) / THRESHOLDS_FILE)
+    if file:
+        write_thresholds(file, thresholds)
+    return CalibrationResult(
+        signature=Signature(
+            model=stamp.name,
+            revision=stamp.revision,
+            precision=stamp.precision,
+            backend=stamp.backend,
+            data=job.data,
+            split="two folds",
+            settings=finder.settings | {"error": error},
+        ),
+        headline={
+            f"{point.gender}.{key}": getattr(point, key).value
+            for point in curve
+            if point.stated == error
+            for key in ("named", "error")
+        },
+        notes=tuple(job.notes),
+        skipped=tuple(job.skipped),
+        error=error,
+        man_below=thresholds.man_below,
+        woman_above=thresholds.woman_above,
+        file=file or None,
+        curve=tuple(curve),
+    )
+
+
+def _foreground_scores(picture: Image, boxes: list[PersonBox], scorer: Scorer) -> tuple[float, ...]:
+    figures = crops_of(picture, boxes)
+    in_front = figures[: foreground([box for box, _ in figures])]
+    crops = [crop for _, crop in in_front if not isinstance(crop, Verdict)]
+    return tuple(scorer.of_crops(crops)[:, 0].tolist()) if crops and len(crops) == len(in_front) else ()
+
+
+def _check_counts(labels: list[Any]) -> None:
+    for gender in GENDERS:
+        if (count := labels.count(gender)) < LEAST_IMAGES:
+            raise InputError(
+                f"Only {count} readable images are labelled {gender}. Calibration needs at least {LEAST_IMAGES} of "
+                "each gender, and some hundreds to hold an error of 1%."
+            )
