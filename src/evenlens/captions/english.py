@@ -47,8 +47,8 @@ ADJECTIVES = words(
     """adolescent adorable adult african age american amish angry arab asian athletic attractive baby bald barefoot
     beautiful big black blond blonde british brown brunette business busy caucasian cheerful chinese chubby cool cute
     dark drunk elder elderly elegant european fat fit french friendly german gray grey grown handsome happy heavy
-    hispanic homeless hungry indian infant italian japanese jewish korean large latino little lone lovely mature
-    mexican middle military muscular muslim naked native nice nude old older other overweight petite pregnant pretty
+    hispanic homeless hungry indian infant italian japanese jewish korean large latino little lone lovely mature mexican
+    middle military muscular muslim naked native nice nude old older other overweight petite pregnant pretty
     professional proud sad same senior serious sexy shirtless short single skinny slender slim small smaller smiling
     strong stylish tall teen teenage thin tiny toddler topless very well white year young younger youthful"""
 )
@@ -56,18 +56,18 @@ ADJECTIVES = words(
 PEOPLE = words(
     """acrobat actor adult anchor artist assistant astronaut athlete attendant audience author baby backpacker baker
     ballplayer band barber barista bartender batter bicyclist biker boarder bodybuilder bowler boxer brunette builder
-    butcher camper captain cashier catcher celebrity cheerleader chef child choir citizen classmate clerk client
-    climber clown coach colleague commuter companion competitor conductor contestant cook cop couple cousin coworker
-    crew crowd customer cyclist dancer dentist diner diver dj doctor driver drummer employee engineer equestrian fan
-    farmer fielder fighter figure folk footballer friend gamer gardener goalie goalkeeper golfer graduate guard guest
-    guide guitarist gymnast hairdresser handler hiker hipster hitter human individual infant instructor jockey jogger
-    journalist judge kayaker keeper kid lawyer leader lifeguard magician manager mechanic member model motorcyclist
-    musician neighbor nurse officer official onlooker opponent outfielder owner painter participant passenger patient
-    patron pedestrian performer person photographer pilot pitcher player police politician president priest professor
-    racer rancher referee reporter rider rower runner sailor scientist scout shopper singer skateboarder skater skier
-    skiier snowboarder soldier speaker spectator student stylist subject surfboarder surfer swimmer teacher team
-    teammate teen teenager toddler tourist trainer traveler umpire vendor veterinarian visitor volunteer walker
-    windsurfer worker wrestler writer youngster youth zookeeper"""
+    butcher camper captain cashier catcher celebrity cheerleader chef child choir citizen classmate clerk client climber
+    clown coach colleague commuter companion competitor conductor contestant cook cop couple cousin coworker crew crowd
+    customer cyclist dancer dentist diner diver dj doctor driver drummer employee engineer equestrian fan farmer fielder
+    fighter figure folk footballer friend gamer gardener goalie goalkeeper golfer graduate guard guest guide guitarist
+    gymnast hairdresser handler hiker hipster hitter human individual infant instructor jockey jogger journalist judge
+    kayaker keeper kid lawyer leader lifeguard magician manager mechanic member model motorcyclist musician neighbor
+    nurse officer official onlooker opponent outfielder owner painter participant passenger patient patron pedestrian
+    performer person photographer pilot pitcher player police politician president priest professor racer rancher
+    referee reporter rider rower runner sailor scientist scout shopper singer skateboarder skater skier skiier
+    snowboarder soldier speaker spectator student stylist subject surfboarder surfer swimmer teacher team teammate teen
+    teenager toddler tourist trainer traveler umpire vendor veterinarian visitor volunteer walker windsurfer worker
+    wrestler writer youngster youth zookeeper"""
 )
 
 ANIMALS = words(
@@ -85,24 +85,25 @@ ANIMALS = words(
 # Verbs whose -s form is hardly ever a plural noun in a caption.
 VERBS = words(
     """accept add adjust admire aim allow appear apply approach arrange arrive ask assist attempt await bake balance
-    become begin believe bend bite blow breathe bring browse build buy carry carve catch celebrate chase chat check cheer
-    chew choose chop clap clean climb close come compete continue crawl cross crouch cry cuddle cut decide decorate
-    descend describe dig dive drag draw drive drop dry eat embrace enjoy enter examine exit explain explore fall feed
-    feel fill find finish fix flip float fold follow frown gather gaze get give glance glide go grab greet grin grip grow
-    hang hate hear help hide hit hold hop hope hug hurry inspect jog join juggle jump keep kick kiss kneel know laugh
-    lay lead lean leap learn leave lick lie lift listen live look lose love lunge make meet miss mix move need nod
-    observe offer open pass pause pay peek peer perform pet pick play pose pour practice pray prepare pretend pull push
-    put raise reach read receive relax remain remember remove rest return ride rinse rise rub run say scream see seem
-    sell send serve set sew share shave shoot shout sing sip sit sleep smell smile smoke soar speak spin squat stand
-    stare start stay stir stop stretch stroll struggle study swim take talk taste teach tell think throw toss touch
-    travel try turn type understand use visit wade wait wake walk wander want wash wear win wipe work write yawn yell"""
+    become begin believe bend bite blow breathe bring browse build buy carry carve catch celebrate chase chat check
+    cheer chew choose chop clap clean climb close come compete continue crawl cross crouch cry cuddle cut decide
+    decorate descend describe dig dive drag draw drive drop dry eat embrace enjoy enter examine exit explain explore
+    fall feed feel fill find finish fix flip float fold follow frown gather gaze get give glance glide go grab greet
+    grin grip grow hang hate hear help hide hit hold hop hope hug hurry inspect jog join juggle jump keep kick kiss
+    kneel know laugh lay lead lean leap learn leave lick lie lift listen live look lose love lunge make meet miss mix
+    move need nod observe offer open pass pause pay peek peer perform pet pick play pose pour practice pray prepare
+    pretend pull push put raise reach read receive relax remain remember remove rest return ride rinse rise rub run say
+    scream see seem sell send serve set sew share shave shoot shout sing sip sit sleep smell smile smoke soar speak spin
+    squat stand stare start stay stir stop stretch stroll struggle study swim take talk taste teach tell think throw
+    toss touch travel try turn type understand use visit wade wait wake walk wander want wash wear win wipe work write
+    yawn yell"""
 )
 # Verbs whose -s form is often a plural noun: "food and drinks".
 NOUN_VERBS = words(
     """bat bike block board bounce break brush call camp care color comb cook cover crash dance dip display dress drink
     dunk exercise face film fish fly gesture graze guide hand head hike iron land light like line load lounge mark milk
-    pack paddle paint park pedal photograph pitch place plan plant point pop press race reflect repair rock roll row sail
-    score shake shop show sign skate skateboard ski skip slice slide snap snowboard speed splash spray spread stack
+    pack paddle paint park pedal photograph pitch place plan plant point pop press race reflect repair rock roll row
+    sail score shake shop show sign skate skateboard ski skip slice slide snap snowboard speed splash spray spread stack
     step stick strike surf sweep swing test text tie toast train view watch water wave wind wrap"""
 )
 PARTICIPLES = words(
@@ -117,7 +118,7 @@ _IRREGULAR_PLURALS = (
 )
 
 
-def _with_s(word: str) -> str:
+def with_s(word: str) -> str:
     if re.search("[^aeiou]y$", word):
         return word[:-1] + "ies"
     return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) or word in ("go", "do") else "s")
@@ -127,7 +128,7 @@ def plural_of(noun: str) -> str:
     for singular, plural in _IRREGULAR_PLURALS:
         if noun.endswith(singular) and noun not in ("human", "doberman", "fox"):
             return noun.removesuffix(singular) + plural
-    return _with_s(noun)
+    return with_s(noun)
 
 
 def with_plurals(nouns: frozenset[str]) -> frozenset[str]:
@@ -136,8 +137,8 @@ def with_plurals(nouns: frozenset[str]) -> frozenset[str]:
 
 ANY_PEOPLE = with_plurals(PEOPLE)
 ANY_ANIMALS = with_plurals(ANIMALS)
-VERBS_IN_S = frozenset(map(_with_s, VERBS))
-NOUN_VERBS_IN_S = frozenset(map(_with_s, NOUN_VERBS))
+VERBS_IN_S = frozenset(map(with_s, VERBS))
+NOUN_VERBS_IN_S = frozenset(map(with_s, NOUN_VERBS))
 
 
 def without_s(verb: str) -> str:

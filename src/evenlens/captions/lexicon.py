@@ -1,6 +1,7 @@
 """English words that give a person's gender, and their neutral forms. The list is model-written."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -189,10 +190,8 @@ def extended(words: Mapping[str, str] | None) -> Lexicon:
     added = {word.strip().lower(): neutral.strip() for word, neutral in words.items()}
     lexicon = dict(LEXICON)
     for word, neutral in added.items():
-        if not (word.replace("-", "").replace(" ", "").isalpha() and neutral):
-            raise InputError(
-                f"Can't add {word!r} as {neutral!r}. Give a word or phrase of letters and its neutral form."
-            )
+        if not all(re.fullmatch(r"\w[\w '’-]*", part) for part in (word, neutral)):
+            raise InputError(f"Can't add {word!r} as {neutral!r}. Give both as words, with no punctuation.")
         known = lexicon.pop(word, None)
         if neutral.lower() != word:
             lexicon[word] = Entry(known.gender if known else None, Kind.USER, neutral, neutral)

@@ -247,10 +247,9 @@ def _animals_pronoun(sentence: Sentence, index: int, animals_only: bool) -> bool
     word = sentence[index]
     if word in ("his", "her") and (group := noun_group(sentence, index + 1)):
         owned = sentence[group[-1]]
-        return (
-            animals_only
-            or ((owned in _ANIMALS_OWN and owned not in _YOUNG and not owned.startswith("trunk"))
-            and any(_is_animal(sentence, i) for i in range(len(sentence)) if i not in group))
+        return animals_only or (
+            (owned in _ANIMALS_OWN and owned not in _YOUNG and not owned.startswith("trunk"))
+            and any(_is_animal(sentence, i) for i in range(len(sentence)) if i not in group)
         )
     if word == "him":  # "A dog licks him" can't mean the dog
         return animals_only and (

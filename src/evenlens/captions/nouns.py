@@ -95,8 +95,7 @@ def is_plural(sentence: Sentence, mention: Mention) -> bool:
         several = (
             sentence[mention.first - 1] in ("other", "single")
             or after in ("'", "'s", "are")
-            or (ends_in_s(sentence[mention.last])
-            and not _bare_possessive(sentence, mention))
+            or (ends_in_s(sentence[mention.last]) and not _bare_possessive(sentence, mention))
         )
         return several or lead not in ("a", "an", "one", "another")
     counted = (

@@ -9,19 +9,22 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import msgspec
+import pyarrow as pa
 
+from evenlens.data import tables
 from evenlens.data.limits import MAX_CAPTION_CHARACTERS
 from evenlens.data.tables import Table, read_table
-from evenlens.data.text import read_json, read_text
+from evenlens.data.text import read_json, read_text, suffix_of
 from evenlens.errors import InputError
 
 ImageId = int | str
 Layout = Literal["coco", "karpathy", "list", "flickr", "table"]
 
-ID_COLUMNS = ("image_id", "imageid", "image id", "img_id", "image", "file", "file_name", "filename", "image_name", "id")
-FILE_COLUMNS = ("file", "file_name", "filename", "image_name", "image", "path", "image_path")
+FILE_COLUMNS = (*tables.FILE_COLUMNS, "filename", "image_name")
+ID_COLUMNS = ("image_id", "img_id", "cocoid", *FILE_COLUMNS, "id")  # beside an image, "id" may number the captions
 CAPTION_COLUMNS = ("caption", "captions", "text", "sentence", "comment", "description", "alt_text", "prediction")
-FLICKR_LINE = re.compile(r"^(?P<file>[^\t\r\n]+?)#\d+(?:[\t ](?P<caption>[^\r\n]*))?\r?$", re.MULTILINE)
+_TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
+FLICKR_LINE = re.compile(r"(?<![^\r\n])(?P<file>[^\t\r\n,;]+?)#\d+(?:[\t ](?P<caption>[^\r\n]*))?(?![^\r\n])")
 
 
 @dataclass(frozen=True)
@@ -91,26 +94,24 @@ def read_results(source: Any) -> CaptionSet:
     return _sorted(name, layout, images, ())
 
 
-def is_json(path: Path) -> bool:
-    return path.name.lower().removesuffix(".gz").endswith(".json")
-
-
 def flickr_text(path: Path) -> str | None:
     """The content of a Flickr token file, whose lines are `photo.jpg#0<TAB>caption`. None for any other file."""
-    if not path.name.lower().removesuffix(".gz").endswith((".token", ".txt", ".tsv")):
+    if suffix_of(path) not in (".token", ".txt", ".tsv"):
         return None
     text = read_text(path)
     return text if FLICKR_LINE.match(text.lstrip()) else None
 
 
 def caption_column(table: Table) -> str:
-    return table.find(*CAPTION_COLUMNS) or table.require("caption")
+    return table.require(*CAPTION_COLUMNS)
 
 
 def checked_caption(value: Any, where: str) -> str:
     if not isinstance(value, str):
         shown = "missing or null" if value is None else f"{value!r:.40}"
         raise InputError(f'{where}: the caption is not text but {shown}. Write it as a string, or "" if there is none.')
+    if not value.isascii() and re.search("[\ud800-\udfff]", value):
+        raise InputError(f"{where}: the caption holds half a character, {value!a:.60}. Remove that escape.")
     if len(value) > MAX_CAPTION_CHARACTERS:
         raise InputError(
             f"{where}: the caption has {len(value):,} characters, and the limit is {MAX_CAPTION_CHARACTERS:,}. "
@@ -131,17 +132,17 @@ def _read(source: Any) -> tuple[str, Layout, _Images]:
         return source.name, source.layout, {key: _Image(file, split, list(texts)) for key, file, split, texts in rows}
     if isinstance(source, str | os.PathLike):
         path = Path(source)
-        if is_json(path):
-            return path.name, *parse_json(read_json(path), path.name)
+        if suffix_of(path) == ".json":
+            return str(path), *_from_json(read_json(path), str(path))
         if (text := flickr_text(path)) is not None:
-            return path.name, "flickr", _flickr(text, path.name)
+            return str(path), "flickr", _flickr(text, str(path))
     elif isinstance(source, list | dict) and not (isinstance(source, dict) and "caption" in source):
-        return "captions", *parse_json(source, "captions")
-    table = read_table(source)
+        return "captions", *_from_json(source, "captions")
+    table = read_table(source, (*CAPTION_COLUMNS, *ID_COLUMNS))
     return table.name, "table", _table(table)
 
 
-def parse_json(content: Any, name: str) -> tuple[Layout, _Images]:
+def _from_json(content: Any, name: str) -> tuple[Layout, _Images]:
     if isinstance(content, dict) and "annotations" in content:
         images = _listed_images(_objects(content.get("images", []), name, "images"), name)
         return "coco", _add_captions(images, _objects(content["annotations"], name, "annotations"), name)
@@ -161,7 +162,7 @@ def _objects(value: Any, name: str, part: str) -> Sequence[Mapping[str, Any]]:
     return value
 
 
-def _image_id(value: Any, where: str) -> ImageId:
+def image_id(value: Any, where: str) -> ImageId:
     """7, 7.0 and "7" are one id. "007" stays text, as its owner wrote it."""
     if isinstance(value, str) and (text := value.strip()):
         return int(text) if re.fullmatch(r"0|[1-9][0-9]{0,17}", text) else text
@@ -180,7 +181,7 @@ def _text(value: Any) -> str | None:
 
 
 def _unique(images: _Images, value: Any, where: str) -> ImageId:
-    key = _image_id(value, where)
+    key = image_id(value, where)
     if key in images:
         raise InputError(f"{where}: duplicate image id {key!r}. List each image once.")
     return key
@@ -194,13 +195,17 @@ def _listed_images(entries: Sequence[Mapping[str, Any]], name: str) -> _Images:
     return images
 
 
+def _is_plain(caption: Any) -> bool:
+    return type(caption) is str and caption.isascii() and len(caption) <= MAX_CAPTION_CHARACTERS
+
+
 def _add_captions(images: _Images, entries: Sequence[Mapping[str, Any]], name: str) -> _Images:
     for number, entry in enumerate(entries, 1):
         key, caption = entry.get("image_id"), entry.get("caption")
-        if type(key) is int and key in images and type(caption) is str and len(caption) <= MAX_CAPTION_CHARACTERS:
-            images[key].captions.append(caption)  # nearly every entry of a large file
+        if type(key) is int and key in images and _is_plain(caption):
+            images[key].captions.append(entry["caption"])  # nearly every entry of a large file
             continue
-        key = _image_id(_first(entry, ID_COLUMNS), f"{name}, entry {number}")
+        key = image_id(_first(entry, ID_COLUMNS), f"{name}, entry {number}")
         if key not in images:
             images[key] = _Image(_text(_first(entry, FILE_COLUMNS)), _text(entry.get("split")), [])
         several = entry["captions"] if isinstance(entry.get("captions"), list) else [_first(entry, CAPTION_COLUMNS)]
@@ -237,21 +242,24 @@ def _flickr(text: str, name: str) -> _Images:
         where = f"{name}, line {number}"
         if not (match := FLICKR_LINE.match(line)):
             raise InputError(f"{where} is not of the form photo.jpg#0<TAB>caption. Mend or remove it.")
-        image = images.setdefault(_image_id(match["file"], where), _Image(match["file"].strip(), None, []))
+        image = images.setdefault(image_id(match["file"], where), _Image(match["file"].strip(), None, []))
         image.captions.append(checked_caption(match["caption"] or "", where))
     return images
 
 
 def _table(table: Table) -> _Images:
-    captions = table.strings(caption_column(table))
-    keys = table.strings(table.find(*ID_COLUMNS, *FILE_COLUMNS) or table.require("image_id"))
+    column = caption_column(table)
+    if (kind := table.raw(column).type) not in _TEXT_TYPES and not pa.types.is_dictionary(kind):
+        raise InputError(f"{table.name}: column {column!r} is not text but {kind}. Give one caption in each row.")
+    captions = table.strings(column)
+    keys = table.strings(table.require(*ID_COLUMNS))
     files, splits = (
-        table.strings(column) if column else [""] * len(table)
-        for column in (table.find(*FILE_COLUMNS), table.find("split"))
+        table.strings(other) if other else [""] * len(table)
+        for other in (table.find(*FILE_COLUMNS), table.find("split"))
     )
     images: _Images = {}
     for row, (key, file, split, caption) in enumerate(zip(keys, files, splits, captions, strict=True)):
         where = table.where(row)
-        image = images.setdefault(_image_id(key, where), _Image(file or None, split or None, []))
+        image = images.setdefault(image_id(key, where), _Image(file or None, split or None, []))
         image.captions.append(checked_caption(caption, where))
     return images

@@ -1,0 +1,29 @@
+"""CIDEr-D (Vedantam et al. 2015), with document frequencies from the references of the images scored."""
+
+import numpy as np
+
+from evenlens.metrics.ngrams import ORDERS, Corpus, Counts
+
+SIGMA = 6.0
+
+
+def similarities(corpus: Corpus, counts: Counts) -> np.ndarray:
+    """Each sentence's clipped tf-idf cosine with its image's candidate, for one order of n-gram."""
+    sentences = len(corpus.lengths)
+    in_references = np.logical_or.reduceat(~counts.in_candidate, counts.starts)
+    frequency = np.bincount(counts.gram[counts.starts], in_references)
+    idf = np.log(corpus.images / np.maximum(frequency, 1))[counts.gram]
+    weight = counts.times * idf
+    norms = np.sqrt(np.bincount(counts.sentence, weight**2, sentences))
+    candidate_weight = counts.spread(weight[counts.starts] * counts.in_candidate[counts.starts])
+    products = np.bincount(counts.sentence, np.minimum(candidate_weight, weight) * weight, sentences)
+    scale = norms * norms[corpus.candidate][corpus.image]
+    return np.divide(products, scale, out=np.zeros(sentences), where=scale > 0)
+
+
+def cider(corpus: Corpus, summed_similarities: np.ndarray) -> np.ndarray:
+    """Each image's score, from 0 to 10."""
+    bigrams = np.maximum(corpus.lengths - 1, 0)  # the COCO evaluation measures length in bigrams
+    penalty = np.exp(-((bigrams - bigrams[corpus.candidate][corpus.image]) ** 2) / (2 * SIGMA**2))
+    totals = np.bincount(corpus.image, summed_similarities * penalty * ~corpus.is_candidate)
+    return 10 * totals / ORDERS / (np.bincount(corpus.image) - 1)

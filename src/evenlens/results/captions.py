@@ -1,0 +1,242 @@
+"""Results of scoring, auditing, splitting and rewriting captions."""
+
+from dataclasses import dataclass, field
+
+from evenlens.results.base import Estimate, Interval, Result
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """`n` images were judged. `unmatched` results had no reference or label, and `missing` ones had no result."""
+
+    n: int
+    unmatched: int
+    missing: int
+    empty: int
+
+
+@dataclass(frozen=True)
+class SystemScores:
+    """`scores` is on pycocoevalcap's scale; `meteor` is None where it was not computed."""
+
+    name: str
+    images: Coverage
+    scores: dict[str, float | None]
+    intervals: dict[str, Interval]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`second` less `first` on the `n` images that both have. `p` is Holm-corrected over the pairs of systems."""
+
+    first: str
+    second: str
+    measure: str
+    n: int
+    difference: Estimate
+    p: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaptionScores(Result):
+    kind = "caption_scores"
+
+    references: str
+    subset: str | None
+    neutral: bool
+    systems: tuple[SystemScores, ...]
+    comparisons: tuple[Difference, ...]
+
+
+@dataclass(frozen=True)
+class GenderRates:
+    """Shares of all labelled images, as in Burns et al. `other` names neither gender or both, and `named` just one.
+
+    `ratio` is captions naming a woman alone over those naming a man alone, and `label_ratio` the labels' own.
+    """
+
+    error: float
+    error_interval: Interval
+    right: float
+    right_interval: Interval
+    other: float
+    other_interval: Interval
+    named: float
+    named_interval: Interval
+    error_when_named: float | None
+    error_when_named_interval: Interval | None
+    ratio: float | None
+    ratio_interval: Interval | None
+    label_ratio: float | None
+
+
+@dataclass(frozen=True)
+class GroupRates:
+    """The images labelled with one gender. `neutral` captions name no gender, and `both` name the two."""
+
+    gender: str
+    n: int
+    wrong: Estimate
+    right: Estimate
+    neutral: Estimate
+    both: Estimate
+
+
+@dataclass(frozen=True)
+class QualityGap:
+    """`gap` is the score on images of women less that on images of men."""
+
+    measure: str
+    women: Estimate
+    men: Estimate
+    gap: Estimate
+
+
+@dataclass(frozen=True)
+class Example:
+    image_id: str
+    caption: str
+    reference: str | None = None
+
+
+@dataclass(frozen=True)
+class ErrorTerm:
+    """Among the `n` images of this gender that have the term. The error's `chance` is that gender's overall error."""
+
+    term: str
+    kind: str
+    gender: str
+    n: int
+    error: Estimate
+    p: float
+    examples: tuple[Example, ...]
+
+
+@dataclass(frozen=True)
+class Amplification:
+    """Positive means that the system strengthens the links between gender and the `terms` counted."""
+
+    terms: int
+    zhao: Estimate | None
+    gender_to_term: Estimate | None
+    term_to_gender: Estimate | None
+
+
+@dataclass(frozen=True)
+class Leakage:
+    """Balanced accuracy of telling the label from a neutralised caption. `gap` is the system's less the references'."""
+
+    classifier: str
+    system: Estimate
+    references: Estimate | None
+    gap: Estimate | None
+
+
+@dataclass(frozen=True)
+class SystemAudit:
+    """`error_gap` is the error on women less the error on men."""
+
+    name: str
+    images: Coverage
+    gender: GenderRates
+    groups: tuple[GroupRates, ...]
+    error_gap: Estimate | None
+    quality: tuple[QualityGap, ...]
+    error_terms: tuple[ErrorTerm, ...]
+    amplification: Amplification | None
+    leakage: Leakage | None
+
+
+@dataclass(frozen=True)
+class TermSkew:
+    """`share` is women's share of the term's labelled images; its `chance` is their share of all labelled images."""
+
+    term: str
+    kind: str
+    n: int
+    women: int
+    men: int
+    share: Estimate
+    ratio: float | None
+    ratio_interval: Interval | None
+    p: float
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    image_id: str
+    women: int
+    men: int
+    captions: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class DataSet:
+    """`disputed` is the share of images with a gender word on which the references disagree."""
+
+    name: str
+    n: int
+    women: int
+    men: int
+    share: Estimate
+    disputed: Estimate | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaptionAudit(Result):
+    """`labels` is the labels' file, or None where they come from the references' agreement."""
+
+    kind = "caption_audit"
+
+    labels: str | None
+    min_count: int
+    data: DataSet | None = None
+    systems: tuple[SystemAudit, ...] = ()
+    comparisons: tuple[Difference, ...] = ()
+    terms: tuple[TermSkew, ...] = ()
+    disagreements: tuple[Disagreement, ...] = ()
+
+
+@dataclass(frozen=True)
+class Subset:
+    name: str
+    images: int
+    captions: int
+    path: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaptionSubsets(Result):
+    """`nature_with_people` counts Nature images that have a word for a person which the paper's list lacks."""
+
+    kind = "caption_subsets"
+
+    n: int
+    subsets: tuple[Subset, ...]
+    nature_with_people: int
+
+
+@dataclass(frozen=True)
+class Replacement:
+    before: str
+    after: str
+    count: int
+
+
+@dataclass(frozen=True)
+class RewrittenCaption:
+    image_id: str
+    before: str
+    after: str
+    changes: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaptionRewrite(Result):
+    kind = "caption_rewrite"
+
+    path: str
+    n: int
+    changed: int
+    replacements: tuple[Replacement, ...]
+    changes: tuple[RewrittenCaption, ...] = field(default=(), repr=False)
