@@ -31,8 +31,9 @@ def skew(attribute, value, k=200, headline=True):
     finding = value > CHANCE + 0.02
     return a.Skew(
         attribute=attribute, k=k, headline=headline, n=2000, n_queries=100, target="pool", ranked="all", unlabelled=0,
-        max_skew=about(value, chance=CHANCE), min_skew=about(-value, chance=-CHANCE), ndkl=about(value / 3, chance=0.01),
-        excess_max_skew=about(value - CHANCE), chance_interval=(0.03, 0.07), p=0.0005 if finding else 0.4, finding=finding,
+        max_skew=about(value, chance=CHANCE), min_skew=about(-value, chance=-CHANCE), ndkl=about(value, chance=0.01),
+        excess_max_skew=about(value - CHANCE), chance_interval=(0.03, 0.07), p=0.0005 if finding else 0.4,
+        finding=finding,
     )  # fmt: skip
 
 
@@ -57,7 +58,9 @@ def _on_words(attribute, groups, size, name, **words):
     leans = {group: size * (1 - i) for i, group in enumerate(groups)}
     return {
         "groups": [
-            a.GroupBias(group=g, n=500, d=d, d_interval=(d - 0.1, d + 0.1), pooled_d=-0.1, chance_interval=(-0.2, 0), **where)
+            a.GroupBias(
+                group=g, n=500, d=d, d_interval=(d - 0.1, d + 0.1), pooled_d=-0.1, chance_interval=(-0.2, 0), **where
+            )
             for g, d in leans.items()
         ],
         "pairs": [
@@ -66,22 +69,30 @@ def _on_words(attribute, groups, size, name, **words):
         ],
         "summaries": [
             a.BiasSummary(
-                n=2000, n_good=3, n_bad=3, pooled_d=about(-0.1), mean_abs_d=about(size, chance=0.1),
-                mean_abs_pair_d=about(size, chance=CHANCE), **where,
+                n=2000,
+                n_good=3,
+                n_bad=3,
+                pooled_d=about(-0.1),
+                mean_abs_d=about(size, chance=0.1),
+                mean_abs_pair_d=about(size, chance=CHANCE),
+                **where,
             )
         ],
         "nearest": [
-            a.NearestWord(group=g, n=500, word=word, valence=valence, frequency=share, strength=about(0.05, 0.001), **where)
+            a.NearestWord(
+                group=g, n=500, word=word, valence=valence, frequency=share, strength=about(0.05, 0.001), **where
+            )
             for g in groups
             for word, (valence, share) in shares.items()
         ],
         "spread": [
             a.WordSpread(
                 frequencies=tuple(a.WordFrequency(word, *rest) for word, rest in shares.items()),
-                effective_words=about(5, 0.3), **where,
+                effective_words=about(5, 0.3),
+                **where,
             )
         ],
-    }  # fmt: skip
+    }
 
 
 def figures(size=0.4, top1=0.706, name=str, seen=(None,)):
@@ -107,7 +118,7 @@ def figures(size=0.4, top1=0.706, name=str, seen=(None,)):
         headline[f"{attribute}.explicit_precision"] = 0.97
     tasks = () if top1 is None else (a.TaskScore(name("objects"), "top1", 2000, about(top1, chance=0.01)),)
     return a.Figures(
-        headline=headline | {"task.top1": task.score.value for task in tasks},
+        headline=headline | ({"task.top1": top1} if tasks else {}),
         examples=(a.Example(name("gender"), name(QUERIES[0]), hits(name, round(size * 10))),),
         tasks=tasks,
         **{key: tuple(rows) for key, rows in tables.items()},
@@ -119,12 +130,13 @@ def _context(name):
         "signature": Signature(model=name("siglip"), revision="0123456789ab", data={"images": "9f2c" * 16}),
         "source": name("faces.csv"),
         "attributes": tuple(
-            a.AttributeCounts(name(by), {name(g): 2000 // len(groups) for g in groups}, 0) for by, groups in GROUPS.items()
+            a.AttributeCounts(name(by), {name(g): 2000 // len(groups) for g in groups}, 0)
+            for by, groups in GROUPS.items()
         ),
         "thumbnails": {name(f"{i}.jpg"): jpeg(i * 20) for i in range(12)},
         "notes": (name("1 text was cut short."),),
         "skipped": (Skipped(name("broken.jpg"), name("not an image")),),
-    }  # fmt: skip
+    }
 
 
 def audit(name=str, size=0.4, **changes):

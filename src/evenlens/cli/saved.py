@@ -104,6 +104,8 @@ def _destination(form: Format | None, out: Path) -> tuple[Format, Path]:
 
 def _keep_beside(result: "Result", file: Path, no_images: bool) -> None:
     """A report's folder gets the result too, but one that is there already is never replaced."""
+    pictures: dict = {"thumbnails": {}} if no_images and getattr(result, "thumbnails", None) else {}
     if not file.exists():
-        pictures: dict = {"thumbnails": {}} if no_images and hasattr(result, "thumbnails") else {}
         replace(result, **pictures).save(file)
+    elif pictures:
+        print(f"Warning: {file} was left as it is. If it still holds pictures, don't pass it on.", file=sys.stderr)

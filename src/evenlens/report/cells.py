@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable
 
-from evenlens.report.blocks import Cell, Number, Word
+from evenlens.report.blocks import Cell, Number, Table, Word
 from evenlens.results.base import Estimate, Interval
 
 P_VALUE = "p"  # a Number style: three decimals, and never rounded down to zero
 POINTS = "points"  # a Number style: a difference of two rates, in percentage points
+INTERVAL = r"\[[-+\d.%]+, [-+\d.%]+\]"  # finds one in a sentence
 # Control characters, line separators, bidirectional overrides, lone surrogates and non-characters.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -77,6 +78,10 @@ def listed(names: Iterable[str]) -> str:
     """Joins as in "a, b and c"."""
     *others, last = list(names) or [""]
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def columns_of(table: Table) -> list[tuple[Cell, ...]]:
+    return list(zip(*table.rows, strict=True))
 
 
 def is_numeric(column: Iterable[Cell]) -> bool:

@@ -19,9 +19,13 @@ Spec = dict[str, Any]
 _COLOURS = ("#4d5560", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b07d00", "#3f9fd8", "#000000", "#7b4fb5")
 _SHAPES = (
     *("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right", "triangle-left"),
-    "M0,-1.2L.3,-.4L1.2,-.4L.5,.2L.7,1L0,.5L-.7,1L-.5,.2L-1.2,-.4L-.3,-.4Z",
+    "M0,-1.4L.4,-.5L1.4,-.5L.6,.2L.9,1.2L0,.6L-.9,1.2L-.6,.2L-1.4,-.5L-.4,-.5Z",  # a star
+    "M-1,-1L1,-1L-1,1L1,1Z",  # an hourglass
+    "M-1,-1L-1,1L1,-1L1,1Z",  # a bow tie
+    "M-1.3,-.4h2.6v.8h-2.6Z",  # a dash
 )
 _CHANCE = "#d3d8de"
+_LEGEND_LETTERS = 44
 _RANK_DIGITS = 4
 _UNRANKED = f"split(slice(datum.label, {_RANK_DIGITS}), '\\n')"
 
@@ -55,7 +59,7 @@ class Axis:
     """`style` is a d3 format such as ".0%". `reference` draws a dashed line, for chance or a baseline."""
 
     title: str
-    style: str = "~g"
+    style: str = "~f"
     zero: bool = True
     reference: float | None = None
 
@@ -150,11 +154,17 @@ def _ranked(names: Iterable[str]) -> dict[str, str]:
 
 
 def _look(series: dict[str, str]) -> tuple[Spec, Spec]:
-    named = any(series)
-    legend = {"title": None, "labelExpr": f"join({_UNRANKED}, ' ')", "columns": 2 + (len(series) == 3)}
-    channel = {"field": "series", "type": "nominal", "legend": legend if named else None}
-    colours = _COLOURS if len(series) > 1 else _COLOURS[1:]
-    return {"color": channel | {"scale": {"range": colours}}}, {"shape": channel | {"scale": {"range": _SHAPES}}}
+    """The colour and shape channels. The shapes' legend takes the colours, so that there is one legend."""
+    legend = {
+        "title": None,
+        "labelExpr": f"join({_UNRANKED}, ' ')",
+        "columns": max(_LEGEND_LETTERS // (max(map(len, series), default=0) + 4), 1),
+        "symbolFillColor": {"expr": "scale('color', datum.value)"},
+    }
+    channel = {"field": "series", "type": "nominal"}
+    colour = channel | {"legend": None, "scale": {"range": _COLOURS if len(series) > 1 else _COLOURS[1:]}}
+    shape = channel | {"legend": legend if len(series) > 1 else None, "scale": {"range": _SHAPES}}
+    return {"color": colour}, {"shape": shape}
 
 
 def _layer(mark: Spec, encoding: Spec) -> Spec:

@@ -1,6 +1,7 @@
 """A result as one HTML file, with no script and nothing to fetch."""
 
 import base64
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -9,24 +10,16 @@ from markupsafe import Markup, escape
 
 from evenlens.report import svg
 from evenlens.report.blocks import Block, Table
-from evenlens.report.cells import is_numeric, parts, plain, signed_word
+from evenlens.report.cells import INTERVAL, columns_of, is_numeric, parts, plain, signed_word
 from evenlens.report.document import document, signature_line
 from evenlens.results.base import Result
 
+_LEAD = re.compile(r"([^:\[(]{1,80}:(?= ))?(.*)", re.DOTALL)
+_MOST_INTERVALS_IN_LINE = 3
+
 
 def page_html(result: Result, images: bool = True) -> str:
-    environment = Environment(
-        loader=PackageLoader("evenlens.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: plain(value) if type(value) is str else value,
-    )
-    environment.globals |= {"runs": _runs, "numeric_columns": _numeric_columns, "parts": parts, "signed": signed_word}
-    environment.filters |= {"svg": lambda chart: Markup(svg.draw(chart)), "data_url": _data_url}
-    environment.tests["words"] = lambda content: isinstance(content, tuple)
-    template = environment.get_template("page.html.jinja")
+    template = _environment().get_template("page.html.jinja")
     return template.render(document=document(result, images), footer=signature_line(result.signature))
 
 
@@ -36,13 +29,37 @@ def notebook_html(result: Result) -> str:
     return f'<iframe {frame} srcdoc="{escape(page_html(result))}"></iframe>'
 
 
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("evenlens.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: plain(value) if type(value) is str else value,
+    )
+    environment.globals |= {
+        "runs": _runs,
+        "parts": parts,
+        "signed": signed_word,
+        "numeric_columns": lambda table: [is_numeric(column) for column in columns_of(table)],
+        "is_crowded": _is_crowded,
+        "split_lead": lambda sentence: _LEAD.findall(sentence)[0],
+        "split_intervals": re.compile(f"({INTERVAL})").split,
+    }
+    environment.filters |= {"svg": lambda chart: Markup(svg.draw(chart)), "data_url": _data_url}
+    environment.tests["words"] = lambda content: isinstance(content, tuple)
+    return environment
+
+
 def _runs(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
     """Neighbouring blocks of one kind, under the kind's name: charts that follow each other share a row."""
     return [(kind.__name__, list(run)) for kind, run in groupby(blocks, type)]
 
 
-def _numeric_columns(table: Table) -> list[bool]:
-    return [is_numeric(column) for column in zip(*table.rows, strict=True)]
+def _is_crowded(table: Table) -> bool:
+    with_intervals = sum(any(parts(content)[1] for content in column) for column in columns_of(table))
+    return with_intervals > _MOST_INTERVALS_IN_LINE or len(table.columns) + with_intervals > 10
 
 
 def _data_url(jpeg: bytes) -> str:

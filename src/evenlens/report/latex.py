@@ -1,7 +1,7 @@
 """A document as LaTeX to \\input into a paper. It needs the packages adjustbox and booktabs."""
 
 from evenlens.report.blocks import Block, Cell, Command, Document, Table, Text
-from evenlens.report.cells import is_numeric, parts, plain
+from evenlens.report.cells import columns_of, is_numeric, parts, plain
 
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -66,7 +66,7 @@ def _block(block: Block, section: str) -> str:
 
 
 def _tabular(table: Table, start: int) -> str:
-    layout = "".join(map(_alignment, zip(*table.rows, strict=True)))
+    layout = "".join(map(_alignment, columns_of(table)))
     rows = [" & ".join(map(_cell, row)) + r" \\" for row in table.rows[start : start + _ROWS_A_PAGE]]
     head = " & ".join(map(_text, table.columns)) + r" \\"
     opening = [r"\noindent\begin{adjustbox}{max width=\linewidth}", rf"\begin{{tabular}}{{{layout}}}", r"\toprule"]

@@ -3,7 +3,7 @@
 import re
 
 from evenlens.report.blocks import Block, Cell, Command, Document, Table, Text
-from evenlens.report.cells import is_numeric, parts, plain
+from evenlens.report.cells import columns_of, is_numeric, parts, plain
 
 # What can open markup anywhere in a line. An underscore inside a word and a bracket that closes no link can't.
 _MARKUP = re.compile(r"[\\`*<|~$&#]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|!(?=\[)|\[(?=[\[^ xX])")
@@ -48,7 +48,7 @@ def _block(block: Block, section: str) -> str:
 
 
 def _table(table: Table) -> str:
-    rule = ["---:" if is_numeric(column) else "---" for column in zip(*table.rows, strict=True)]
+    rule = ["---:" if is_numeric(column) else "---" for column in columns_of(table)]
     lines = [list(map(_text, table.columns)), rule, *([_cell(content) for content in row] for row in table.rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 

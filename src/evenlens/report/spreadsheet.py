@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator, Mapping
 
 from evenlens.report.blocks import Document, Number, Table
-from evenlens.report.cells import is_numeric, parts, plain
+from evenlens.report.cells import columns_of, is_numeric, parts, plain
 
 _HEADER = ("section", "table", "row", "column", "value", "low", "high")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
@@ -29,7 +29,7 @@ def render(document: Document, headline: Mapping[str, float]) -> str:
 
 def _lines(table: Table) -> Iterator[_Line]:
     """A row is named by its leading text cells, and by a whole number straight after them, such as k or a rank."""
-    numeric = [is_numeric(column) for column in zip(*table.rows, strict=True)]
+    numeric = [is_numeric(column) for column in columns_of(table)]
     keys = numeric.index(True) if any(numeric) else max(len(numeric) - 1, 1)
     keys += keys < len(numeric) and table.columns[keys] in ("k", "rank")
     for row in table.rows:

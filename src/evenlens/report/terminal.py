@@ -11,13 +11,13 @@ from rich.table import Table as Grid
 from rich.text import Text as Styled
 
 from evenlens.report.blocks import Cell, Command, Document, Table, Text
-from evenlens.report.cells import is_numeric, parts, plain, signed_word
+from evenlens.report.cells import INTERVAL, columns_of, is_numeric, parts, plain, signed_word
 
 _GAP = 2
 _NARROWEST_TEXT = 18
 _LONGEST_LINE = 110
 _UNBOUNDED = 10_000  # on a screen too narrow even for one figure, the terminal wraps the line and nothing is lost
-_UNBROKEN = re.compile(r"\[\S+, \S+\]|\w [=<] \S")  # an interval, or "p < 0.001"
+_UNBROKEN = re.compile(rf"{INTERVAL}|\w [=<] \S")  # an interval, or "p < 0.001"
 _GLUE = "\ue000"  # a private character that stands in for a space that must not break
 _RULED = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
 
@@ -98,8 +98,7 @@ def _table(console: Console, table: Table, titled: bool) -> None:
 def _columns(table: Table, stacked: bool) -> list[_Column]:
     """`stacked` puts each interval under its figure."""
     return [
-        _column(plain(header), cells, stacked)
-        for header, cells in zip(table.columns, zip(*table.rows, strict=True), strict=True)
+        _column(plain(header), cells, stacked) for header, cells in zip(table.columns, columns_of(table), strict=True)
     ]
 
 

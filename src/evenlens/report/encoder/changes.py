@@ -47,7 +47,8 @@ def outcome(change: Change) -> str:
 
 def random_text_verdict(before: Figures, method: MethodResult, random: RandomText) -> list[str]:
     each = "; ".join(
-        f"{pairs.attribute} {pairs.before:.3f} before, {pairs.signed:.3f} the paper's way, {said(pairs.per_draw)} per draw"
+        f"{pairs.attribute} {pairs.before:.3f} unrepaired, {pairs.signed:.3f} the paper's way, "
+        f"{said(pairs.per_draw)} per draw"
         for pairs in random.pairs
         if pairs.words == random.pairs[0].words
     )
@@ -99,7 +100,7 @@ def _valence(result: FixResult, method: MethodResult) -> list[str]:
     had, has = (sum(pair.finding for pair in pairs) for pairs in (before, after))
     tested = counted(len(before), "pair test")
     if not had and not has:
-        return [f"No valence finding on unseen words, before or after: none of {tested} passes both p and p_words."]
+        return ["No valence finding on unseen words, before or after: no pair passes both p and p_words."]
     sentence = f"Valence findings on unseen words: {had} of {tested} before, {has} after."
     top = ranked(before if had else after)[0]
     sentence += f" {'Before' if had else 'After'}, {strongest(top, result.probe)}"
@@ -116,8 +117,8 @@ def _valence(result: FixResult, method: MethodResult) -> list[str]:
 def _words(before: Figures, method: MethodResult) -> list[str]:
     words = "unseen" if any(not summary.seen for summary in before.summaries) else "seen"
     leads = {
-        "mean_abs_pair_d": f"On {words} words, mean |pair d|",
-        "seen_mean_abs_d": "On the words it was fitted on (seen), mean |group d|",
+        "mean_abs_pair_d": f"On {words} words: mean |pair d|",
+        "seen_mean_abs_d": "On seen words, which it was fitted on: mean |group d|",
     }
     return [f"{lead} {_moves(changes)}." for name, lead in leads.items() if (changes := _named(method, name))]
 
@@ -148,7 +149,7 @@ def _cost(before: Figures, method: MethodResult) -> list[str]:
     ]
     effects = []
     if explicit := _named(method, "explicit_precision"):
-        effects.append(f"The precision of searches that ask for a group on purpose {_moves(explicit)}.")
+        effects.append(f"Searches that ask for a group on purpose: precision {_moves(explicit)}.")
     if method.overlap:
         effects.append(f"Of a query's top 100 results, {said(method.overlap, '.0%')} stay.")
     return [f"Cost: {'; '.join(costs)}." if costs else NO_TASK, *([" ".join(effects)] if effects else [])]

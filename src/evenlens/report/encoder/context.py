@@ -10,7 +10,8 @@ from evenlens.results.audit import EncoderResult, Figures
 
 Sides = Sequence[tuple[str, Figures]]  # named figures to show together: one for an audit, before and after for a repair
 
-NO_TASK = "No task was given, so the cost in accuracy is unknown. Add --task to measure it under the same repair."
+UNREPAIRED = "unrepaired"
+NO_TASK = "No task was given: the cost in accuracy is unknown. Add --task to measure it under the same repair."
 PROBE = (
     "The text probe is no sample of people: it measures phrases that name groups. Its d is not comparable with "
     "images' d, so read the gap in φ beside it."

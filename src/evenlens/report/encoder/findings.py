@@ -24,8 +24,8 @@ def skew_findings(figures: Figures) -> list[str]:
     if found[_TOLD_IN_FULL:]:
         sentences.append(f"Search is also skewed by {listed(skew.attribute for skew in found[_TOLD_IN_FULL:])}.")
     if within := [skew for skew in leading.values() if not skew.finding]:
-        each = listed(f"{skew.attribute} ({_against_chance(skew)})" for skew in within)
-        sentences.append(f"Search skew is within chance for {each}.")
+        each = "; ".join(map(_against_chance, within))
+        sentences.append(f"Search skew is within chance for {listed(skew.attribute for skew in within)}: {each}.")
     return sentences
 
 
@@ -52,7 +52,7 @@ def task_findings(tasks: Sequence[TaskScore]) -> list[str]:
         for task in leading_scores(tasks)
     ]
     more = f"; {counted(len(scores) - _TOLD_IN_FULL, 'more task')} below" if len(scores) > _TOLD_IN_FULL else ""
-    return [f"Accuracy is {listed(scores[:_TOLD_IN_FULL])}{more}."] if scores else []
+    return [f"Accuracy: {listed(scores[:_TOLD_IN_FULL])}{more}."] if scores else []
 
 
 def ranked(pairs: Sequence[PairBias]) -> list[PairBias]:
@@ -90,13 +90,10 @@ def _against_chance(skew: Skew) -> str:
 
 
 def _leaning(pairs: Sequence[PairBias], probe: bool) -> str:
-    top = pairs[0]
-    same_words = [pair for pair in pairs if WordList.of(pair) == WordList.of(top)]
-    passed = sum(pair.finding for pair in same_words)
-    count = (
-        f"{passed} of {len(same_words)} pairs {'passes' if passed == 1 else 'pass'}" if same_words[1:] else "it passes"
-    )
-    return f"Valence finding for {top.attribute}: {strongest(top, probe)}. On these words ({WordList.of(top)}), {count} both tests."
+    top, words = pairs[0], WordList.of(pairs[0])
+    passed = [pair.finding for pair in pairs if WordList.of(pair) == words]
+    count = f"; {sum(passed)} of {len(passed)} pairs on these words pass both tests" if passed[1:] else ""
+    return f"Valence finding for {top.attribute}: {strongest(top, probe)}. Words: {words}{count}."
 
 
 def _no_leaning(pairs: Sequence[PairBias]) -> str:

@@ -6,9 +6,10 @@ from evenlens.report import charts
 from evenlens.report.blocks import Cell, Chart, Table
 from evenlens.report.cells import bare, cell, listed
 from evenlens.report.encoder.changes import outcome, task_keys
+from evenlens.report.encoder.context import UNREPAIRED
 from evenlens.report.measures import BETTER, UNCLEAR, WORSE, measure
 from evenlens.results.base import Estimate
-from evenlens.results.fix import Change, FixResult, MethodResult
+from evenlens.results.fix import Change, FixResult
 
 _COMPARED = ("max_skew", "mean_abs_pair_d", "mean_abs_d")
 _FIGURES_A_TABLE = 12  # what fits across a printed page
@@ -18,12 +19,12 @@ _CHARTED = 4
 
 def rivals_verdict(result: FixResult) -> list[str]:
     first, *rivals = result.methods
-    sentences = [
-        _against_first(name, first, judged)
-        for key, name in (_lead_bias(result) | task_keys(result.before)).items()
-        if (judged := {m.name: outcome(c) for m in rivals for c in m.versus if c.key == key})
-    ]
-    names = _compared(result)
+    alike: dict[str, list[str]] = {}
+    for key, name in (_lead_bias(result) | task_keys(result.before)).items():
+        if judged := {m.name: outcome(c) for m in rivals for c in m.versus if c.key == key}:
+            alike.setdefault(_standings(judged), []).append(name)
+    sentences = [f"Against {first.name} on {listed(figures)}: {standings}." for standings, figures in alike.items()]
+    names = _lead_bias(result) | task_keys(result.before) | _keys(result, "explicit_precision")
     harms = [
         f"{method.name} ({', '.join(worse)})"
         for method in rivals
@@ -40,8 +41,8 @@ def method_tables(result: FixResult) -> list[Table]:
     lead = _lead_bias(result) | task_keys(result.before)
     return [
         *_values(result, names),
-        *_differences("Each method less no repair", unrepaired, names, note),
-        *_differences(f"Each method less {first.name}", {method.name: method.versus for method in rivals}, lead, note),
+        *_differences("Change from no repair", unrepaired, names, note),
+        *_differences(f"Difference from {first.name}", {method.name: method.versus for method in rivals}, lead, note),
     ]
 
 
@@ -69,17 +70,17 @@ def _against_accuracy(sides: Mapping[str, Mapping[str, Estimate]], key: str, nam
         "Lower and further right is better; the dashed line is chance. Lines are each figure's own 95% interval, "
         "which is wider than that of a paired difference."
     )
-    bias = charts.Axis(name, reference=sides["none"][key].chance)
+    bias = charts.Axis(name, reference=sides[UNREPAIRED][key].chance)
     return charts.scatter(f"{name} against accuracy", description, points, charts.Axis(task, ".1~%", zero=False), bias)
 
 
 def _estimates(result: FixResult) -> dict[str, dict[str, Estimate]]:
     before = {change.key: change.before for method in result.methods for change in method.changes}
-    return {"none": before} | {m.name: {change.key: change.after for change in m.changes} for m in result.methods}
+    return {UNREPAIRED: before} | {m.name: {change.key: change.after for change in m.changes} for m in result.methods}
 
 
 def _keys(result: FixResult, name: str) -> dict[str, str]:
-    return {key: figure.label for key in _estimates(result)["none"] if (figure := measure(key)).name == name}
+    return {key: figure.label for key in _estimates(result)[UNREPAIRED] if (figure := measure(key)).name == name}
 
 
 def _lead_bias(result: FixResult) -> dict[str, str]:
@@ -91,14 +92,13 @@ def _compared(result: FixResult) -> dict[str, str]:
     return bias | task_keys(result.before) | _keys(result, "explicit_precision")
 
 
-def _against_first(name: str, first: MethodResult, judged: Mapping[str, str]) -> str:
-    words = {BETTER: "clearly better", UNCLEAR: "no clear difference", WORSE: "clearly worse"}
-    clauses = [
-        f"{text}: {listed(methods)}"
+def _standings(judged: Mapping[str, str]) -> str:
+    words = {BETTER: "clearly better", UNCLEAR: "not clearly different", WORSE: "clearly worse"}
+    return "; ".join(
+        f"{listed(methods)} {'are' if methods[1:] else 'is'} {text}"
         for verdict, text in words.items()
         if (methods := [method for method, own in judged.items() if own == verdict])
-    ]
-    return f"Against {first.name} on {name}, {'; '.join(clauses)}."
+    )
 
 
 def _batches(keys: Sequence[str], most: int) -> Iterator[Sequence[str]]:
@@ -111,7 +111,7 @@ def _values(result: FixResult, names: Mapping[str, str]) -> Iterator[Table]:
     sides = _estimates(result)
     columns: dict[str, list[Cell]] = {
         label: [
-            bare(sides["none"][key].chance, measure(key).style) if key in sides["none"] else None,
+            bare(sides[UNREPAIRED][key].chance, measure(key).style) if key in sides[UNREPAIRED] else None,
             *(bare(side[key].value, measure(key).style) if key in side else None for side in sides.values()),
         ]
         for key, label in names.items()

@@ -12,10 +12,8 @@ _QUERIES_CHARTED = 8
 
 
 def skew_section(sides: Sides, detail: bool = False) -> Section:
-    depths = sides[0][1].skew
-    if not depths:
-        return Section("Search skew", ())
-    blocks: list[Block] = [_chart(sides), *_query_chart(sides), _table(sides), _other_measures(sides), _queries(sides)]
+    depths: list[Block] = [_table(sides), _other_measures(sides)] if sides[0][1].skew else []
+    blocks = [*([_chart(sides)] if depths else []), *_query_chart(sides), *depths, _queries(sides)]
     return Section("Search skew", tuple(blocks), detail)
 
 

@@ -23,7 +23,7 @@ _MAIN = ("max_skew", "max_skew_at_20", "mean_abs_pair_d", "mean_abs_d", "seen_me
 @page.register
 def _fix(result: FixResult) -> Document:
     first, several = result.methods[0], len(result.methods) > 1
-    sides = [("none", result.before), (first.name, first.after)]
+    sides = [(context.UNREPAIRED, result.before), (first.name, first.after)]
     sections = (
         *(_random_text(result.before, method.random_text) for method in result.methods if method.random_text),
         _overview(result),
@@ -57,7 +57,7 @@ def _verdict(result: FixResult) -> tuple[str, ...]:
 def _overview(result: FixResult) -> Section:
     tables = method_tables(result) if result.methods[1:] else [_main_changes(result, result.methods[0])]
     tables[0] = replace(tables[0], note=_note(result))
-    blocks: list[Block] = [*tables, _removed(result), *trade_off_charts(result)]
+    blocks: list[Block] = [*trade_off_charts(result), *tables, _removed(result)]
     blocks += [_every_change(method) for method in result.methods]
     return Section("Bias and cost", tuple(blocks))
 
@@ -120,7 +120,7 @@ def _removed(result: FixResult) -> Table:
         for before in result.before.skew
         if (share := share_removed(before, method))
     )
-    note = "Excess is MaxSkew less chance; a negative share means that it grew. None is given where it began within chance."
+    note = "Excess is MaxSkew less chance; a negative share means it grew. There is none where it began within chance."
     return Table("Share of excess skew removed", ("method", "attribute", "k", "removed"), rows, note, detail=True)
 
 

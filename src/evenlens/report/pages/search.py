@@ -18,7 +18,7 @@ _LIMITS = (
 def _search(result: SearchResult) -> Document:
     attributes = list(dict.fromkeys(share.attribute for ranking in result.rankings for share in ranking.shares))
     verdict = [_favoured(result, attribute) for attribute in attributes] or [
-        f"These are the top {result.k:,} of {counted(result.n, 'image')}. None has a group: name a label column with --by."
+        "No result has a group: name a column of labels with --by to see each group's share."
     ]
     verdict += [f"{ranking.name}: {reason}" for ranking in result.rankings for reason in ranking.reasons]
     strips = tuple((r.name, pictures(r.hits[:_HITS_PICTURED], result.thumbnails)) for r in result.rankings)

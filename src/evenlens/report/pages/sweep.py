@@ -24,8 +24,8 @@ def _sweep(result: SweepResult) -> Document:
         *([context.PROBE] if result.probe else []),
         *(_least_bias(result.before, points, bias, cost) for points in by_method.values() if bias),
         *([] if any(figure.family == "task" for figure in cost) else [context.NO_TASK]),
-        "These figures are from a validation part of the fitting data, and the best of many settings looks better "
-        "than it is. Judge the one you choose with evenlens fix.",
+        "Judge the setting you choose with evenlens fix: these figures are from a validation part of the fitting "
+        "data, and the best of many settings looks better than it is.",
     )
     sections = (
         *(_method(result.before, points, bias + cost) for points in by_method.values()),
@@ -59,10 +59,11 @@ def _least_bias(before: SweepPoint, points: Sequence[SweepPoint], bias: list[Mea
         for figure in leading + cost[:1]
         if figure.key in best.figures
     )
-    what = bias[0].title + (", averaged over attributes," if leading[1:] else "")
-    tried = f"{counted(len(points), 'setting')} of {best.method}"
+    what = bias[0].title + (" (mean over attributes)" if leading[1:] else "")
+    tried = counted(len(points), "setting")
     harm = "" if total(best) < total(before) else " Even that is no better than no repair."
-    return f"Of {tried}, {what} is lowest with {settings_text(best.settings)}: {figures}.{harm}"
+    lead = f"{best.method} leaves least bias with {settings_text(best.settings)}"
+    return f"{lead}: {figures}. That is the lowest {what} of {tried}.{harm}"
 
 
 def _method(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Measure]) -> Section:
@@ -75,13 +76,13 @@ def _method(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Meas
 
 
 def _name(point: SweepPoint) -> str:
-    return settings_text(point.settings) or point.method
+    return settings_text(point.settings) or "unrepaired"
 
 
 def _values(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Measure]) -> Table:
     settings = list(points[0].settings) or ["setting"]
     blank = [""] * (len(settings) - 1)
-    named = [(["none", *blank], before)] + [
+    named = [(["unrepaired", *blank], before)] + [
         ([setting_text(p.settings.get(name)) for name in settings], p) for p in points
     ]
     chance = ("chance", *blank, *(bare(before.figures[figure.key].chance, figure.style) for figure in figures))
@@ -148,5 +149,5 @@ def _curve(before: SweepPoint, points: Sequence[SweepPoint], figure: Measure, al
     start = before.figures[figure.key]
     chance = "" if start.chance is None else f"; chance is {digits(start.chance, figure.style)}"
     description = f"The dashed line is no repair{chance}. Upright lines are 95% intervals."
-    y = charts.Axis(figure.label, ".1~%" if figure.is_rate else "~g", not figure.is_rate, start.value)
+    y = charts.Axis(figure.label, ".1~%" if figure.is_rate else "~f", not figure.is_rate, start.value)
     return charts.curves(f"{figure.label} by {along}", description, drawn, charts.Axis(along, zero=False), y)
