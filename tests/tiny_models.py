@@ -1,9 +1,11 @@
 """Tiny randomly initialised encoders, built without a network, and pictures to give them."""
 
 import io
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 WIDTH = 32
@@ -71,6 +73,18 @@ def write_pictures(folder, count, first=0):
     return folder
 
 
+@contextmanager
+def files_limited_to(size):
+    """Writes past `size` bytes of any file fail, as they do on a full disk."""
+    resource = pytest.importorskip("resource")
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
 class ColourEncoder:
     """A user's own encoder, with no torch: a picture's 2 x 2 colours, a text's hash. It counts what it is given."""
 
@@ -119,6 +133,9 @@ def _save(folder, seed, model_class, config, tokenizer, processor):
         for weight in model.parameters():
             if weight.ndim == 1:  # fresh biases are all 0 and gains all 1, which would hide one that is left out
                 weight += 0.05 * torch.randn_like(weight)
+        if config.model_type != "clip":  # sharper attention, or the padding would drown a short text
+            for layer in model.text_model.encoder.layers:
+                layer.self_attn.q_proj.weight *= 4
         for part in (model, tokenizer, processor):
             part.save_pretrained(folder)
     return Path(folder)

@@ -56,7 +56,7 @@ class Embedder:
         self._plan = plan(model, lang, device)
         self._cache = VectorCache(self._plan.key if cached else None)
         self._keeps_images = cached and self._plan.key is not None
-        self._index = Store.named("index", "images")
+        self._index = Store.index("images")
         self._truncated: set[str] = set()
         self._width: int | None = None
         self.stamp = self._plan.stamp

@@ -44,7 +44,7 @@ def same_model(a: ModelStamp, b: ModelStamp) -> bool:
     weights = [weights_hash(stamp.revision) for stamp in (a, b)]
     if all(weights):
         return weights[0] == weights[1]
-    revisions = [(stamp.revision or "").partition("+")[0] for stamp in (a, b)]
+    revisions = [(stamp.revision or "").partition("+weights.")[0] for stamp in (a, b)]
     return _plain(a.name) == _plain(b.name) and (revisions[0] == revisions[1] or not all(revisions))
 
 

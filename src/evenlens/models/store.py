@@ -33,14 +33,18 @@ class Store:
     so it may be deleted at any time, and the journal is SQLite's default one, which also works on network drives.
     """
 
-    def __init__(self, path: Path | None) -> None:
-        self._path = path
+    def __init__(self, path: Path | None, warn: bool = True) -> None:
+        self._path, self._warn = path, warn
         self._unwritten: dict[bytes, bytes] = {}
-        self._warned = False
 
     @classmethod
-    def named(cls, kind: str, name: str) -> "Store":
-        return cls(cache_folder(kind) / f"{name}.v{FORMAT}.sqlite")
+    def of_vectors(cls, key: str) -> "Store":
+        return cls(cache_folder("vectors") / f"{key}.v{FORMAT}.sqlite")
+
+    @classmethod
+    def index(cls, name: str) -> "Store":
+        """For what is quick to work out again, so that losing it is not worth a warning."""
+        return cls(cache_folder("index") / f"{name}.v{FORMAT}.sqlite", warn=False)
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
@@ -67,14 +71,14 @@ class Store:
             advice = "It was damaged, so it starts again empty."
         else:
             advice = "The work goes on without it. Free some space, or set EVENLENS_CACHE to another folder."
-        if not self._warned:
-            self._warned = True
+        if self._warn:
+            self._warn = False
             warnings.warn(f"Can't use the cache file {path}: {error}. {advice}", EvenlensWarning, stacklevel=1)
 
 
 def remembered(question: str, answer: Callable[[], Fact]) -> Fact:
     """The JSON value that `answer` gave, in any earlier run, to this very question."""
-    store, key = Store.named("index", "facts"), key_of(question)
+    store, key = Store.index("facts"), key_of(question)
     known = store.get([key])
     if key in known:
         return json.loads(known[key])

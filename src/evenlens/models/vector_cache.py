@@ -13,7 +13,7 @@ class VectorCache:
     """An entry is little-endian float32 and a flag for a truncated text. With no key nothing goes to disk."""
 
     def __init__(self, key: str | None) -> None:
-        self._store = Store.named("vectors", key) if key else Store(None)
+        self._store = Store.of_vectors(key) if key else Store(None)
 
     @property
     def width(self) -> int | None:

@@ -28,7 +28,8 @@ from evenlens.results.base import Skipped
 
 UNFINISHED = "_UNFINISHED"
 _SHARD_NAME = re.compile(r"part-\d+-[0-9a-f]{16}\.parquet")
-_DRAFT_NAME = re.compile(r"\.[0-9a-f]{32}\.part")
+_OUR_FILE = re.compile(rf"{_SHARD_NAME.pattern}|{UNFINISHED}|\.[0-9a-f]{{32}}\.part")
+_MARKER = b"evenlens embed has not finished this folder. Run the same command again.\n"
 _SKIPPED = b"evenlens.skipped"
 
 
@@ -76,9 +77,10 @@ class ShardFolder:
         self.place = place
         self._system, self._path = open_uri(place) if is_uri(place) else (fs.LocalFileSystem(), _absolute(place))
         self.address = place if is_uri(place) else self._path
+        self._before: set[str] = set()
 
     def begin(self, shards: Sequence[Shard], model: ModelStamp) -> list[Shard]:
-        """The shards still to be written. Until `finish`, a marker tells readers that the folder is not whole."""
+        """The shards still to be written."""
         names = self._names()
         ours = {name for name in names if _SHARD_NAME.fullmatch(name)}
         if foreign := [name for name in names - ours if name.lower().endswith((".parquet", ".pq", ".npy"))]:
@@ -90,16 +92,18 @@ class ShardFolder:
                     f"{self.place} holds vectors of another model ({contents.stamp.name}, {contents.stamp.revision}). "
                     "Use a new folder, or delete this one."
                 )
-        self._put(UNFINISHED, b"evenlens embed has not finished this folder. Run the same command again.\n")
+        self._before = names
         return [shard for shard in shards if found.get(shard.name) is None]
 
     def write(self, shard: Shard, encoded: EncodedImages, stamp: ModelStamp, width: int) -> None:
+        """From the first shard until `finish`, a marker tells readers that the folder is not whole."""
         vectors = encoded.vectors if len(encoded.kept) else np.empty((0, width), np.float32)
         table = vector_table(vectors, shard.columns.take(encoded.kept), stamp)
         table = table.replace_schema_metadata(table.schema.metadata | {_SKIPPED: msgspec.json.encode(encoded.skipped)})
         sink = pa.BufferOutputStream()
         with parquet_writer(sink, table.schema) as writer:
             writer.write_table(table)
+        self._put(UNFINISHED, _MARKER)
         self._put(shard.name, sink.getvalue().to_pybytes())
 
     def finish(self, shards: Sequence[Shard]) -> list[Contents]:
@@ -110,12 +114,13 @@ class ShardFolder:
                 f"{len(shards) - len(contents)} of {len(shards)} shards were written but are not in {self.place}. "
                 "Give --out a folder that every node of the cluster shares."
             )
-        leftovers = self._names() - {shard.name for shard in shards}
+        names = self._names()
+        unwanted = names - {shard.name for shard in shards}
+        if not any(shard.rows for shard in contents):  # a job that read nothing replaces nothing
+            unwanted = names - self._before
         with reaching(self.place):
-            for name in [name for name in leftovers if _SHARD_NAME.fullmatch(name) or _DRAFT_NAME.fullmatch(name)]:
+            for name in sorted(filter(_OUR_FILE.fullmatch, unwanted), key=lambda name: name == UNFINISHED):
                 self._system.delete_file(f"{self._path}/{name}")
-            if UNFINISHED in leftovers and any(shard.rows for shard in contents):
-                self._system.delete_file(f"{self._path}/{UNFINISHED}")
         return contents
 
     def tables(self, shards: Sequence[Shard]) -> Iterator[pa.Table]:
