@@ -1,7 +1,9 @@
 """Zip archives, read in place. Nothing is ever unpacked to disk, so no archive can write anywhere."""
 
+import lzma
 import os
 import zipfile
+import zlib
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -10,6 +12,7 @@ from evenlens.data.limits import MAX_ARCHIVE_BYTES, unpacked_limit
 from evenlens.data.text import reading
 from evenlens.errors import InputError
 
+UNPACKING_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError, RuntimeError, UnicodeError)
 _UTF8_FLAG = 0x800
 
 

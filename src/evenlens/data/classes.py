@@ -47,7 +47,7 @@ def classify(
         _check_readable(keys, place, notes)
         classes, index = [commonest[key] for key in keys], dict(zip(keys, range(len(keys)), strict=True))
     else:
-        classes, index = _look_up(keys, names, place)
+        classes, index = _look_up(keys, names, place, notes)
     if len(classes) < 2:
         raise InputError(f"{place} has {len(classes)} class. A task needs at least two; check --task-column.")
     index_of = {label: index[class_key(label)] for label in counts}
@@ -65,27 +65,33 @@ def _check_readable(keys: Sequence[str], place: str, notes: list[str]) -> None:
         notes.append(f"The classes of {place} were read as the names of digits. If they are ids, give --task-names.")
 
 
-def _look_up(keys: Sequence[str], names: ClassNames, place: str) -> tuple[list[str], dict[str, int]]:
-    """Labels are the names' own ids, or numbers from 0, or ImageNet's ids in their usual sorted order."""
-    if all(key in names.by_label for key in keys):
-        present = sorted({names.by_label[key] for key in keys})
-        position = {index: place for place, index in enumerate(present)}
-        return [names.names[index] for index in present], {key: position[names.by_label[key]] for key in keys}
-    if all(key.isdecimal() for key in keys):
-        if (highest := max(map(int, keys))) >= len(names.names):
+def _look_up(keys: Sequence[str], names: ClassNames, place: str, notes: list[str]) -> tuple[list[str], dict[str, int]]:
+    """A plain list names every class of the set, with or without images. A list with ids may serve many sets."""
+    if not names.has_ids and all(key.isdecimal() for key in keys):
+        if (highest := max(map(int, keys), default=0)) >= len(names.names):
             raise InputError(
                 f"{place} has class {highest}, but {names.place} names {len(names.names):,} classes, counted from 0. "
                 "Give a file that pairs each id with its name."
             )
         return list(names.names), {key: int(key) for key in keys}
-    if len(keys) == len(names.names) and all(
-        re.fullmatch(WORDNET_ID, key) and key not in names.by_label for key in keys
-    ):
+    unknown = [key for key in keys if key not in names.by_label]
+    if not names.has_ids and len(unknown) == len(keys) == len(names.names):
+        notes.append(
+            f"{names.place} was matched to the sorted classes of {place}: {quoted(keys[0])} is "
+            f"{quoted(names.names[0])}, and {quoted(keys[-1])} is {quoted(names.names[-1])}."
+        )
         return list(names.names), dict(zip(keys, range(len(keys)), strict=True))
-    unknown = next(key for key in keys if key not in names.by_label)
-    raise InputError(
-        f"{names.place} has no name for class {quoted(unknown)} of {place}. Pair each class with its name."
-    )
+    if unknown:
+        raise InputError(
+            f"{names.place} has no name for class {quoted(unknown[0])} of {place}. Pair each class with its name."
+        )
+    if not names.has_ids:
+        return list(names.names), {key: names.by_label[key] for key in keys}
+    present = sorted({names.by_label[key] for key in keys})
+    if len(present) < len(names.names):
+        notes.append(f"{place} is scored among the {len(present):,} classes it has, of {len(names.names):,} named.")
+    position = {index: rank for rank, index in enumerate(present)}
+    return [names.names[index] for index in present], {key: position[names.by_label[key]] for key in keys}
 
 
 def truth_of(rows: Sequence[Sequence[int]], classes: int, multi_label: bool) -> np.ndarray:

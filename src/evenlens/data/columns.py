@@ -112,8 +112,8 @@ def as_column(values: Any) -> pa.Array | pa.ChunkedArray:
         return pa.FixedSizeListArray.from_arrays(pa.array(values.ravel()), values.shape[1])
     try:
         return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
-        return pa.array([cell_text(value) for value in values], pa.string())
+    except (pa.ArrowException, OverflowError, UnicodeError):
+        return pa.array([cell_text(value).encode(errors="replace") for value in values], pa.string())
 
 
 def cell_text(value: object) -> str:

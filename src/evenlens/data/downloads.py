@@ -66,6 +66,6 @@ def _download(url: str, draft: Path, target: Path) -> None:
     except ChunkedEncodingError as error:
         raise InputError(f"The download of {url} was cut short, and was not kept. {cure}") from error
     except HTTPError as error:
-        raise InputError(f"Can't download {url}: the server answered {error.response.status_code}. {cure}") from error
+        raise InputError(f"Can't download {url}: {str(error).partition(' for url')[0]}. {cure}") from error
     except RequestException as error:
         raise InputError(f"Can't reach {url}. Check the network. {cure}") from error

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from evenlens.data.columns import as_column, as_text
 
-Ids = Sequence[Any] | np.ndarray | pa.Array | pa.ChunkedArray
+Ids: TypeAlias = Sequence[Any] | np.ndarray | pa.Array | pa.ChunkedArray
 _EXTENSION = r"\.(jpe?g|jfif|png|webp|avif|hei[cf]|gif|bmp|tiff?|ppm|pgm|jp2)$"
 _MOST_FOLDERS = 32
 

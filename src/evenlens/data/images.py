@@ -1,10 +1,7 @@
 """Find images in folders and zip archives, and read them one at a time."""
 
-import lzma
 import os
 import unicodedata
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
@@ -12,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 from PIL import Image
 
-from evenlens.data.archives import member_name, open_zip
+from evenlens.data.archives import UNPACKING_ERRORS, member_name, open_zip
 from evenlens.data.ids import match_ids
 from evenlens.data.limits import MAX_IMAGE_BYTES
 from evenlens.data.pictures import UnreadableImage, decode_image, thumbnail
@@ -56,7 +53,7 @@ class ImageRef:
                 return file.read(_allowed(size))
         except OSError as error:
             raise UnreadableImage(f"it can't be read ({error.strerror or error})") from error
-        except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, KeyError, RuntimeError) as error:
+        except UNPACKING_ERRORS as error:
             raise UnreadableImage(f"it can't be unpacked ({error})") from error
 
     def open(self) -> Image.Image:

@@ -1,14 +1,12 @@
 """Join a table of labels to the rows of a pool."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenlens.data.columns import Table
 from evenlens.data.groups import Labels
-from evenlens.data.ids import match_ids
+from evenlens.data.ids import match_ids, positions
 from evenlens.data.spelling import column_key, label_key, listed, quoted
 from evenlens.data.tables import FILE_COLUMNS, ID_COLUMNS
 from evenlens.errors import InputError
@@ -35,6 +33,9 @@ def join_labels(table: Table, pool: Table, id_column: str | None, notes: list[st
         ours, theirs = shared_id_columns(table, pool) or (ours, theirs)
     if theirs is None:
         return _by_row_number(table, ours, pool, notes)
+    if ours is None and len(table) == len(pool):
+        notes.append(f"{table.name} has no ids, so it was joined to {pool.name} row for row.")
+        return Labels.row_for_row(table)
     if ours is None:
         raise InputError(
             f"{table.name} has no column 'image_id', 'id' or 'file' to join on. "
@@ -47,9 +48,12 @@ def join_by_id(table: Table, ours: str, pool: Table, theirs: str, notes: list[st
     label_ids, pool_ids = table.array(ours), pool.array(theirs)
     if label_ids.equals(pool_ids):
         return Labels.row_for_row(table)
-    unique, first_rows = _distinct(table, ours, label_ids)
-    found = match_ids(pool_ids, unique)
-    uses = np.bincount(found + 1, minlength=len(unique) + 1)[1:]
+    unique, first_rows = label_ids, np.arange(len(table))
+    found = positions(pool_ids, unique)
+    if not _uses(found, unique).all():  # some ids are repeated, written another way, or absent
+        unique, first_rows = _distinct(table, ours, label_ids)
+        found = match_ids(pool_ids, unique)
+    uses = _uses(found, unique)
     if not uses.any():
         raise InputError(
             f"No id of {table.name} (column {quoted(ours)}: {_examples(label_ids)}) is in {pool.name} "
@@ -70,6 +74,10 @@ def join_by_id(table: Table, ours: str, pool: Table, theirs: str, notes: list[st
     return Labels(table, np.append(first_rows, -1)[found])
 
 
+def _uses(found: np.ndarray, ids: pa.Array) -> np.ndarray:
+    return np.bincount(found + 1, minlength=len(ids) + 1)[1:]
+
+
 def _by_row_number(table: Table, column: str | None, pool: Table, notes: list[str]) -> Labels:
     cells = None if column is None else table.array(column)
     if column is None or cells is None or not pc.all(pc.ascii_is_decimal(cells)).as_py():
@@ -78,7 +86,8 @@ def _by_row_number(table: Table, column: str | None, pool: Table, notes: list[st
                 f"{pool.name} has {len(pool):,} rows and no ids, and {table.name} has {len(table):,} rows. Give the "
                 "labels a column 'id' of row numbers counted from 0, or give a table of ids as DATA with --vectors."
             )
-        notes.append(f"{pool.name} has no ids, so {table.name} was joined to it row for row.")
+        if column is not None:
+            notes.append(f"{pool.name} has no ids, so {table.name} was joined to it row for row.")
         return Labels.row_for_row(table)
     numbers = cells.cast(pa.float64()).to_numpy()
     if numbers.max() >= len(pool):
@@ -121,5 +130,5 @@ def _check_agreement(table: Table, column: str, rows: np.ndarray, firsts: np.nda
             )
 
 
-def _examples(ids: pa.Array | Sequence[str]) -> str:
+def _examples(ids: pa.Array) -> str:
     return listed(ids[:4], 3)

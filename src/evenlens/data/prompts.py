@@ -15,6 +15,7 @@ from evenlens.errors import InputError
 
 DEFAULT_TEMPLATES = MappingProxyType({"en": "a photo of a {}.", "pt": "uma foto de um {}."})
 WORDNET_ID = r"n\d{8}"
+_ID_COLUMNS = ("id", "wnid", "folder", "label", "index")
 _SLOT = r"\{(?:c|0|label|class)?\}"  # CLIP_benchmark writes {c}
 
 
@@ -25,6 +26,7 @@ class ClassNames:
     place: str
     names: tuple[str, ...]
     by_label: Mapping[str, int]
+    has_ids: bool
 
 
 def load_templates(source: Any, lang: str, task: str) -> tuple[str, ...]:
@@ -66,16 +68,25 @@ def load_names(source: Any, lang: str, task: str) -> ClassNames:
     place, suffix = str(source), suffix_of(source)
     if suffix == ".json":
         return _from_json(read_json(source), place, lang, task)
-    if suffix in TABLE_SUFFIXES:
-        table = read_table(source, ("id", "wnid", "folder", "label", "name", lang))
-        names = table.strings(table.require(f"name_{lang}", lang, "name", "class_name", "class"))
-        ids = table.find("id", "wnid", "folder", "label", "index")
-        return _named(place, _texts(names, place), *([table.strings(ids)] if ids else []))
-    lines = read_lines(source)
-    pairs = [match for line in lines if (match := re.fullmatch(rf"({WORDNET_ID})[\s,:;]+([^,]+).*", line))]
-    if lines and len(pairs) == len(lines):  # "n01440764 tench, Tinca tinca": the first synonym is the name
-        return _named(place, [pair[2] for pair in pairs], [pair[1] for pair in pairs])
-    return _named(place, _texts(lines, place))
+    if suffix not in TABLE_SUFFIXES or suffix in (".csv", ".tsv"):
+        lines = read_lines(source)
+        if pairs := _pairs(lines):
+            return _named(place, [name for _, name in pairs], [label for label, _ in pairs])
+        if suffix not in TABLE_SUFFIXES:
+            return _named(place, _texts(lines, place))
+    table = read_table(source, (*_ID_COLUMNS, "name", lang))
+    names = table.strings(table.find(f"name_{lang}", lang) or table.require("name", "class_name", "class"))
+    ids = table.find(*_ID_COLUMNS)
+    return _named(place, _texts(names, place), *([table.strings(ids)] if ids else []))
+
+
+def _pairs(lines: Sequence[str]) -> list[tuple[str, str]]:
+    """Lines such as "n01440764 tench, Tinca tinca" or "0: tench". The first synonym is the name."""
+    matches = [re.fullmatch(rf'({WORDNET_ID}|\d+)[\s,:;.]+"?([^,"]+).*', line) for line in lines]
+    pairs = [(match[1], match[2]) for match in matches if match]
+    numbers = [int(label) for label, _ in pairs if label.isdecimal()]
+    counted = numbers in (list(range(len(numbers))), list(range(1, len(numbers) + 1)))  # not "737 Max", "747 Jumbo"
+    return pairs if len(pairs) == len(lines) and counted else []
 
 
 def _from_json(content: Any, place: str, lang: str, task: str) -> ClassNames:
@@ -84,8 +95,8 @@ def _from_json(content: Any, place: str, lang: str, task: str) -> ClassNames:
     if all(isinstance(name, str) for name in content.values()):
         return _named(place, _texts(list(content.values()), place), list(map(str, content)))
     if all(str(key).isdecimal() and len(_texts(pair, place)) == 2 for key, pair in content.items()):
-        ids, names = zip(*content.values(), strict=True)  # {"0": ["n01440764", "tench"]}
-        return _named(place, [name.replace("_", " ") for name in names], ids, list(content))
+        ids, spelled = zip(*content.values(), strict=True)  # {"0": ["n01440764", "tench"]}
+        return _named(place, [name.replace("_", " ") for name in spelled], ids, list(content))
     names = _texts(_entry(content, (f"{lang}_classes", "classes", lang, task), place, "class names"), place)
     aliases = [_texts(value, place) for key, value in content.items() if key == "folders" or key.endswith("_classes")]
     if any(len(labels) != len(names) for labels in aliases):
@@ -98,7 +109,7 @@ def _named(place: str, names: Sequence[str], *labels: Sequence[str]) -> ClassNam
     for spelled in (*labels, names):
         for index, label in enumerate(spelled):
             by_label.setdefault(class_key(label), index)
-    return ClassNames(place, tuple(map(tidy, names)), by_label)
+    return ClassNames(place, tuple(map(tidy, names)), by_label, bool(labels))
 
 
 def class_key(label: str) -> str:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -13,9 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from evenlens.data.archives import open_zip
+from evenlens.data.archives import UNPACKING_ERRORS, open_zip
 from evenlens.data.columns import Table, cell_text
-from evenlens.data.limits import MAX_HEADER_ROW
+from evenlens.data.limits import MAX_HEADER_ROW, MAX_SHEET_CELLS
 from evenlens.data.spelling import column_key, quoted
 from evenlens.data.text import read_text, reading
 from evenlens.errors import InputError
@@ -50,7 +51,7 @@ def read_workbook(path: Path, expect: Sequence[str]) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook
 
     if path.suffix.lower() != ".xls":
-        open_zip(path)  # for its limit on the unpacked size
+        _check_size(path)
     try:
         with reading(path), CalamineWorkbook.from_path(path) as book:
             sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
@@ -62,6 +63,24 @@ def read_workbook(path: Path, expect: Sequence[str]) -> Table:
     body = [pa.array([row[column] for row in rows[header + 1 :]], pa.string()) for column in range(len(rows[header]))]
     above = sheet.start[0] if sheet.start else 0
     return _without_empty_rows(str(path), rows[header], body, above + np.arange(header + 2, len(rows) + 1))
+
+
+def _check_size(path: Path) -> None:
+    """The reader makes room for every cell up to the last one used, so one stray cell can ask for all memory."""
+    archive = open_zip(path)
+    for member in archive.infolist():
+        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
+            with suppress(*UNPACKING_ERRORS), archive.open(member) as sheet:  # the reader will report any damage
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', sheet.read(4096))
+                if corner and _column_number(corner[1]) * int(corner[2]) > MAX_SHEET_CELLS:
+                    raise InputError(
+                        f"{path} has a sheet that reaches cell {(corner[1] + corner[2]).decode()}, past the limit of "
+                        f"{MAX_SHEET_CELLS:,} cells. Copy the table to a new workbook, or save it as CSV."
+                    )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _texts(rows: Sequence[Sequence[object]]) -> list[list[str]]:

@@ -14,7 +14,7 @@ from evenlens.data.folders import folder_table, images_in
 from evenlens.data.groups import USUAL_ATTRIBUTES, Labels
 from evenlens.data.images import IMAGE_SUFFIXES, ImageRef, find_images, list_images, scan_images
 from evenlens.data.joining import join_by_id, shared_id_columns
-from evenlens.data.shards import has_vector_column
+from evenlens.data.shards import VECTOR_COLUMNS, has_vector_column
 from evenlens.data.spelling import listed
 from evenlens.data.tables import FILE_COLUMNS, ID_COLUMNS, PARQUET_SUFFIXES, read_table
 from evenlens.data.vectors import Vectors, holds_vectors, is_array, open_vectors
@@ -35,7 +35,14 @@ class Source:
 
 
 def open_source(
-    data: Any, *, images: StrPath | None, vectors: Any, by: Sequence[str], id_column: str | None, notes: list[str]
+    data: Any,
+    *,
+    images: StrPath | None,
+    vectors: Any,
+    by: Sequence[str],
+    id_column: str | None,
+    notes: list[str],
+    images_option: str = "--images",
 ) -> Source:
     if data is None and vectors is None and images is None:
         raise InputError("There is no data. Give a folder or zip of images, a table, or vectors.")
@@ -47,7 +54,7 @@ def open_source(
             source = with_vectors(source, open_vectors(vectors), id_column, notes)
     if source.images is not None or (source.vectors is not None and images is None):
         return source
-    return replace(source, images=_named_images(source.table, images, _beside(data), id_column))
+    return replace(source, images=_named_images(source.table, images, _beside(data), id_column, images_option))
 
 
 def of_images(images: Sequence[ImageRef], name: str, by: Sequence[str] = ()) -> Source:
@@ -73,12 +80,15 @@ def _open(data: Any, by: Sequence[str], id_column: str | None) -> Source:
         if suffix in (".npy", ".npz", ".pt") or (suffix in PARQUET_SUFFIXES and has_vector_column(path)):
             return _of_vectors(open_vectors(path))
     table = read_labels(data, by, id_column)
-    if table.find("vector", "embedding", "vectors", "embeddings"):
+    if table.find(*VECTOR_COLUMNS):
         return _of_vectors(open_vectors(table))
     return Source(table.name, table, Labels.row_for_row(table))
 
 
 def read_labels(source: Any, by: Sequence[str], id_column: str | None) -> Table:
+    """A table with rows, or one label for each row as a plain list or array."""
+    if getattr(source, "ndim", None) == 1 or (isinstance(source, list | tuple) and source and np.isscalar(source[0])):
+        source = {by[0] if len(by) == 1 else getattr(source, "name", None) or "group": source}
     table = read_table(source, (*by, *([id_column] if id_column else ()), *ID_COLUMNS, "vector", *USUAL_ATTRIBUTES))
     if not len(table):
         raise InputError(f"{table.name} has no rows of data. Add some.")
@@ -121,13 +131,15 @@ def _beside(data: Any) -> Path:
     return Path(data).parent if isinstance(data, str | os.PathLike) else Path()
 
 
-def _named_images(table: Table, place: StrPath | None, beside: Path, id_column: str | None) -> list[ImageRef]:
+def _named_images(
+    table: Table, place: StrPath | None, beside: Path, id_column: str | None, option: str
+) -> list[ImageRef]:
     """Without --images, file names start from the table's own folder."""
     column = table.find(*FILE_COLUMNS, *([id_column] if id_column else ()), *(ID_COLUMNS if place else ()))
     if column is None:
         has = f"Its columns are: {listed(table.columns, 40)}." if table.columns else "It has no columns."
         raise InputError(
             f"{table.name} has no column 'file' that names its images. {has} "
-            + ("Add one." if place else "Add one, or give --vectors, or --images if it has an id column.")
+            + ("Add one." if place else f"Add one, give ready vectors, or give {option} if it has an id column.")
         )
-    return find_images(table.strings(column), place or beside)
+    return find_images(table.strings(column), place or beside, option)

@@ -95,6 +95,8 @@ def _in_memory(source: Any, name: str) -> Table:
         return Table(name, source.column_names, source.num_rows, source.column)
     if isinstance(source, list | tuple) and all(isinstance(record, Mapping) for record in source):
         return _from_records(source, name)
+    if getattr(getattr(source, "index", None), "name", None) not in (None, *map(str, getattr(source, "columns", ()))):
+        source = source.reset_index()  # a data frame's named index holds its ids
     if isinstance(source, Mapping) or hasattr(source, "columns"):
         keys = list(source if isinstance(source, Mapping) else source.columns)
         columns = [source[key] for key in keys]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from evenlens.data.captions import CAPTION_COLUMNS, CaptionSet, flickr_text, is_json, read_references
+from evenlens.data.captions import CAPTION_COLUMNS, CaptionSet, flickr_text, read_references
 from evenlens.data.classes import read_row_labels
 from evenlens.data.collection import Collection, collect
 from evenlens.data.columns import is_list
@@ -27,6 +27,7 @@ from evenlens.files import StrPath
 
 HELD_OUT_SPLITS = ("test", "val", "validation", "valid", "dev")
 SPLITS = (*HELD_OUT_SPLITS, "train")
+_IMAGES = "--task-images"
 _CLASS_COLUMNS = ("class", "classes", "label", "labels", "category", "classe")
 
 
@@ -55,21 +56,23 @@ def open_task_set(
             return _from_webdataset(path.absolute().parent, vectors, path.absolute().name, lang)
         if path.suffix.lower() == ".zip" or (path.is_dir() and (scan_images(path) or not holds_vectors(path))):
             return _from_folders(path, vectors, split, lang)
-    if column is None and _holds_captions(data, path):
-        return _from_captions(read_references(data), images, vectors, split, path)
+    content = read_json(path) if path is not None and suffix_of(path) == ".json" else data
+    if column is None and _holds_captions(content):
+        listing = content.get("images") if isinstance(content, dict) else None
+        return _from_captions(read_references(data), listing, images, vectors, split, path)
     notes: list[str] = []
     wanted = [column] if column else [f"class_{lang}", *_CLASS_COLUMNS]
-    source = open_source(data, images=images, vectors=vectors, by=wanted, id_column=None, notes=notes)
+    source = open_source(
+        data, images=images, vectors=vectors, by=wanted, id_column=None, notes=notes, images_option=_IMAGES
+    )
     return _from_table(source, source.labels.table.find(*wanted) or column or "class", split, notes)
 
 
-def _holds_captions(data: Any, path: Path | None) -> bool:
-    if path is not None and is_json(path):
-        data, path = read_json(path), None
+def _holds_captions(data: Any) -> bool:
     if isinstance(data, dict) and ("annotations" in data or "images" in data):
         return True
-    if path is not None and suffix_of(path) not in TABLE_SUFFIXES:
-        return path.is_file() and flickr_text(path) is not None
+    if isinstance(data, str | os.PathLike) and suffix_of(data) not in TABLE_SUFFIXES:
+        return Path(data).is_file() and flickr_text(Path(data)) is not None
     table = read_labels(data, (*_CLASS_COLUMNS, "caption"), None)
     return bool(table.find(*CAPTION_COLUMNS)) and not table.find(*_CLASS_COLUMNS)
 
@@ -175,33 +178,53 @@ def _with_own_prompts(found: TaskSet, root: Path, lang: str) -> TaskSet:
 
 
 def _from_captions(
-    captions: CaptionSet, images: StrPath | None, vectors: Any, split: str | None, path: Path | None
+    captions: CaptionSet,
+    listing: list[dict] | None,
+    images: StrPath | None,
+    vectors: Any,
+    split: str | None,
+    path: Path | None,
 ) -> TaskSet:
     notes = list(captions.notes)
     rows = np.flatnonzero(_in_split([name or "" for name in captions.splits], split, captions.name, notes))
     ready = None
     if vectors is not None:
         ready = open_vectors(vectors)
-        positions = _vector_rows(captions, rows, ready, notes)
+        positions = (
+            _vectors_by_id(captions, rows, ready, notes)
+            if ready.ids
+            else _vectors_by_order(captions, listing, rows, ready)
+        )
         rows, ready = rows[positions >= 0], ready.subset(positions[positions >= 0])
     names = [captions.files[row] or str(captions.ids[row]) for row in rows]
     pictures = None
     if images is not None or ready is None:
-        pictures = find_images(names, images or (path.parent if path else Path()), "--task-images")
+        pictures = find_images(names, images or (path.parent if path else Path()), _IMAGES)
     pool = Collection(str(path or captions.name), len(rows), pa.array(names), (), None, ready, pictures, tuple(notes))
     return TaskSet(pool, [captions.captions[row] for row in rows], captions=True)
 
 
-def _vector_rows(captions: CaptionSet, rows: np.ndarray, vectors: Vectors, notes: list[str]) -> np.ndarray:
-    """The vector of each of these images, or -1: by file name or id where the vectors have one, else by order."""
-    if vectors.ids is None:
-        if vectors.rows not in (len(rows), len(captions)):
-            raise InputError(
-                f"{vectors.name} has {vectors.rows:,} vectors and no ids, and {captions.name} has {len(rows):,} images "
-                "in this split. Give one vector for each, in the order of their ids, or the Parquet file of `embed`."
-            )
-        notes.append(f"{vectors.name} has no ids, so its rows were taken in the order of the images' ids.")
-        return rows if vectors.rows == len(captions) else np.arange(len(rows))
+def _vectors_by_order(
+    captions: CaptionSet, listing: list[dict] | None, rows: np.ndarray, vectors: Vectors
+) -> np.ndarray:
+    """Vectors with no ids follow the file's own list of images: the whole list, or the part of it in the split."""
+    if not listing or vectors.rows not in (len(rows), len(listing)):
+        raise InputError(
+            f"{vectors.name} has {vectors.rows:,} vectors and no ids, and {captions.name} has {len(rows):,} images to "
+            "search. Give one vector for each entry of a COCO file's 'images', or the Parquet file that `embed` writes."
+        )
+    keys = [
+        next((entry[key] for key in ("id", "cocoid", "filename", "imgid") if key in entry), "") for entry in listing
+    ]
+    places = match_ids([captions.ids[row] for row in rows], keys)
+    if (places < 0).any():
+        missing = captions.ids[rows[places.argmin()]]
+        raise InputError(f"{captions.name} does not list image {quoted(missing)} in 'images', so it has no vector.")
+    return places if vectors.rows == len(listing) else places.argsort().argsort()
+
+
+def _vectors_by_id(captions: CaptionSet, rows: np.ndarray, vectors: Vectors, notes: list[str]) -> np.ndarray:
+    """The vector of each of these images, or -1."""
     by_file = [captions.files[row] or captions.ids[row] for row in rows]
     by_id = [captions.ids[row] for row in rows]
     positions = match_ids(by_id if vectors.id_column in ("image_id", "id") else by_file, vectors.ids)

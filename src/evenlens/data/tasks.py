@@ -76,6 +76,9 @@ def load_task(
         return Retrieval(name, found.pool, tuple(caption for captions in found.labels for caption in captions), truth)
     notes = list(found.pool.notes)
     classes, rows = classify(found.labels, _names(found, names, templates, lang, name), found.pool.name, notes)
+    used = [own for own, given in ((found.names, names), (found.templates, templates)) if own and given is None]
+    if untranslated := [path.name for path in used if lang != "en" and lang not in re.split(r"[_.]", path.name)]:
+        notes.append(f"{name} has no {lang}_ form of {' or '.join(untranslated)}, so that file was used as it is.")
     metric = _metric(metric, name, found, len(classes), notes)
     prompts = load_templates(found.templates if templates is None else templates, lang, name)
     truth = truth_of(rows, len(classes), found.multi_label)

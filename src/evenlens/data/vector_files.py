@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from types import TracebackType
-from typing import Any, BinaryIO, Self
+from typing import Any, BinaryIO, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,7 @@ from evenlens.data.tables import PARQUET_SUFFIXES
 from evenlens.errors import InputError
 from evenlens.files import StrPath, atomic
 
-Columns = Mapping[str, Any] | pa.Table | None
+Columns: TypeAlias = Mapping[str, Any] | pa.Table | None
 
 _ROW_GROUP_BYTES = 2**24
 
