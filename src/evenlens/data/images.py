@@ -113,7 +113,7 @@ def is_litter(name: str) -> bool:
 
 def _in_folder(folder: Path) -> Iterator[ImageRef]:
     root = folder.absolute()
-    for here, folders, files in os.walk(root, followlinks=True):
+    for here, folders, files in os.walk(root, onerror=_refuse_folder, followlinks=True):
         parts = Path(here).relative_to(root).parts
         # Linked folders are followed, as in data sets built from links, but never in a circle.
         above = {root.joinpath(*parts[:depth]).resolve() for depth in range(len(parts) + 1)}
@@ -121,6 +121,11 @@ def _in_folder(folder: Path) -> Iterator[ImageRef]:
         for file in files:
             if not is_litter(file) and file.lower().endswith(IMAGE_SUFFIXES):
                 yield ImageRef(_clean("/".join((*parts, file))), f"{here}{os.sep}{file}")
+
+
+def _refuse_folder(error: OSError) -> None:
+    """Passing over a folder in silence could drop a whole group."""
+    raise InputError(f"Can't list {error.filename}: {error.strerror}. Allow reading it, or move it away.") from error
 
 
 def _in_zip(path: Path) -> Iterator[ImageRef]:

@@ -42,7 +42,7 @@ def read_delimited(path: Path, expect: Sequence[str]) -> Table:
         raise InputError(f"{path}, row {header + 1} is too long for a header. Check that this is a table.") from error
     start = sum(map(len, head[:header]))
     body, lines = _parse(text[start:], delimiter, header + 1, len(names), path)
-    table = _without_empty_rows(str(path), names, body, lines)
+    table = _without_empty_rows(str(path), names, [_unescaped(column) for column in body], lines)
     return replace(table, commas_are_decimal=delimiter == ";")
 
 
@@ -164,14 +164,17 @@ def _parse(text: str, delimiter: str, header_line: int, width: int, path: Path) 
     return [column.combine_chunks()[1:-1] for column in body.columns], lines[:-1]
 
 
+def _unescaped(column: pa.Array) -> pa.Array:
+    if not pc.any(pc.starts_with(column, "'")).as_py():
+        return column
+    return pc.replace_substring_regex(column, f"^'({FORMULA_START})", r"\1")
+
+
 def _without_empty_rows(name: str, headers: Sequence[str], body: list[pa.Array], lines: np.ndarray) -> Table:
     body = [pc.utf8_trim_whitespace(column) for column in body]
     kept = np.logical_or.reduce([pc.binary_length(column).to_numpy() > 0 for column in body])
 
     def load(position: int) -> pa.Array:
-        column = body[position] if kept.all() else body[position].filter(pa.array(kept))
-        if pc.any(pc.starts_with(column, "'")).as_py():
-            column = pc.replace_substring_regex(column, f"^'({FORMULA_START})", r"\1")
-        return column
+        return body[position] if kept.all() else body[position].filter(pa.array(kept))
 
     return Table(name, headers, int(kept.sum()), load, lines[kept], empty_rows=~kept)
