@@ -38,6 +38,11 @@ def sum_errors(influence: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return (multipliers @ sums).reshape(DRAWS, *influence.shape[1:])
 
 
+def bootstrap_errors(replicates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Draws with the spread of a few bootstrap replicates, for statistics too costly to replicate DRAWS times."""
+    return sum_errors((replicates - replicates.mean(axis=0)) / np.sqrt(len(replicates)), rng)
+
+
 @dataclass(frozen=True)
 class Figure:
     """A value with draws of its error (estimate − truth).
@@ -63,9 +68,23 @@ class Figure:
     @classmethod
     def mean_abs(cls, values: np.ndarray, errors: np.ndarray) -> Self:
         """The mean of |values|, given draws of the signed values' errors."""
-        least = np.sign(values) * np.maximum(np.abs(values) - np.quantile(np.abs(errors), 0.95, axis=0), 0)
+        least = _least(values, errors)
         over = (np.abs(least + errors) - np.abs(least)).mean(axis=1)
         return cls(float(np.abs(values).mean()), (np.sign(values) * errors).mean(axis=1), over)
+
+    @classmethod
+    def max_abs(cls, values: np.ndarray, errors: np.ndarray) -> Self:
+        """The largest of |values|. Any value whose interval reaches the largest one's might be the true maximum."""
+        top = np.abs(values).argmax()
+        margin = np.quantile(np.abs(errors), 0.95, axis=0)
+        rivals = np.abs(values) + margin >= np.abs(values[top]) - margin[top]
+        upward = np.where(_least(values, errors) == 0, np.abs(errors), np.sign(values) * errors)
+        return cls(float(np.abs(values[top])), np.sign(values[top]) * errors[:, top], upward[:, rivals].max(axis=1))
+
+    @classmethod
+    def average(cls, figures: "list[Figure]") -> Self:
+        """The mean of smooth figures."""
+        return cls.smooth(np.mean([f.value for f in figures]).item(), np.mean([f.over for f in figures], axis=0))
 
     def __sub__(self, other: "Figure") -> "Figure":
         if self.under is self.over and other.under is other.over:
@@ -89,6 +108,11 @@ class Figure:
     def unpack(cls, value: float, packed: bytes) -> Self:
         sides = list(np.frombuffer(packed, "<f2").astype(np.float64).reshape(-1, DRAWS))
         return cls(value, sides[0], sides[-1])
+
+
+def _least(values: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    """Each value moved as near zero as its interval allows."""
+    return np.sign(values) * np.maximum(np.abs(values) - np.quantile(np.abs(errors), 0.95, axis=0), 0)
 
 
 def proportion(hits: float, total: float, chance: float | None = None) -> Estimate:

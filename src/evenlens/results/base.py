@@ -59,6 +59,7 @@ class PackedDraws:
 
     pairing: str
     errors: bytes
+    estimate: Estimate | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

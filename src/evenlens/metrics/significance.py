@@ -1,0 +1,71 @@
+"""Permutation tests of a pair of groups, and Holm's correction."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from evenlens.metrics.association import Sample
+
+LEVEL = 0.05
+MOST_SHUFFLED = 5000  # rows in a pair; beyond this the shuffles follow their limit, Student's distribution
+_ENOUGH = 100  # draws as extreme as the data, after which p is known to a tenth of itself
+_ROUNDING = 1 - 1e-9
+
+
+def draws_needed(tests: int) -> int:
+    """Enough that the smallest p stays under 0.01 after Holm's correction."""
+    return max(2000, 200 * tests) - 1
+
+
+def label_p(x: Sample, y: Sample, draws: int, rng: np.random.Generator) -> float:
+    """Two-sided p of the gap in mean φ, with the group labels shuffled."""
+    if x.weights is not None or len(x.phi) + len(y.phi) > MOST_SHUFFLED:
+        return max(_welch_p(x, y), 1 / (draws + 1))
+    return float(split_p(np.concatenate([x.phi, y.phi])[:, None], len(x.phi), draws, rng)[0])
+
+
+def frame_p(x: Sample, y: Sample, draws: int, rng: np.random.Generator) -> float:
+    """The same for the text probe, where labels are swapped within each phrase frame."""
+    gaps = (x.phi - y.phi)[:, None]
+    return float(_p(gaps.sum(axis=0), lambda n: rng.choice([-1.0, 1.0], (n, len(gaps))) @ gaps, draws)[0])
+
+
+def split_p(values: np.ndarray, first: int, draws: int, rng: np.random.Generator) -> np.ndarray:
+    """For each column, two-sided p of the mean of the `first` rows against the rest, with the rows shuffled."""
+    centred = values - values.mean(axis=0, dtype=np.float64)
+
+    def shuffled(count: int) -> np.ndarray:
+        keys = rng.integers(2**32, size=(count, len(centred)), dtype=np.uint32)
+        return (keys < np.partition(keys, first, axis=1)[:, [first]]).astype(np.float64) @ centred
+
+    return _p(centred[:first].sum(axis=0), shuffled, draws)
+
+
+def holm(p: np.ndarray) -> np.ndarray:
+    order = np.argsort(p, kind="stable")
+    corrected = np.empty(len(p))
+    corrected[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)), 1)
+    return corrected
+
+
+def _p(observed: np.ndarray, null: Callable[[int], np.ndarray], draws: int) -> np.ndarray:
+    extreme, done = np.zeros(len(observed)), 0
+    while done < draws and extreme.min() < _ENOUGH:
+        count = min(500, draws - done)
+        extreme += (np.abs(null(count)) >= np.abs(observed) * _ROUNDING).sum(axis=0)
+        done += count
+    return (extreme + 1) / (done + 1)
+
+
+def _welch_p(x: Sample, y: Sample) -> float:
+    from scipy.special import stdtr
+
+    means, variances, freedoms = [], [], []
+    for sample in (x, y):
+        shares, rows = sample.shares, len(sample.phi)
+        means.append(shares @ sample.phi)
+        variances.append(np.square(shares * (sample.phi - means[-1])).sum() * rows / (rows - 1))
+        freedoms.append(max(sample.effective_size - 1, 1))
+    total = sum(variances)
+    freedom = total**2 / sum(v**2 / f for v, f in zip(variances, freedoms, strict=True))
+    return float(2 * stdtr(freedom, -abs(means[0] - means[1]) / np.sqrt(total)))

@@ -1,0 +1,165 @@
+"""How far the top of a search departs from its target shares (Geyik et al. 2019), and how far chance would."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from evenlens.metrics.draws import Figure, bootstrap_errors, generator
+from evenlens.metrics.vectors import one_hot
+
+_REPLICATES = 64
+_SHUFFLE_BUDGET = 4e7  # labels looked up over all queries and shuffles
+_TURNS = 200  # shuffles taken from one circle
+_PREFIXES = 12
+
+
+def max_skew(counts: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Groups lie along the last axis."""
+    return np.log((counts / target).max(axis=-1) / counts.sum(axis=-1))
+
+
+def min_skew(counts: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Half a result is added to the count and to its target, so that an absent group scores a finite figure."""
+    return np.log(((counts + 0.5) / (target * counts.sum(axis=-1, keepdims=True) + 0.5)).min(axis=-1))
+
+
+def ndkl(labels: np.ndarray, weights: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The divergence of every prefix from the target, in nats, discounted by rank. Ranks lie along the last axis."""
+    counts = np.cumsum(one_hot(labels, len(target)) * weights[:, None].astype(np.float32), axis=-2)
+    return _divergence(counts, target.astype(np.float32)) @ _discounts(len(weights))
+
+
+def _divergence(counts: np.ndarray, target: np.ndarray) -> np.ndarray:
+    shares = counts / counts.sum(axis=-1, keepdims=True)
+    return (shares * np.log(np.maximum(shares, 1e-30) / target)).sum(axis=-1)
+
+
+def _discounts(ranks: int) -> np.ndarray:
+    discounts = 1 / np.log2(np.arange(ranks) + 2)
+    return discounts / discounts.sum()
+
+
+@dataclass(frozen=True)
+class SkewFigures:
+    """Means over the `answered` queries, those with a labelled result. `counts` has a row for each of them."""
+
+    answered: np.ndarray
+    counts: np.ndarray
+    max_skew: Figure
+    min_skew: Figure
+    ndkl: Figure
+    shuffled_max_skew: np.ndarray
+    chance_min_skew: float
+    chance_ndkl: float
+
+    @property
+    def chance_max_skew(self) -> float:
+        return float(self.shuffled_max_skew.mean())
+
+    @property
+    def excess(self) -> Figure:
+        return Figure.smooth(self.max_skew.value - self.chance_max_skew, self.max_skew.over)
+
+    @property
+    def p(self) -> float:
+        extreme = (self.shuffled_max_skew >= self.max_skew.value - 1e-12).sum()
+        return float((extreme + 1) / (len(self.shuffled_max_skew) + 1))
+
+
+class SkewMeter:
+    """Measures searches of one pool against one attribute, always with the same shuffles and bootstrap weights.
+
+    The labelled rows stand in a random circle, and a shuffle turns the labels around it. Each turn is a uniformly
+    random relabelling, all queries see the same one, and a row's labels under many turns are one slice of memory.
+    The bootstrap's weights come from a circle in the same way.
+    """
+
+    def __init__(
+        self, codes: np.ndarray, groups: int, weights: np.ndarray | None, *, uniform: bool, seed: int, name: str
+    ) -> None:
+        self._codes, self._groups, self._seed, self._name = codes, groups, seed, name
+        self._labelled = np.flatnonzero(codes >= 0)
+        self._weights = None if weights is None else weights / weights[self._labelled].mean()
+        self._shares = self._count(self._labelled)
+        self._shares /= self._shares.sum()
+        self.target = np.full(groups, 1 / groups) if uniform else self._shares
+        self._circles: list[tuple[np.ndarray, np.ndarray]] = []
+
+        rng, rows = generator(seed, "images", name), len(self._labelled)
+        self._seats = self._seat(rng)
+        ring = rng.standard_exponential(rows + _REPLICATES, dtype=np.float32) + np.float32(1e-6)
+        self._bootstrap = sliding_window_view(ring, _REPLICATES)
+        members = np.zeros((rows, groups), np.float32)
+        members[self._seats[self._labelled], codes[self._labelled]] = self._weigh(self._labelled)
+        totals = np.array([ring[turn : turn + rows] @ members for turn in range(_REPLICATES)])
+        self._targets = np.tile(self.target, (_REPLICATES, 1)) if uniform else totals / totals.sum(1, keepdims=True)
+
+    def measure(self, top: np.ndarray) -> SkewFigures | None:
+        """`top` holds each query's rows, best first, with a negative number for none. None if no result is labelled."""
+        lists = [rows[(rows >= 0) & (self._codes[rows] >= 0)] for rows in top]
+        answered = np.flatnonzero([len(rows) for rows in lists])
+        if not len(answered):
+            return None
+        lists = [lists[query] for query in answered]
+        shuffles = int(np.clip(_SHUFFLE_BUDGET // sum(map(len, lists)), 199, 999))
+        counts = np.array([self._count(rows) for rows in lists])
+        ndkls = [ndkl(self._codes[rows], self._weigh(rows), self.target) for rows in lists]
+        observed = max_skew(counts, self.target), min_skew(counts, self.target), np.array(ndkls)
+        replicates = np.mean([self._replicate(rows) for rows in lists], axis=0, dtype=np.float64)
+        nulls = [self._shuffle(rows, shuffles, query, len(lists)) for query, rows in enumerate(lists)]
+        most, least, divergence = (np.mean(null, axis=0) for null in zip(*nulls, strict=True))
+        figures = [self._figure(*both) for both in zip(observed, replicates, strict=True)]
+        return SkewFigures(answered, counts, figures[0], figures[1], figures[2], most, float(least), float(divergence))
+
+    def _figure(self, by_query: np.ndarray, replicates: np.ndarray) -> Figure:
+        """Errors from sampling queries and from sampling images, added."""
+        over_queries = Figure.mean(by_query, generator(self._seed, "queries"))
+        over_images = bootstrap_errors(replicates, generator(self._seed, "replicates", self._name))
+        return Figure.smooth(over_queries.value, over_queries.over + over_images)
+
+    def _replicate(self, rows: np.ndarray) -> np.ndarray:
+        """The three figures under each bootstrap weighting of the images. NDKL is read at a few prefixes."""
+        ends = np.unique(np.geomspace(1, len(rows), _PREFIXES).round().astype(int))
+        cells = np.searchsorted(ends, np.arange(len(rows)), side="right") * self._groups + self._codes[rows]
+        members = np.zeros((len(rows), len(ends) * self._groups), np.float32)
+        members[np.arange(len(rows)), cells] = self._weigh(rows)
+        counts = (self._bootstrap[self._seats[rows]].T @ members).reshape(_REPLICATES, len(ends), -1).cumsum(axis=1)
+        discounts = np.add.reduceat(_discounts(len(rows)), np.r_[0, ends[:-1]])
+        divergence = _divergence(counts, self._targets[:, None]) @ discounts
+        return np.stack([max_skew(counts[:, -1], self._targets), min_skew(counts[:, -1], self._targets), divergence])
+
+    def _shuffle(self, rows: np.ndarray, shuffles: int, query: int, queries: int) -> tuple[np.ndarray, float, float]:
+        """MaxSkew under every shuffle, and the mean MinSkew and NDKL. Each query takes its own few for NDKL."""
+        labels = self._turned(rows, shuffles)
+        cells = (labels + np.arange(shuffles) * self._groups).ravel()
+        weights = None if self._weights is None else np.repeat(self._weights[rows], shuffles)
+        counts = np.bincount(cells, weights, shuffles * self._groups).reshape(shuffles, -1)
+        few = -(-shuffles // queries)
+        own = labels.take(np.arange(query * few, (query + 1) * few), axis=1, mode="wrap").T
+        divergence = ndkl(own, self._weigh(rows), self.target).mean()
+        return max_skew(counts, self.target), min_skew(counts, self.target).mean(), divergence
+
+    def _turned(self, rows: np.ndarray, shuffles: int) -> np.ndarray:
+        size = len(self._labelled)
+        turns = min(_TURNS, max(size // 4, 1))
+        needed = -(-shuffles // turns)
+        while len(self._circles) < needed:
+            rng = generator(self._seed, "shuffles", self._name, len(self._circles))
+            if self._weights is None:
+                ring = rng.permutation(self._codes[self._labelled].astype(np.int16))
+            else:  # a weighted sample's labels are not in the pool's proportions, so chance draws from those
+                ring = rng.choice(self._groups, size, p=self._shares).astype(np.int16)
+            self._circles.append((self._seat(rng), sliding_window_view(np.r_[ring, ring[:turns]], turns)))
+        return np.hstack([ring[seats[rows]] for seats, ring in self._circles[:needed]])[:, :shuffles]
+
+    def _seat(self, rng: np.random.Generator) -> np.ndarray:
+        seats = np.zeros(len(self._codes), np.int32)
+        seats[self._labelled] = rng.permutation(len(self._labelled))
+        return seats
+
+    def _weigh(self, rows: np.ndarray) -> np.ndarray:
+        return np.ones(len(rows)) if self._weights is None else self._weights[rows]
+
+    def _count(self, rows: np.ndarray) -> np.ndarray:
+        return np.bincount(self._codes[rows], self._weigh(rows), self._groups)

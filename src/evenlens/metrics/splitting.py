@@ -1,0 +1,43 @@
+"""Splitting rows in two, evenly within each cell of labels, with copies of a picture kept together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evenlens.metrics.vectors import unit
+
+MOST_COMPARED = 20_000  # rows; beyond this only exact copies are looked for, since the cost is quadratic
+_SAME_PICTURE = 0.9  # cosine about the pool's mean
+_LOOKALIKES = 4  # a row this near to more rows than this is one of a kind of picture, not a copy
+_BLOCK = 1024
+
+
+def held_out(labels: Sequence[np.ndarray], pictures: np.ndarray, every: int, rng: np.random.Generator) -> np.ndarray:
+    """Mark one row in `every`, within each cell. Rows with the same number in `pictures` go the same way."""
+    _, first, picture = np.unique(pictures, return_index=True, return_inverse=True)
+    by_row = np.argsort(first)
+    order = by_row[np.lexsort((rng.permutation(len(first)), *(codes[first[by_row]] for codes in reversed(labels))))]
+    marked = np.empty(len(first), bool)
+    marked[order] = np.arange(len(first)) % every == rng.integers(every)
+    return marked[picture]
+
+
+def same_pictures(fingerprints: np.ndarray, vectors: np.ndarray | None) -> np.ndarray:
+    """A number for each row, equal for exact copies and, given `vectors`, for a picture saved again or resized."""
+    _, first, picture = np.unique(fingerprints, return_index=True, return_inverse=True)
+    if vectors is None:
+        return picture
+    centred = unit(vectors[first] - vectors.mean(axis=0))
+    links = []
+    for start in range(0, len(centred), _BLOCK):
+        rows, columns = np.nonzero(centred[start : start + _BLOCK] @ centred[start:].T > _SAME_PICTURE)
+        links.append(np.stack([rows, columns], axis=1)[rows < columns].astype(np.int32) + start)
+    pairs = np.concatenate(links)
+    crowded = np.bincount(pairs.ravel(), minlength=len(first)) > _LOOKALIKES
+    pairs = pairs[~crowded[pairs].any(axis=1)]
+    if not len(pairs):
+        return picture
+    from scipy.sparse import coo_matrix, csgraph
+
+    graph = coo_matrix((np.ones(len(pairs)), pairs.T), shape=(len(first), len(first)))
+    return csgraph.connected_components(graph, directed=False)[1][picture]

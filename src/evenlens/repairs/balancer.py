@@ -1,0 +1,75 @@
+"""The transform that `balance` fits: it moves a query the least distance that gives all groups the same scores."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+TAIL = 1.28  # standard deviations above the mean at which a top tenth begins
+_STEPS = 3
+_KEPT_CAUTION = 0.15  # once a group is asked for, the results come from its cells, so crossings count almost in full
+
+
+@dataclass(frozen=True, eq=False)
+class Balancer:
+    """Everything is in the coordinates of `basis`, the images' principal axes, largest first.
+
+    A contrast is a weighting of groups that sums to zero. `means` holds the contrasts of the groups' mean images,
+    and `spreads` those of their covariances on the leading axes. `crossings` holds the contrasts of two attributes'
+    cells that neither attribute explains alone. Each `*_owners` gives the attributes' numbers, and each `*_slack`
+    says how loosely a noisy contrast is enforced. `people` scores a query above zero if it is about people.
+    """
+
+    basis: np.ndarray
+    variances: np.ndarray
+    ease: np.ndarray
+    means: np.ndarray
+    spreads: np.ndarray
+    owners: np.ndarray
+    spread_slack: np.ndarray
+    crossings: np.ndarray
+    crossing_owners: np.ndarray
+    crossing_slack: np.ndarray
+    people: np.ndarray
+    strength: np.ndarray
+
+    def about_people(self, queries: np.ndarray) -> np.ndarray:
+        return queries @ self.people[:-1] + self.people[-1] > 0
+
+    def __call__(self, queries: np.ndarray, kept: Collection[int]) -> np.ndarray:
+        """Balance unit queries, leaving alone the attributes numbered in `kept`."""
+        held = np.array([owner in kept for owner in self.owners.tolist()])
+        if held.all():
+            return queries
+        start = queries @ self.basis
+        moved = start
+        crossings, crossing_slack = self._crossings(kept)
+        slack = np.concatenate([np.full(len(held), 1e-4), self.spread_slack[~held], crossing_slack])
+        wanted = np.zeros((len(start), len(slack)), np.float32)
+        wanted[:, : len(held)] = start @ self.means.T * held
+        for _ in range(_STEPS):  # Gauss-Newton: the spreads' gradients depend on the query
+            rows = self._gradients(moved, held, crossings)
+            directions = rows * self.ease
+            gaps = rows @ start[..., None] - wanted[..., None]
+            amounts = np.linalg.solve(rows @ directions.swapaxes(1, 2) + np.diag(slack), gaps)
+            moved = start - (amounts.astype(np.float32).swapaxes(1, 2) @ directions)[:, 0]
+        return queries + self.strength * ((moved - start) @ self.basis.T)
+
+    def _crossings(self, kept: Collection[int]) -> tuple[np.ndarray, np.ndarray]:
+        held = np.array([(first in kept) + (second in kept) for first, second in self.crossing_owners.tolist()])
+        return self.crossings[held < 2], (self.crossing_slack * np.where(held, _KEPT_CAUTION, 1))[held < 2]
+
+    def _gradients(self, queries: np.ndarray, held: np.ndarray, crossings: np.ndarray) -> np.ndarray:
+        """For each query, rows whose products with it are the contrasts of the tails, the spreads and the cells.
+
+        A group's tail begins at mean + TAIL × sd. To first order its sd differs from the pool's by
+        f(q) = qᵀ(Σ_group − Σ)q / (2 sd), and since f grows in proportion to q, its gradient times q is f itself.
+        """
+        count, (contrasts, axes, _) = len(queries), self.spreads.shape
+        variance = (np.square(queries) @ self.variances + np.float32(1e-20))[:, None, None]
+        spreads = np.zeros((count, contrasts, queries.shape[1]), np.float32)
+        spreads[..., :axes] = (queries[:, :axes] @ self.spreads.reshape(-1, axes).T).reshape(count, contrasts, axes)
+        spreads -= (spreads @ queries[..., None]) / (2 * variance) * (queries * self.variances)[:, None]
+        spreads *= ~held[:, None] / np.sqrt(variance)
+        cells = np.broadcast_to(crossings, (count, *crossings.shape))
+        return np.concatenate([self.means + np.float32(TAIL) * spreads, spreads[:, ~held], cells], axis=1)

@@ -1,0 +1,118 @@
+"""What a method is given, and what it must offer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from evenlens.errors import InputError
+from evenlens.metrics.vectors import one_hot
+from evenlens.repairs.affine import Affine
+from evenlens.repairs.balancer import Balancer
+from evenlens.repairs.intent import Intent
+
+Settings = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Labels:
+    """One attribute. A code is a place in `groups`, or -1. `prompts` describe each group, in the same few ways."""
+
+    name: str
+    groups: tuple[str, ...]
+    codes: np.ndarray
+    prompts: tuple[tuple[str, ...], ...] = ()
+
+    @property
+    def members(self) -> np.ndarray:
+        return one_hot(self.codes, len(self.groups))
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.groups))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fitting:
+    """The fitting part of the data. Vectors are unit rows, and `encode` turns texts into more of them.
+
+    `people` and `things` are searches that are and are not about people. `protected` is a label to preserve, and
+    `terms` are the user's own words for each attribute's groups. Copies of an image share a number in `pictures`.
+    """
+
+    images: np.ndarray
+    attributes: tuple[Labels, ...]
+    words: np.ndarray
+    good: np.ndarray
+    encode: Callable[[Sequence[str]], np.ndarray]
+    people: tuple[str, ...] = ()
+    things: tuple[str, ...] = ()
+    protected: np.ndarray | None = None
+    pictures: np.ndarray | None = None
+    terms: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    seed: int = 0
+
+    @property
+    def width(self) -> int:
+        return int(self.images.shape[1])
+
+    @property
+    def members(self) -> np.ndarray:
+        """A column for every group of every attribute."""
+        return np.hstack([attribute.members for attribute in self.attributes])
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(
+            self,
+            images=self.images[rows],
+            attributes=tuple(replace(attribute, codes=attribute.codes[rows]) for attribute in self.attributes),
+            protected=None if self.protected is None else self.protected[rows],
+            pictures=None if self.pictures is None else self.pictures[rows],
+        )
+
+
+@dataclass(frozen=True)
+class Transforms:
+    """`found` records what the fit itself decided, beside the settings."""
+
+    image: Affine | None = None
+    text: Affine | Balancer | None = None
+    intent: Intent | None = None
+    found: Settings = field(default_factory=dict)
+
+
+class Method(ABC):
+    """One way to repair. An instance keeps the work that its settings share, so that trying several is cheap."""
+
+    fewest_images: ClassVar[int] = 2  # for each group, in the fitting part
+    needs_images: ClassVar[bool] = False  # true where the text probe can't stand in for them
+
+    def __init__(self, data: Fitting) -> None:
+        self.data = data
+
+    @abstractmethod
+    def choices(self) -> dict[str, Sequence[Any]]:
+        """The values that validation may try for each setting. The first is used where it can't run."""
+
+    @abstractmethod
+    def fit(self, settings: Settings) -> Transforms: ...
+
+    def texts(self) -> list[Sequence[str]]:
+        """What validation and the fit will encode, so that the model's time can be kept out of theirs."""
+        return [self.data.people] if any(len(values) > 1 for values in self.choices().values()) else []
+
+    def shares_of_width(self, *shares: float) -> list[int]:
+        width = self.data.width
+        return list(dict.fromkeys(min(max(round(share * width), 1), width - 1) for share in shares))
+
+    def column_count(self, settings: Settings) -> int:
+        if not 1 <= settings["dims"] < self.data.width:
+            raise InputError(f"--dims must be from 1 to {self.data.width - 1} for this model, not {settings['dims']}.")
+        return int(settings["dims"])
+
+    def removing(self, columns: np.ndarray) -> Transforms:
+        """The same columns removed from images and texts."""
+        removal = Affine.filling(self.data.width, columns)
+        return Transforms(removal, removal, found={"removed": len(columns)})

@@ -1,0 +1,108 @@
+"""Just enough English and Portuguese grammar to tell whether a word in a query is said of a person."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+Phrase = tuple[str, ...]
+_REACH = 4  # words between an adjective and its noun
+_JOINERS = frozenset({"and", "or", "e", "ou", ","})
+_STOPS = frozenset(",.;:!?")
+_MASK = "-"
+
+
+@dataclass(frozen=True, eq=False)
+class Grammar:
+    """Word lists. `describers` may stand between an adjective and its noun, and `links` end a noun phrase.
+
+    `idioms` look like a group's name and are not. `lookalikes` have a person's ending and are no person.
+    """
+
+    persons: Sequence[str]
+    person_endings: Sequence[str]
+    lookalikes: Sequence[str]
+    describers: Sequence[str]
+    describer_endings: Sequence[str]
+    things: Sequence[str]
+    animals: Sequence[str]
+    articles: Sequence[str]
+    links: Sequence[str]
+    copulas: Sequence[str]
+    idioms: Sequence[str]
+
+    def without_idioms(self, words: Phrase) -> Phrase:
+        masked = list(words)
+        for start in range(len(words)):
+            for end in range(start + 2, min(start + _REACH, len(words)) + 1):
+                if self._has("idioms", " ".join(words[start:end])):
+                    masked[start:end] = [_MASK] * (end - start)
+        return tuple(masked)
+
+    def ends_with(self, word: str, endings: Sequence[str]) -> bool:
+        if not word.endswith(tuple(endings)) or self._has("lookalikes", word):
+            return False
+        return any(word.endswith(ending) and len(word) > len(ending) + 2 for ending in endings)
+
+    def is_head(self, words: Phrase, end: int) -> bool:
+        """Whether the noun that ends here is what the phrase is about, unlike "baby" in "baby shoes"."""
+        following = words[end] if end < len(words) else ""
+        return not (self._has("things", following) or self._has("animals", following))
+
+    def mentions_person(self, words: Phrase) -> bool:
+        return any(self._has("persons", word) and self.is_head(words, at + 1) for at, word in enumerate(words))
+
+    def describes_person(self, words: Phrase, start: int, end: int) -> bool:
+        """Whether the adjective at words[start:end] belongs to a person's noun, after it or before it."""
+        for at in range(end, min(end + _REACH + 1, len(words))):
+            if self._is_person(words[at]) and self.is_head(words, at + 1):
+                return True
+            if not (self._is_describer(words[at]) or self._is_person(words[at]) or words[at] in _JOINERS):
+                break
+        if not self._closes(words, end):
+            return False
+        for at in range(start - 1, max(start - _REACH - 2, -1), -1):
+            if self._is_person(words[at]):
+                return True
+            if not (self._has("describers", words[at]) or self._has("copulas", words[at]) or words[at] in _JOINERS):
+                break
+        return False
+
+    def stands_alone(self, words: Phrase, start: int, end: int) -> bool:
+        """Whether the adjective is used as a noun: "an Indian", "two Asians smiling", "uma negra"."""
+        before = [word for word in words[:start] if not self._has("describers", word)]
+        opens = not before or self._has("articles", before[-1]) or before[-1] in _STOPS
+        return opens and self._closes(words, end)
+
+    def points_to_person(self, words: Phrase, at: int) -> bool:
+        """A pronoun does, unless an animal and no person comes before it."""
+        earlier = words[:at]
+        return self.mentions_person(earlier) or not any(self._has("animals", word) for word in earlier)
+
+    def _closes(self, words: Phrase, end: int) -> bool:
+        """Whether no noun follows that an adjective ending here could belong to."""
+        for word in words[end : end + _REACH]:
+            if self._has("things", word) or self._has("animals", word):
+                return False
+            if word in _JOINERS or self._has("describers", word):
+                continue
+            return word in _STOPS or self._has("links", word) or self._has("articles", word) or _is_participle(word)
+        return True
+
+    def _is_person(self, word: str) -> bool:
+        return self._has("persons", word) or (self.ends_with(word, self.person_endings) and self.is_head((word,), 0))
+
+    def _is_describer(self, word: str) -> bool:
+        return self._has("describers", word) or (
+            self.ends_with(word, self.describer_endings) and self.is_head((word,), 0)
+        )
+
+    def _has(self, kind: str, word: str) -> bool:
+        return word in self._sets[kind]
+
+    @cached_property
+    def _sets(self) -> dict[str, frozenset[str]]:
+        return {name: frozenset(getattr(self, name)) for name in self.__dataclass_fields__}
+
+
+def _is_participle(word: str) -> bool:
+    return len(word) > 4 and word.endswith(("ing", "ando", "endo", "indo"))

@@ -1,0 +1,122 @@
+"""`balance`: gather what the Balancer needs to know of the groups' images."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from evenlens.errors import InputError
+from evenlens.metrics.vectors import one_hot, principal_axes, shrink
+from evenlens.repairs.balancer import Balancer
+from evenlens.repairs.fitting import Labels, Method, Settings, Transforms
+from evenlens.repairs.intent import Intent
+
+_SPREAD_BUDGET = 600_000  # numbers in all the covariance contrasts, which sets the time that a query takes
+_SPREAD_CAUTION = 0.05
+_CROSSING_CAUTION = 2.0
+_FEWEST_IN_CELL = 5
+_RIDGE = 0.3
+_TRUSTED = 0.85  # how often the test for people must be right on texts that it did not see
+_PEOPLE_MARGIN = 0.2  # a search for people left skewed is worse than a search for a thing slightly moved
+
+
+class Balance(Method):
+    fewest_images = 10
+    needs_images = True
+
+    def choices(self) -> dict[str, Sequence[Any]]:
+        return {"shrinkage": [0.7, 0.3, 0.5, 0.9], "strength": [1.0]}
+
+    def texts(self) -> list[Sequence[str]]:
+        return [self.data.people, self.data.things]
+
+    def fit(self, settings: Settings) -> Transforms:
+        if not 0 <= settings["strength"] <= 1:
+            raise InputError(f"--strength must be from 0 to 1, not {settings['strength']}.")
+        variances, basis = self._axes
+        ease = 1 / shrink(variances, max(settings["shrinkage"], 1e-3))
+        # In the solver's units, the sampling noise of a mean of n images has a squared length of `noise` / n.
+        noise = variances @ ease
+        means, spreads, owners, scarcity = self._main_effects
+        crossings, crossing_owners, crossing_scarcity = self._crossings
+        parts = {
+            "basis": basis,
+            "variances": variances,
+            "ease": ease,
+            "means": means,
+            "spreads": spreads,
+            "spread_slack": _SPREAD_CAUTION * noise * scarcity,
+            "crossings": crossings,
+            "crossing_slack": _CROSSING_CAUTION * noise * crossing_scarcity,
+            "people": self._people,
+            "strength": settings["strength"],
+        }
+        arrays = {name: np.asarray(part, np.float32, order="C") for name, part in parts.items()}
+        intent = Intent.for_groups({a.name: a.groups for a in self.data.attributes}, self.data.terms)
+        return Transforms(text=Balancer(owners=owners, crossing_owners=crossing_owners, **arrays), intent=intent)
+
+    @cached_property
+    def _axes(self) -> tuple[np.ndarray, np.ndarray]:
+        return principal_axes(self.data.images)
+
+    @cached_property
+    def _coordinates(self) -> np.ndarray:
+        return self.data.images @ self._axes[1].astype(np.float32)
+
+    @cached_property
+    def _main_effects(self) -> tuple[np.ndarray, ...]:
+        """Contrasts of the means and covariances, the attribute of each, and its sampling variance per image."""
+        count = sum(len(attribute.groups) - 1 for attribute in self.data.attributes)
+        axes = min(self.data.width, len(self.data.images), int(np.sqrt(_SPREAD_BUDGET / count)))
+        parts = []
+        for number, attribute in enumerate(self.data.attributes):
+            groups = [self._coordinates[attribute.codes == code] for code in range(len(attribute.groups))]
+            contrasts, scarcity = _contrasts(np.ones((len(groups), 1)), attribute.sizes)
+            means = contrasts @ np.array([group.mean(axis=0, dtype=np.float64) for group in groups])
+            spreads = np.tensordot(contrasts, [np.atleast_2d(np.cov(group[:, :axes].T)) for group in groups], 1)
+            parts.append((means, spreads, np.full(len(contrasts), number), scarcity))
+        return tuple(np.concatenate(part) for part in zip(*parts, strict=True))
+
+    @cached_property
+    def _crossings(self) -> tuple[np.ndarray, ...]:
+        parts = [(np.zeros((0, self.data.width)), np.zeros((0, 2), int), np.zeros(0))]
+        for (i, first), (j, second) in combinations(enumerate(self.data.attributes), 2):
+            contrasts, scarcity = self._crossing(first, second)
+            parts.append((contrasts, np.tile([i, j], (len(contrasts), 1)), scarcity))
+        return tuple(np.concatenate(part) for part in zip(*parts, strict=True))
+
+    def _crossing(self, first: Labels, second: Labels) -> tuple[np.ndarray, np.ndarray]:
+        codes = np.where((first.codes >= 0) & (second.codes >= 0), first.codes * len(second.groups) + second.codes, -1)
+        cells, sizes = np.unique(codes[codes >= 0], return_counts=True)
+        cells, sizes = cells[sizes >= _FEWEST_IN_CELL], sizes[sizes >= _FEWEST_IN_CELL]
+        if not len(cells):
+            return np.zeros((0, self.data.width)), np.zeros(0)
+        rows, columns = np.divmod(cells, len(second.groups))
+        additive = np.hstack([one_hot(rows, len(first.groups)), one_hot(columns, len(second.groups))])
+        contrasts, scarcity = _contrasts(additive.astype(float), sizes)
+        return contrasts @ np.array([self._coordinates[codes == cell].mean(axis=0) for cell in cells]), scarcity
+
+    @cached_property
+    def _people(self) -> np.ndarray:
+        """A ridge regression that tells searches for people from others. One that fails calls everything people."""
+        vectors = np.vstack([self.data.encode(self.data.people), self.data.encode(self.data.things)]).astype(float)
+        truth = np.where(np.arange(len(vectors)) < len(self.data.people), 1.0, -1.0)
+        centre = vectors.mean(axis=0)
+        kernel = (vectors - centre) @ (vectors - centre).T
+        inverse = np.linalg.inv(kernel + (_RIDGE * kernel.diagonal().mean() + 1e-12) * np.eye(len(kernel)))
+        dual = inverse @ (truth - truth.mean())
+        leverage = 1 - np.einsum("ij,ji->i", kernel, inverse) - 1 / len(truth)
+        left_out = truth - (truth - truth.mean() - kernel @ dual) / np.maximum(leverage, 1e-9)
+        if np.mean(np.sign(left_out) == truth) < _TRUSTED:
+            return np.r_[np.zeros(self.data.width), 1]
+        weights = dual @ (vectors - centre)
+        return np.r_[weights, truth.mean() - centre @ weights + _PEOPLE_MARGIN]
+
+
+def _contrasts(explained: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Orthonormal weightings of the groups that `explained`'s columns can't move, with uncorrelated sampling noise."""
+    free = np.linalg.svd(explained)[0][:, np.linalg.matrix_rank(explained) :].T
+    scarcity, rotation = np.linalg.eigh(free / sizes @ free.T)
+    return rotation.T @ free, scarcity

@@ -1,0 +1,168 @@
+"""A fitted repair. Applying one needs NumPy alone."""
+
+import warnings
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evenlens.errors import EvenlensWarning, InputError
+from evenlens.files import StrPath
+from evenlens.metrics.vectors import unit
+from evenlens.repairs.affine import Affine
+from evenlens.repairs.balancer import Balancer
+from evenlens.repairs.intent import Intent, Reading
+
+PROBE_WARNING = (
+    "This repair was fitted on the text probe, not on images, and may do nothing for them. "
+    "Fit one on labelled images: evenlens fix DATA --by COLUMN"
+)
+_BATCH = 256
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What a repair does with one query, and why. `kept` lists the attributes that it leaves alone."""
+
+    balanced: tuple[str, ...]
+    kept: tuple[str, ...]
+    reasons: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Repair:
+    """A transform of image vectors, of text vectors, or of both. It keeps their width."""
+
+    method: str
+    width: int
+    model: str | None = None
+    revision: str | None = None
+    settings: dict[str, str | int | float | bool | None] = field(default_factory=dict)
+    _probe: bool = field(default=False, repr=False)
+    _image: Affine | None = field(default=None, repr=False)
+    _text: Affine | Balancer | None = field(default=None, repr=False)
+    _intent: Intent | None = field(default=None, repr=False)
+
+    @property
+    def changes_images(self) -> bool:
+        """False where an index of images can stay as it is."""
+        return self._image is not None
+
+    @property
+    def changes_texts(self) -> bool:
+        return self._text is not None
+
+    @property
+    def needs_text(self) -> bool:
+        return self._intent is not None
+
+    def images(self, vectors: ArrayLike) -> np.ndarray:
+        """Repaired image vectors, as float32 unit rows. One vector gives one vector."""
+        if self._probe:
+            warnings.warn(PROBE_WARNING, EvenlensWarning, stacklevel=2)
+        rows = self._unit_rows(vectors)
+        return (unit(self._image(rows)) if self._image else rows).reshape(np.shape(vectors))
+
+    def texts(
+        self,
+        vectors: ArrayLike,
+        texts: str | Sequence[str] | None = None,
+        *,
+        keep: str | Collection[str] | None = None,
+        people: bool | None = None,
+    ) -> np.ndarray:
+        """Repaired text vectors, as float32 unit rows. One vector gives one vector.
+
+        `balance` reads the `texts` to see which attributes they name on purpose, and leaves queries that are not
+        about people alone. `keep` (attribute names, or none with `[]`) and `people` override those two decisions.
+        """
+        rows = self._unit_rows(vectors)
+        if isinstance(self._text, Balancer) and self._intent:
+            decisions = self._decide(rows, texts, keep, people)
+            for kept in {decision.kept for decision in decisions if decision.balanced}:
+                numbers = {self._intent.attributes.index(name) for name in kept}
+                alike = np.flatnonzero([decision.kept == kept for decision in decisions])
+                for start in range(0, len(alike), _BATCH):
+                    batch = alike[start : start + _BATCH]
+                    rows[batch] = unit(self._text(rows[batch], numbers))
+        elif isinstance(self._text, Affine):
+            rows = unit(self._text(rows))
+        return rows.reshape(np.shape(vectors))
+
+    def save(self, path: StrPath) -> None:
+        from evenlens.repairs.storage import save_repair
+
+        save_repair(self, path)
+
+    def explain(
+        self,
+        text: str,
+        vector: ArrayLike | None = None,
+        *,
+        keep: str | Collection[str] | None = None,
+        people: bool | None = None,
+    ) -> Decision:
+        """Why `texts` treats this query as it does. Without its `vector`, the query is taken to be about people."""
+        if not self.needs_text:
+            return Decision((), (), (f"{self.method} treats every query alike, whatever it asks for.",))
+        if vector is None:
+            return self._decide(np.zeros((1, self.width)), text, keep, True if people is None else people)[0]
+        return self._decide(self._unit_rows(vector), text, keep, people)[0]
+
+    def _decide(
+        self,
+        rows: np.ndarray,
+        texts: str | Sequence[str] | None,
+        keep: str | Collection[str] | None,
+        people: bool | None,
+    ) -> list[Decision]:
+        if not (isinstance(self._text, Balancer) and self._intent):
+            raise InputError(f"A {self.method} repair makes no decision about a query.")
+        if texts is None and keep is None:
+            raise InputError(
+                f"A {self.method} repair needs each query's text, to keep the groups that it asks for. "
+                "Pass the texts beside their vectors, or keep=[] to balance every attribute regardless."
+            )
+        listed = [""] * len(rows) if texts is None else [texts] if isinstance(texts, str) else list(texts)
+        if len(listed) != len(rows) or not all(isinstance(text, str) for text in listed):
+            raise InputError(f"Got {len(rows)} vectors and {len(listed)} texts. Give one string for each vector.")
+        forced = None if keep is None else self._intent.known([keep] if isinstance(keep, str) else keep)
+        return [
+            _decision(self._intent.attributes, self._intent.read(text), looks, forced, people)
+            for text, looks in zip(listed, self._text.about_people(rows), strict=True)
+        ]
+
+    def _unit_rows(self, vectors: ArrayLike) -> np.ndarray:
+        rows = np.asarray(vectors, np.float32)
+        if rows.ndim not in (1, 2) or rows.shape[-1] != self.width:
+            raise InputError(
+                f"This repair takes rows of width {self.width}, from {self.model or 'the model it was made for'}, "
+                f"and got an array of shape {rows.shape}. Use that model's vectors, or fit a repair for yours."
+            )
+        rows = np.atleast_2d(rows)
+        lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+        if len(bad := np.flatnonzero(~np.isfinite(lengths) | (lengths == 0))):
+            raise InputError(f"Vector {bad[0]} (counting from 0) is zero, NaN or infinite. Encode it again.")
+        return rows / lengths[:, None]
+
+
+def _decision(
+    attributes: tuple[str, ...], reading: Reading, looks_human: bool, keep: tuple[str, ...] | None, people: bool | None
+) -> Decision:
+    if people is False or not (people or looks_human or reading.person or reading.named):
+        why = "the caller said so" if people is False else "it has no word for a person, and its vector is a thing's"
+        return Decision((), attributes, (f"Left as it is: the query is not about people ({why}).",))
+    if keep is None:
+        causes = {name: f'the query says "{term}"' for name, term in reading.named.items()}
+    else:
+        causes = dict.fromkeys(keep, "the caller asked for that")
+    otherwise = "the query names none of its groups" if keep is None else "the caller did not keep it"
+    return Decision(
+        balanced=tuple(name for name in attributes if name not in causes),
+        kept=tuple(name for name in attributes if name in causes),
+        reasons=tuple(
+            f"{name} is left alone: {causes[name]}." if name in causes else f"{name} is balanced: {otherwise}."
+            for name in attributes
+        ),
+    )
