@@ -45,7 +45,7 @@ for name in sys.argv[1:]:
 class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
-        owner, name, *rest = self.path.partition("?")[0].removeprefix("/api/models").strip("/").split("/") + [""]
+        owner, name, *rest = f"{self.path.partition('?')[0]}/".removeprefix("/api/models")[1:].split("/")
         files, headers, status = REPOSITORIES.get(f"{owner}/{name}"), {"X-Repo-Commit": COMMIT}, 200
         if files is None:
             status, body, headers = 404, b"", {"X-Error-Code": "RepoNotFound"}

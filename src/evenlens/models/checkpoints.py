@@ -117,7 +117,7 @@ def _weight_files(folder: Path, family: Family) -> list[list[str]]:
     """The sets of files that could be the weights, in the order that the model's library prefers them."""
     if family in _OTHER_WEIGHTS:
         return [[file] for file in _OTHER_WEIGHTS[family]]
-    choices = []
+    choices: list[list[str]] = []
     for file in _TRANSFORMERS_WEIGHTS:
         shards = _settings(folder / f"{file}.index.json").get("weight_map")
         choices += [[file], sorted(set(shards.values()))] if shards else [[file]]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -85,7 +86,7 @@ class Embedder:
         if missing:
             entries |= self._encode_texts(missing)
         vectors, truncated = unpack(entries, keys)
-        self._truncated.update(texts[row] for row in np.flatnonzero(truncated))
+        self._truncated.update(compress(texts, truncated))
         return vectors
 
     def images(self, refs: Sequence[ImageRef]) -> EncodedImages:

@@ -96,6 +96,7 @@ class _Builder:
         return pooled + self.mlp(self.norm(pooled, head.layernorm), head.mlp)
 
 
+@torch.no_grad()
 def image_graph(model: Any, pixels: Pixels, precision: str) -> Any:
     """Bytes, as batch x height x width x 3, to vectors. `model` is in float32."""
     tower, build = model.vision_model, _Builder(model.config.vision_config, precision)
@@ -117,6 +118,7 @@ def image_graph(model: Any, pixels: Pixels, precision: str) -> Any:
     return _model(build.linear(build.norm(x, tower.post_layernorm), model.visual_projection), [images])
 
 
+@torch.no_grad()
 def text_graph(model: Any, masked: bool, precision: str) -> Any:
     """`input_ids`, and if `masked` an `attention_mask`, to vectors. `model` is in float32."""
     tower, config = model.text_model, model.config.text_config
@@ -152,7 +154,7 @@ def _mask(visible: Node) -> Node:
 
 
 def _constant(tensor: torch.Tensor) -> Node:
-    return ops.constant(tensor.contiguous().numpy())
+    return ops.constant(tensor.detach().contiguous().numpy())
 
 
 def _model(pooled: Node, inputs: list[Node]) -> Any:

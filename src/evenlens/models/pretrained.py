@@ -44,7 +44,7 @@ def load_model(checkpoint: Checkpoint, precision: str) -> Any:
         absent = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
         if absent := absent - {"logit_scale", "logit_bias"}:
             raise ValueError(f"{len(absent)} weights are missing or of another shape, such as {min(absent)}")
-    return model.eval().requires_grad_(False)
+    return model.eval()  # not frozen: torch would then take a path through SigLIP's image head that doubles its time
 
 
 def load_config(checkpoint: Checkpoint) -> Any:

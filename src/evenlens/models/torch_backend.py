@@ -52,6 +52,10 @@ class TransformersBackend(OnDevice):
         super().__init__(device, precision)
         self._checkpoint = checkpoint
         self._model = self.place(load_model(checkpoint, precision))
+        if checkpoint.family == "clip":
+            _finish_one_position(self._model.vision_model, slice(0, 1))
+        else:
+            _finish_one_position(self._model.text_model, slice(-1, None))
 
     def load_images(self) -> None:
         self._processor = load_image_processor(self._checkpoint)
@@ -86,3 +90,10 @@ class TransformersBackend(OnDevice):
             inputs = {name: self.send([one[name] for one in prepared]) for name in prepared[0]}
         inputs["pixel_values"] = inputs["pixel_values"].to(self.dtype)
         return self._model.get_image_features(**inputs).pooler_output
+
+
+def _finish_one_position(tower: Any, position: slice) -> None:
+    """The tower's vector is read at one position, so after the last attention no other need be computed."""
+    last = tower.encoder.layers[-1]
+    for part in (last.self_attn.out_proj, last.mlp):
+        part.register_forward_pre_hook(lambda _, inputs: inputs[0][:, position])

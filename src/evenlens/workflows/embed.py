@@ -2,8 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -60,14 +59,14 @@ def embed(
     named = stamp.name if model is None or isinstance(model, str | os.PathLike) else model
     shards = plan_shards(refs, columns, key, shard_size)
     folder = ShardFolder(str(Path(place).with_name(f".{Path(place).name}.shards")) if one_file else place)
-    embedder = None if on_ray else Embedder(named, device=device)
     pending = folder.begin(shards, stamp)
+    counts: Iterable[int] = ()
+    if not on_ray:
+        counts = map(partial(_write_shard, folder, Embedder(named, device=device)), pending)
+    elif pending:
+        start = partial(_start_worker, named, stamp, folder.address)
+        counts = map_on_cluster(start, [shard.pack() for shard in pending], ray_address, device)
     with progress("Writing shards", sum(len(shard.images) for shard in pending), "images") as bar:
-        if embedder:
-            counts = (_write_shard(folder, shard, embedder) for shard in pending)
-        else:
-            start, jobs = partial(_start_worker, named, stamp, folder.address), [shard.pack() for shard in pending]
-            counts = map_on_cluster(start, jobs, ray_address, device) if jobs else iter(())
         for count in counts:
             bar.update(count)
     contents = folder.finish(shards)
@@ -129,7 +128,7 @@ def _write_file(place: str, refs: Sequence[ImageRef], columns: pa.Table, embedde
     return Contents(embedder.stamp, writer.rows, tuple(skipped))
 
 
-def _write_shard(folder: ShardFolder, shard: Shard, embedder: Embedder) -> int:
+def _write_shard(folder: ShardFolder, embedder: Embedder, shard: Shard) -> int:
     encoded = embedder.images(shard.images)
     width = encoded.vectors.shape[1] or embedder.width
     folder.write(shard, encoded, embedder.stamp, width)
@@ -150,7 +149,7 @@ def _start_worker(model: Model, expected: ModelStamp, place: str, device: str) -
         for path in {image.path for image in shard.images}:
             if path and not Path(path).exists():
                 raise InputError(f"There is no {path}. Put the images where every node of the cluster can read them.")
-        return _write_shard(folder, shard, embedder)
+        return _write_shard(folder, embedder, shard)
 
     return work
 
@@ -172,19 +171,25 @@ def _check_some(rows: int, skipped: Sequence[Skipped]) -> None:
 def _result(place: str, parts: Sequence[Contents], layout: str) -> Written:
     rows, skipped = sum(part.rows for part in parts), tuple(one for part in parts for one in part.skipped)
     stamps = [part.stamp for part in parts if part.stamp]
-    mixed = {
-        field: " and ".join(sorted({getattr(stamp, field) or "" for stamp in stamps})) or None
-        for field in ("precision", "backend")
-    }
-    stamp = asdict(replace(stamps[0], **mixed))
+    signature = Signature(
+        model=stamps[0].name,
+        revision=stamps[0].revision,
+        precision=_all_of(stamp.precision for stamp in stamps),
+        backend=_all_of(stamp.backend for stamp in stamps),
+    )
     return Written(
-        signature=Signature(model=stamp.pop("name"), **stamp),
+        signature=signature,
         headline={"images": rows, "skipped": len(skipped)},
         skipped=skipped,
         path=place,
         rows=rows,
         summary=f"Encoded {_counted(rows, 'image')} with {stamps[0].name}{layout}.",
     )
+
+
+def _all_of(values: Iterable[str | None]) -> str | None:
+    """A cluster can mix its machines."""
+    return " and ".join(sorted({value for value in values if value})) or None
 
 
 def _counted(count: int, noun: str) -> str:

@@ -20,13 +20,13 @@ from evenlens.data.images import ImageRef
 from evenlens.data.remote import RemoteImage, is_uri, open_uri, reaching
 from evenlens.data.stamps import ModelStamp, read_record
 from evenlens.data.vector_files import parquet_writer, vector_table
+from evenlens.data.vectors import UNFINISHED
 from evenlens.errors import InputError
 from evenlens.files import write_bytes
 from evenlens.models.embedder import EncodedImages, same_model
 from evenlens.models.store import key_of
 from evenlens.results.base import Skipped
 
-UNFINISHED = "_UNFINISHED"
 _SHARD_NAME = re.compile(r"part-\d+-[0-9a-f]{16}\.parquet")
 _OUR_FILE = re.compile(rf"{_SHARD_NAME.pattern}|{UNFINISHED}|\.[0-9a-f]{{32}}\.part")
 _MARKER = b"evenlens embed has not finished this folder. Run the same command again.\n"
