@@ -178,6 +178,25 @@ def test_vectors_without_ids_are_labelled_by_row_number():
         load_collection(VECTORS, labels={"file": FILES[:4], "gender": GENDER[:4]})
 
 
+def test_a_sample_of_vectors_without_ids_counts_its_rows_from_one():
+    sample = {"row": [6, 1, 4, 3], "gender": GENDER[:4], "sample_weight": [1, 2, 3, 4]}
+    for collection in (load_collection(VECTORS, labels=sample), load_collection(sample, vectors=VECTORS)):
+        assert labels_of(collection) == {"gender": ["Female", None, "Female", "Male", None, "Male"]}
+        assert collection.weights.tolist() == [2, 0, 4, 3, 0, 1]
+    with pytest.raises(InputError, match="run from 1 to 6"):
+        load_collection(VECTORS, labels=sample | {"row": [5, 0, 3, 2]})
+
+
+def test_images_are_found_in_a_folder_named_like_the_table_but_in_no_other(tmp_path):
+    touch(tmp_path, FILES)
+    for name in ("val", "train"):
+        write_table(tmp_path / f"{name}.csv", {"file": [f"{row}.jpg" for row in range(6)], "gender": GENDER})
+    assert [image.read().decode() for image in load_collection(tmp_path / "val.csv").images] == FILES
+    labels_alone = load_collection(tmp_path / "train.csv")
+    assert (labels_alone.images, labels_of(labels_alone)) == (None, {"gender": GENDER})
+    assert "--images" in labels_alone.why_no_images
+
+
 @pytest.mark.parametrize(
     ("pool_ids", "label_ids", "cause"),
     [

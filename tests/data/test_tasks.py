@@ -60,6 +60,11 @@ def test_a_table_with_vectors_drops_unlabelled_rows_from_both():
     assert "1 rows" in task.pool.notes[0]
 
 
+def test_a_class_of_one_image_is_pointed_out():
+    task = load_task({"class": ["cat", "cat", "dog", "dog", "dgo"]}, vectors=np.eye(5))
+    assert "only one image of 'dgo'" in task.pool.notes[0]
+
+
 def test_portuguese_takes_its_own_column_and_template():
     columns = {"class": ["dog", "cat"] * 2, "class_pt": ["cão", "gato"] * 2}
     task = load_task(columns, vectors=VECTORS, lang="pt")
@@ -219,7 +224,7 @@ def test_retrieval_searches_the_test_split(coco, tmp_path):
     task = load_task(coco, images=folder)
     found = {caption: task.pool.images[row].read() for caption, row in zip(task.captions, task.truth, strict=True)}
     assert found == {"a 2": b"p2.jpg", "b 2": b"p2.jpg", "a 9": b"p9.jpg", "b 9": b"p9.jpg"}
-    assert [load_task(coco, images=folder, split=split).pool.rows for split in ("dev", "all")] == [1, 4]
+    assert [load_task(coco, split=split).pool.rows for split in ("dev", "all")] == [1, 4]
 
 
 def test_retrieval_vectors_follow_the_files_order_or_their_names(coco, tmp_path):
@@ -237,5 +242,5 @@ def test_the_published_tasks(shared):
     folders = load_task(shared / "cifar100/test.zip", templates=shared / "cifar100/prompts.json", lang="pt")
     assert sorted(named(table)) == sorted(named(folders))
     assert (table.name, len(table.classes), len(folders.templates)) == ("cifar100", 100, 18)
-    flickr = load_task(shared / "flickr8k/captions.json.gz", images=shared / "flickr8k/images.zip")
+    flickr = load_task(shared / "flickr8k/captions.json.gz")
     assert (flickr.name, flickr.pool.rows, len(flickr.captions)) == ("flickr8k", 1000, 5000)

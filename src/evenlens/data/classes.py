@@ -11,7 +11,7 @@ import numpy as np
 from evenlens.data.columns import Table, cell_text, is_list
 from evenlens.data.limits import MAX_CLASSES
 from evenlens.data.prompts import WORDNET_ID, ClassNames, class_key
-from evenlens.data.spelling import quoted, tidy
+from evenlens.data.spelling import listed, quoted, tidy
 from evenlens.errors import InputError
 
 RowLabels = Sequence[Sequence[str]]
@@ -50,6 +50,9 @@ def classify(
         classes, index = _look_up(keys, names, place, notes)
     if len(classes) < 2:
         raise InputError(f"{place} has {len(classes)} class. A task needs at least two; check --task-column.")
+    lone = [label for label in commonest.values() if counts[label] == 1]
+    if names is None and 0 < 2 * len(lone) < len(keys):
+        notes.append(f"{place} has only one image of {listed(lone, 5)}. Check that no class is misspelt.")
     index_of = {label: index[class_key(label)] for label in counts}
     return tuple(classes), [sorted({index_of[label] for label in row}) for row in labels]
 

@@ -31,7 +31,10 @@ __all__ = ["Attribute", "Collection", "load_collection"]
 
 @dataclass(frozen=True, eq=False)
 class Collection:
-    """Everything is row for row. `id_column` is the name of the column that `ids` came from."""
+    """Everything is row for row. `id_column` is the name of the column that `ids` came from.
+
+    A table of labels alone has neither images nor vectors; `why_no_images` is the message for a job that needs them.
+    """
 
     name: str
     rows: int
@@ -42,6 +45,7 @@ class Collection:
     images: Sequence[ImageRef] | None = field(default=None, repr=False)
     notes: tuple[str, ...] = ()
     id_column: str | None = None
+    why_no_images: str | None = None
 
     def subset(self, rows: np.ndarray) -> "Collection":
         """These rows alone. Their vectors are read into memory, unless the rows are all of them in order."""
@@ -74,7 +78,9 @@ def load_collection(
     notes: list[str] = []
     if data is None and vectors is None and labels is not None:
         data, labels = labels, None
-    source = open_source(data, images=images, vectors=vectors, by=by, id_column=id_column, notes=notes)
+    source = open_source(
+        data, images=images, vectors=vectors, by=by, id_column=id_column, notes=notes, labels_suffice=True
+    )
     if labels is None:
         labelled = source.labels
         if id_column and not source.table.find(id_column):
@@ -102,7 +108,18 @@ def collect(
     column = source.table.find(*([id_column] if id_column else ()), *ID_COLUMNS)
     ids = None if column is None else source.table.array(column)
     rows = len(source.table)
-    return Collection(source.name, rows, ids, attributes, weights, source.vectors, source.images, tuple(notes), column)
+    return Collection(
+        source.name,
+        rows,
+        ids,
+        attributes,
+        weights,
+        source.vectors,
+        source.images,
+        tuple(notes),
+        column,
+        source.why_no_images,
+    )
 
 
 def _as_list(values: Sequence[str] | None) -> list[str]:

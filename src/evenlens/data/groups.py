@@ -15,6 +15,7 @@ from evenlens.data.tables import ID_COLUMNS
 from evenlens.errors import InputError
 
 WEIGHT_COLUMN = "sample_weight"
+ROW_COLUMN = "row"  # what `sample` calls the rows of a pool that has no ids, counted from 1 as in messages
 USUAL_ATTRIBUTES = (
     *("group", "gender", "sex", "race", "ethnicity", "skin tone", "age", "age group", "religion", "nationality"),
     *("disability", "sexual orientation", "grupo", "gênero", "género", "genero", "sexo", "raça", "raca", "etnia"),
@@ -118,7 +119,7 @@ def default_columns(labels: Labels, ignore: Sequence[str]) -> list[str]:
 
 
 def label_columns(table: Table) -> list[str]:
-    not_labels = {column_key(name) for name in (*ID_COLUMNS, WEIGHT_COLUMN, "row")}
+    not_labels = {column_key(name) for name in (*ID_COLUMNS, WEIGHT_COLUMN, ROW_COLUMN)}
     return [name for name in table.columns if column_key(name) not in not_labels]
 
 

@@ -84,7 +84,7 @@ def _looser_keys(ours: pa.Array, theirs: pa.Array) -> Iterator[tuple[pa.Array, p
 
     Only one side is ever shortened, so "train/1.jpg" never matches "val/1.jpg", nor "1.png" "1.jpg".
     """
-    ours, theirs = _as_path(ours), _as_path(theirs)
+    ours, theirs = as_path(ours), as_path(theirs)
     yield ours, theirs
     ours, theirs = pc.utf8_lower(ours), pc.utf8_lower(theirs)
     yield ours, theirs
@@ -99,7 +99,8 @@ def _looser_keys(ours: pa.Array, theirs: pa.Array) -> Iterator[tuple[pa.Array, p
     yield _trailing_number(ours), _number(theirs)
 
 
-def _as_path(ids: pa.Array) -> pa.Array:
+def as_path(ids: pa.Array) -> pa.Array:
+    """One spelling of a path on every system: forward slashes and composed accents."""
     ids = _where(ids, pc.match_substring(ids, "\\"), lambda some: pc.replace_substring(some, "\\", "/"))
     ids = _where(ids, pc.starts_with(ids, "./"), lambda some: pc.utf8_slice_codeunits(some, 2))
     # Arrow's own utf8_normalize does not compose accents in every release.

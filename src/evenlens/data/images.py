@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
-import numpy as np
 from PIL import Image
 
 from evenlens.data.archives import UNPACKING_ERRORS, member_name, open_zip
@@ -80,25 +79,53 @@ def list_images(source: StrPath) -> list[ImageRef]:
 
 def find_images(names: Sequence[str], source: StrPath, option: str = "--images") -> list[ImageRef]:
     """One reference for each name, in order. One that is missing raises when it is read, and so shifts nothing."""
-    place = Path(source)
+    found = _locate(names, Path(source), deeper=True)
+    if names and not _any_found(found):
+        present = [image.name for image in scan_images(Path(source))]
+        holds = f"It holds {listed(present, 3)}" if present else "It holds no images"
+        raise InputError(
+            f"None of the images is in {source}: the first is {quoted(names[0])}. {holds}. "
+            f"Name their folder or zip with {option}."
+        )
+    return found
+
+
+def find_images_beside(names: Sequence[str], listing: Path | None, option: str = "--images") -> list[ImageRef]:
+    """The images that a file names: from its own folder, or in a folder or zip there called like it or "images"."""
+    folder = Path() if listing is None else listing.parent
+    stems = [] if listing is None else [Path(listing.name.removesuffix(".gz")).stem]
+    nearby = [folder / f"{stem}{suffix}" for stem in (*stems, "images") for suffix in ("", ".zip")]
+    places = [folder, *(place for place in nearby if place.is_dir() or (place.suffix == ".zip" and place.is_file()))]
+    for place in places:
+        # Anything may lie below the file's own folder, so a namesake further down proves nothing.
+        if _any_found(found := _locate(names, place, deeper=place != folder)):
+            return found
+    raise InputError(
+        f"None of the images that {listing or 'the table'} names is in {listed(places, width=200)}: the first is "
+        f"{quoted(names[0])}. Name their folder or zip with {option}, or give ready vectors."
+    )
+
+
+def _any_found(images: Sequence[ImageRef]) -> bool:
+    return any(image.path is not None for image in images)
+
+
+def _locate(names: Sequence[str], place: Path, deeper: bool) -> list[ImageRef]:
+    """`deeper` lets a name leave out the folders that its image lies in, as long as all names do."""
     folder = str(place.absolute()) if place.is_dir() else None
     found = [ImageRef(name, folder and _file_in(folder, name)) for name in names]
     missing = [row for row, image in enumerate(found) if image.path is None]
-    if missing:
-        present = scan_images(place)
-        matches = match_ids(names, [image.name for image in present])
-        whole_paths = not {image.name for image in present}.isdisjoint(names)
-        for row in np.intersect1d(missing, np.flatnonzero(matches >= 0)):
-            match = present[matches[row]]
-            # Where other names are whole paths, a namesake in a deeper folder is another picture.
-            if not whole_paths or match.name.count("/") <= names[row].replace("\\", "/").count("/"):
-                found[row] = replace(match, name=names[row])
-        if all(image.path is None for image in found):
-            holds = f"It holds {listed((image.name for image in present), 3)}" if present else "It holds no images"
-            raise InputError(
-                f"None of the images is in {source}: the first is {quoted(names[0])}. {holds}. "
-                f"Name their folder or zip with {option}."
-            )
+    if not missing:
+        return found
+    depths = [name.count("/") + name.count("\\") for name in names]
+    present = list(
+        _in_folder(place, strict=False, most_depth=None if deeper else max(depths)) if folder else _in_zip(place)
+    )
+    matches = match_ids(names, [image.name for image in present])
+    deeper = deeper and {image.name for image in present}.isdisjoint(names)
+    for row in missing:
+        if matches[row] >= 0 and (deeper or present[matches[row]].name.count("/") <= depths[row]):
+            found[row] = replace(present[matches[row]], name=names[row])
     return found
 
 
@@ -111,13 +138,15 @@ def is_litter(name: str) -> bool:
     return name.startswith(".") or name in _LITTER_FOLDERS
 
 
-def _in_folder(folder: Path) -> Iterator[ImageRef]:
+def _in_folder(folder: Path, strict: bool = True, most_depth: int | None = None) -> Iterator[ImageRef]:
     root = folder.absolute()
-    for here, folders, files in os.walk(root, onerror=_refuse_folder, followlinks=True):
+    for here, folders, files in os.walk(root, onerror=_refuse_folder if strict else None, followlinks=True):
         parts = Path(here).relative_to(root).parts
         # Linked folders are followed, as in data sets built from links, but never in a circle.
         above = {root.joinpath(*parts[:depth]).resolve() for depth in range(len(parts) + 1)}
         folders[:] = [name for name in folders if not is_litter(name) and Path(here, name).resolve() not in above]
+        if len(parts) == most_depth:
+            folders.clear()
         for file in files:
             if not is_litter(file) and file.lower().endswith(IMAGE_SUFFIXES):
                 yield ImageRef(_clean("/".join((*parts, file))), f"{here}{os.sep}{file}")

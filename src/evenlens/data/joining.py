@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenlens.data.columns import Table
-from evenlens.data.groups import Labels
+from evenlens.data.groups import ROW_COLUMN, Labels
 from evenlens.data.ids import match_ids, positions
 from evenlens.data.spelling import column_key, label_key, listed, quoted
 from evenlens.data.tables import FILE_COLUMNS, ID_COLUMNS
@@ -28,11 +28,11 @@ def join_labels(table: Table, pool: Table, id_column: str | None, notes: list[st
     named = [id_column] if id_column else []
     if id_column and not pool.find(id_column):
         table.require(id_column)
-    ours, theirs = table.find(*named, *ID_COLUMNS, "row"), pool.find(*named, *ID_COLUMNS)
+    ours, theirs = table.find(*named, *ID_COLUMNS), pool.find(*named, *ID_COLUMNS)
     if not id_column:
         ours, theirs = shared_id_columns(table, pool) or (ours, theirs)
-    if theirs is None:
-        return _by_row_number(table, ours, pool, notes)
+    if theirs is None or (ours is None and table.find(ROW_COLUMN)):
+        return join_by_row_number(table, table.find(*named, ROW_COLUMN, *ID_COLUMNS), pool, notes)
     if ours is None and len(table) == len(pool):
         notes.append(f"{table.name} has no ids, so it was joined to {pool.name} row for row.")
         return Labels.row_for_row(table)
@@ -78,7 +78,7 @@ def _uses(found: np.ndarray, ids: pa.Array) -> np.ndarray:
     return np.bincount(found + 1, minlength=len(ids) + 1)[1:]
 
 
-def _by_row_number(table: Table, column: str | None, pool: Table, notes: list[str]) -> Labels:
+def join_by_row_number(table: Table, column: str | None, pool: Table, notes: list[str]) -> Labels:
     cells = None if column is None else table.array(column)
     if column is None or cells is None or not pc.all(pc.ascii_is_decimal(cells)).as_py():
         if len(table) != len(pool):
@@ -89,17 +89,20 @@ def _by_row_number(table: Table, column: str | None, pool: Table, notes: list[st
         if column is not None:
             notes.append(f"{pool.name} has no ids, so {table.name} was joined to it row for row.")
         return Labels.row_for_row(table)
-    numbers = cells.cast(pa.float64()).to_numpy()
-    if numbers.max() >= len(pool):
-        row = int(numbers.argmax())
+    first = int(column_key(column) == ROW_COLUMN)
+    numbers = cells.cast(pa.float64()).to_numpy() - first
+    outside = (numbers < 0) | (numbers >= len(pool))
+    if outside.any():
+        row = int(outside.argmax())
         raise InputError(
-            f"{table.where(row)}: {pool.name} has no ids, so {quoted(cells[row].as_py())} is read as a row number, "
-            f"but its rows run from 0 to {len(pool) - 1:,}. Give a table of its ids as DATA, with --vectors."
+            f"{table.where(row)}: {quoted(cells[row].as_py())} in column {quoted(column)} is read as a row number of "
+            f"{pool.name}, and those run from {first} to {len(pool) - 1 + first:,}. A column 'row' counts from 1 and "
+            "a column 'id' from 0. For other ids, give a table of all ids as DATA, with --vectors."
         )
-    unique, first_rows = _distinct(table, column, pa.array(numbers.astype(np.int64)))
+    unique, first_rows = _distinct(table, column, pa.array(numbers.astype(np.int64) + first))
     rows = np.full(len(pool), -1)
-    rows[unique.to_numpy()] = first_rows
-    notes.append(f"{pool.name} has no ids, so column {quoted(column)} was read as row numbers, counted from 0.")
+    rows[unique.to_numpy() - first] = first_rows
+    notes.append(f"Column {quoted(column)} of {table.name} was read as rows of {pool.name}, counted from {first}.")
     return Labels(table, rows)
 
 

@@ -131,4 +131,4 @@ def _texts(content: Any, place: str) -> list[str]:
         or not all(isinstance(x, str) and x.strip() for x in content)
     ):
         raise InputError(f"{place} must hold a list of texts, none of them blank.")
-    return [text.strip() for text in content]
+    return [tidy(text) for text in content]

@@ -11,9 +11,9 @@ import numpy as np
 from evenlens.data.columns import Table
 from evenlens.data.downloads import mmbias_archives
 from evenlens.data.folders import folder_table, images_in
-from evenlens.data.groups import USUAL_ATTRIBUTES, Labels
-from evenlens.data.images import IMAGE_SUFFIXES, ImageRef, find_images, list_images, scan_images
-from evenlens.data.joining import join_by_id, shared_id_columns
+from evenlens.data.groups import ROW_COLUMN, USUAL_ATTRIBUTES, WEIGHT_COLUMN, Labels
+from evenlens.data.images import IMAGE_SUFFIXES, ImageRef, find_images, find_images_beside, list_images, scan_images
+from evenlens.data.joining import join_by_id, join_by_row_number, shared_id_columns
 from evenlens.data.shards import VECTOR_COLUMNS, has_vector_column
 from evenlens.data.spelling import listed
 from evenlens.data.tables import FILE_COLUMNS, ID_COLUMNS, PARQUET_SUFFIXES, read_table
@@ -32,6 +32,7 @@ class Source:
     vectors: Vectors | None = None
     images: Sequence[ImageRef] | None = field(default=None, repr=False)
     from_folders: bool = False
+    why_no_images: str | None = None
 
 
 def open_source(
@@ -43,7 +44,9 @@ def open_source(
     id_column: str | None,
     notes: list[str],
     images_option: str = "--images",
+    labels_suffice: bool = False,
 ) -> Source:
+    """With `labels_suffice`, a table whose images are not beside it is opened all the same."""
     if data is None and vectors is None and images is None:
         raise InputError("There is no data. Give a folder or zip of images, a table, or vectors.")
     if data is None:
@@ -54,7 +57,13 @@ def open_source(
             source = with_vectors(source, open_vectors(vectors), id_column, notes)
     if source.images is not None or (source.vectors is not None and images is None):
         return source
-    return replace(source, images=_named_images(source.table, images, _beside(data), id_column, images_option))
+    listing = Path(data) if isinstance(data, str | os.PathLike) else None
+    try:
+        return replace(source, images=_named_images(source.table, images, listing, id_column, images_option))
+    except InputError as error:
+        if images is None and labels_suffice:
+            return replace(source, why_no_images=str(error))
+        raise
 
 
 def of_images(images: Sequence[ImageRef], name: str, by: Sequence[str] = ()) -> Source:
@@ -112,6 +121,9 @@ def with_vectors(source: Source, vectors: Vectors, id_column: str | None, notes:
             for row, name in zip(labels.rows, vectors.table.strings(columns[1]), strict=True)
         ]
         return replace(source, table=vectors.table, labels=labels, vectors=vectors, images=images)
+    if source.table.find(ROW_COLUMN) and source.table.find(WEIGHT_COLUMN):  # a table that `sample` wrote
+        pool = _of_vectors(vectors)
+        return replace(pool, labels=join_by_row_number(source.table, source.table.find(ROW_COLUMN), pool.table, notes))
     empty = source.table.empty_rows
     if empty is not None and empty.any() and len(empty) == vectors.rows and not source.table.find(*ID_COLUMNS):
         notes.append(f"The {empty.sum():,} empty rows of {source.name} were read as vectors with no label.")
@@ -127,14 +139,9 @@ def with_vectors(source: Source, vectors: Vectors, id_column: str | None, notes:
     return replace(source, vectors=vectors)
 
 
-def _beside(data: Any) -> Path:
-    return Path(data).parent if isinstance(data, str | os.PathLike) else Path()
-
-
 def _named_images(
-    table: Table, place: StrPath | None, beside: Path, id_column: str | None, option: str
+    table: Table, place: StrPath | None, listing: Path | None, id_column: str | None, option: str
 ) -> list[ImageRef]:
-    """Without --images, file names start from the table's own folder."""
     column = table.find(*FILE_COLUMNS, *([id_column] if id_column else ()), *(ID_COLUMNS if place else ()))
     if column is None:
         has = f"Its columns are: {listed(table.columns, 40)}." if table.columns else "It has no columns."
@@ -142,4 +149,5 @@ def _named_images(
             f"{table.name} has no column 'file' that names its images. {has} "
             + ("Add one." if place else f"Add one, give ready vectors, or give {option} if it has an id column.")
         )
-    return find_images(table.strings(column), place or beside, option)
+    names = table.strings(column)
+    return find_images(names, place, option) if place else find_images_beside(names, listing, option)

@@ -29,6 +29,6 @@ def quoted(text: object, width: int = 60) -> str:
     return repr(shown if len(shown) <= width else shown[: width - 1] + "…")
 
 
-def listed(items: Iterable[object], most: int = 12) -> str:
-    shown = [quoted(item) for item in islice(items, most + 1)]
+def listed(items: Iterable[object], most: int = 12, width: int = 60) -> str:
+    shown = [quoted(item, width) for item in islice(items, most + 1)]
     return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")

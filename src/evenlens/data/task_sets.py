@@ -15,7 +15,7 @@ from evenlens.data.collection import Collection, collect
 from evenlens.data.columns import is_list
 from evenlens.data.folders import folder_paths
 from evenlens.data.ids import match_ids
-from evenlens.data.images import ImageRef, find_images, list_images, scan_images
+from evenlens.data.images import ImageRef, find_images, find_images_beside, list_images, scan_images
 from evenlens.data.sources import Source, of_images, open_source, read_labels, with_vectors
 from evenlens.data.spelling import label_key, listed, quoted
 from evenlens.data.tables import TABLE_SUFFIXES
@@ -198,8 +198,10 @@ def _from_captions(
         rows, ready = rows[positions >= 0], ready.subset(positions[positions >= 0])
     names = [captions.files[row] or str(captions.ids[row]) for row in rows]
     pictures = None
-    if images is not None or ready is None:
-        pictures = find_images(names, images or (path.parent if path else Path()), _IMAGES)
+    if images is not None:
+        pictures = find_images(names, images, _IMAGES)
+    elif ready is None:
+        pictures = find_images_beside(names, path, _IMAGES)
     pool = Collection(str(path or captions.name), len(rows), pa.array(names), (), None, ready, pictures, tuple(notes))
     return TaskSet(pool, [captions.captions[row] for row in rows], captions=True)
 
