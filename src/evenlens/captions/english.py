@@ -30,10 +30,12 @@ PRONOUNS = words(
     somebody something anyone anything everyone everything nothing others"""
 )
 ADVERBS = words(
-    """again ahead almost alone already also always anyway apart aside away even ever here indoors instead just later
-    maybe nearby never next not now often once outdoors overhead perhaps seldom sometimes somewhere soon still there
-    today together tomorrow tonight too twice yesterday"""
+    """again ahead almost alone already also always anyway apart aside away even ever everywhere anywhere nowhere here
+    indoors instead just later maybe nearby never next not now often once outdoors overhead perhaps seldom sometimes
+    somewhere soon still there today together tomorrow tonight too twice yesterday"""
 )
+OBJECT_STARTS = DETERMINERS | PRONOUNS
+MASS_NOUNS = words("advice cake candy change coffee food help ice medicine milk money pizza tea tennis water wine")
 FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | COORDINATORS | SUBORDINATORS | AUXILIARIES | PRONOUNS | ADVERBS
 
 _NOT_ADVERBS = words(
@@ -58,16 +60,16 @@ PEOPLE = words(
     ballplayer band barber barista bartender batter bicyclist biker boarder bodybuilder bowler boxer brunette builder
     butcher camper captain cashier catcher celebrity cheerleader chef child choir citizen classmate clerk client climber
     clown coach colleague commuter companion competitor conductor contestant cook cop couple cousin coworker crew crowd
-    customer cyclist dancer dentist diner diver dj doctor driver drummer employee engineer equestrian fan farmer fielder
-    fighter figure folk footballer friend gamer gardener goalie goalkeeper golfer graduate guard guest guide guitarist
-    gymnast hairdresser handler hiker hipster hitter human individual infant instructor jockey jogger journalist judge
-    kayaker keeper kid lawyer leader lifeguard magician manager mechanic member model motorcyclist musician neighbor
-    nurse officer official onlooker opponent outfielder owner painter participant passenger patient patron pedestrian
-    performer person photographer pilot pitcher player police politician president priest professor racer rancher
-    referee reporter rider rower runner sailor scientist scout shopper singer skateboarder skater skier skiier
-    snowboarder soldier speaker spectator student stylist subject surfboarder surfer swimmer teacher team teammate teen
-    teenager toddler tourist trainer traveler umpire vendor veterinarian visitor volunteer walker windsurfer worker
-    wrestler writer youngster youth zookeeper"""
+    customer cyclist dancer dentist diner diver dj doctor driver drummer employee engineer equestrian family fan farmer
+    fielder fighter figure folk footballer friend gamer gardener goalie goalkeeper golfer graduate guard guest groomer
+    guide guitarist gymnast hairdresser handler hiker hipster hitter human individual infant instructor jockey jogger
+    journalist judge kayaker keeper kid lawyer leader lifeguard magician manager mechanic member model motorcyclist
+    musician neighbor nurse officer official onlooker opponent outfielder owner painter participant passenger patient
+    patron pedestrian performer person photographer pilot pitcher player police politician president priest professor
+    racer rancher ranger referee reporter rider rower runner sailor scientist scout shopper singer skateboarder skater
+    skier skiier snowboarder soldier speaker spectator student stylist subject surfboarder surfer swimmer teacher team
+    teammate teen teenager toddler tourist trainer traveler umpire vendor veterinarian visitor volunteer walker
+    windsurfer worker wrestler writer youngster youth zookeeper"""
 )
 
 ANIMALS = words(
@@ -145,6 +147,8 @@ def without_s(verb: str) -> str:
     """The form that follows "they", given the form that follows "she"."""
     if verb.endswith("ies") and not re.fullmatch("(un|re|be)?[dltv]ies", verb):
         return verb[:-3] + "y"
+    if verb == "quizzes":
+        return "quiz"
     if re.search("(ss|x|zz|ch|sh|go|do|echo|focus|^bus)es$", verb) and verb not in ("aches", "caches"):
         return verb[:-2]
     return verb[:-1]

@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import Literal
 
 from evenlens.captions.english import plural_of
+from evenlens.captions.sentence import Sentence
 from evenlens.errors import InputError
 
 Gender = Literal["man", "woman"]
@@ -51,12 +52,12 @@ _NOUNS = (
     (Kind.SEX, "male | female | person"),
     (
         Kind.KIN,
-        """father dad daddy papa | mother mom mommy momma mama mum mummy | parent
+        """father dad daddy papa | mother mom mommy momma mamma mama mum mummy | parent
         son | daughter | child
         brother | sister | sibling
         husband hubby | wife | spouse
         boyfriend fiance fiancé | girlfriend fiancee fiancée | partner
-        grandfather grandpa granddad grandad | grandmother grandma granny grandmom | grandparent
+        grandfather grandpa granddad grandad | grandmother grandma nana granny grandmom | grandparent
         grandson | granddaughter | grandchild
         stepfather stepdad | stepmother stepmom | stepparent
         stepson | stepdaughter | stepchild
@@ -71,6 +72,32 @@ _NOUNS = (
         groomsman | bridesmaid | wedding attendant
         king emperor | queen empress | monarch
         prince | princess | royal
+        duke nobleman baron | duchess noblewoman countess baroness | noble
+        | goddess | deity
+        | heiress | heir
+        | priestess | priest
+        | shepherdess | shepherd
+        | sorceress | sorcerer
+        | songstress | singer
+        | huntress | hunter
+        | governess | tutor
+        | milkmaid | milker
+        englishman | englishwoman | English person
+        frenchman | frenchwoman | French person
+        irishman | irishwoman | Irish person
+        scotsman | scotswoman | Scot
+        countryman | countrywoman | compatriot
+        layman | laywoman | layperson
+        madman | madwoman | maniac
+        choirboy | choirgirl | chorister
+        bellboy bellman | | porter
+        pitchman showman | | presenter
+        woodsman lumberman | | logger
+        outdoorsman | outdoorswoman | outdoor enthusiast
+        yachtsman helmsman | yachtswoman | sailor
+        middleman | | go-between
+        spaceman | spacewoman | astronaut
+        wingman | | partner
         cowboy | cowgirl | cowhand
         schoolboy | schoolgirl | schoolchild
         waiter | waitress | server
@@ -187,16 +214,16 @@ def extended(words: Mapping[str, str] | None) -> Lexicon:
     """The lexicon with a user's words, each mapped to its neutral form. A word mapped to itself is left alone."""
     if not words:
         return LEXICON
-    added = {word.strip().lower(): neutral.strip() for word, neutral in words.items()}
+    added = {" ".join(Sentence(word).words): neutral.strip() for word, neutral in words.items()}
     lexicon = dict(LEXICON)
     for word, neutral in added.items():
         if not all(re.fullmatch(r"\w[\w '’-]*", part) for part in (word, neutral)):
             raise InputError(f"Can't add {word!r} as {neutral!r}. Give both as words, with no punctuation.")
         known = lexicon.pop(word, None)
-        if neutral.lower() != word:
+        if Sentence(neutral).words != word.split():
             lexicon[word] = Entry(known.gender if known else None, Kind.USER, neutral, neutral)
     for word, neutral in added.items():
-        if word in lexicon and (again := [part for part in neutral.lower().split() if part in lexicon]):
+        if word in lexicon and (again := [part for part in Sentence(neutral).words if part in lexicon]):
             raise InputError(
                 f"{word!r} can't become {neutral!r}: {again[0]!r} is itself rewritten. Choose another form."
             )

@@ -4,6 +4,7 @@ from evenlens.captions.english import (
     AUXILIARIES,
     DETERMINERS,
     FUNCTION_WORDS,
+    NOUN_VERBS,
     NOUN_VERBS_IN_S,
     NUMBERS,
     VERBS_IN_S,
@@ -11,13 +12,12 @@ from evenlens.captions.english import (
     is_verb,
 )
 from evenlens.captions.lexicon import BARE_POSSESSIVES, Kind
-from evenlens.captions.mentions import Mention
+from evenlens.captions.noun_groups import Mention, phrase_start
 from evenlens.captions.nouns import (
     described_noun,
     drop_adjective_pair,
     is_plural,
     mend_possessive,
-    phrase_start,
     rewrite_noun,
 )
 from evenlens.captions.sentence import Sentence
@@ -35,7 +35,8 @@ def rewrite_pair(sentence: Sentence, left: Mention, right: Mention) -> bool:
     article = sentence[link + 1] if start == link + 2 else ""
     if start > link + 2 or (article and article not in (*DETERMINERS, *NUMBERS)):
         return False
-    if (noun := described_noun(sentence, right)) is not None:
+    noun = described_noun(sentence, right)
+    if noun is not None and not (left.entry.kind is right.entry.kind is Kind.PLAIN and sentence[noun] in NOUN_VERBS):
         if not left.entry.kind is right.entry.kind is Kind.SEX or start != right.first:
             return False
         drop_adjective_pair(sentence, left, right, noun)
@@ -75,6 +76,8 @@ def _merge(sentence: Sentence, left: Mention, right: Mention, article: str, star
     elif lead in DETERMINERS:
         if lead in ("another", "each", "every", "no"):
             return False
+        if lead == "the" and left.entry.kind is Kind.PLAIN and sentence[first - 2] != "both":
+            sentence.replace(first - 1, "the two")
     elif is_content(lead) and not is_verb(lead):
         return False  # an adjective that we don't know, so the article is out of sight
     elif first < left.first:

@@ -1,18 +1,14 @@
-"""Turning he and she into they, with the verbs that must agree."""
+"""Neutral pronouns, and which kind of "her" and "his" each one is."""
 
+from evenlens.captions.agreement import agree
 from evenlens.captions.english import (
     ANY_ANIMALS,
     ANY_PEOPLE,
     ARTICLES,
-    AUXILIARIES,
-    COORDINATORS,
-    DETERMINERS,
+    MASS_NOUNS,
     NOUN_VERBS,
-    NOUN_VERBS_IN_S,
+    OBJECT_STARTS,
     PLACES,
-    PREPOSITIONS,
-    PRONOUNS,
-    SUBORDINATORS,
     VERBS,
     VERBS_IN_S,
     ends_in_s,
@@ -20,15 +16,11 @@ from evenlens.captions.english import (
     is_content,
     is_gerund,
     is_participle,
-    without_s,
     words,
 )
 from evenlens.captions.lexicon import LEXICON
-from evenlens.captions.mentions import Mention, noun_group
-from evenlens.captions.sentence import STOPS, Sentence
-
-_AUXILIARY_PAIRS = (("is", "are"), ("was", "were"), ("has", "have"), ("does", "do"))
-_OBJECTS = DETERMINERS | PRONOUNS
+from evenlens.captions.noun_groups import Mention, noun_group
+from evenlens.captions.sentence import Sentence
 
 # Words in -ing that name or describe a thing: "her wedding", "her riding boots".
 _THINGS_IN_ING = words("belonging building ceiling clothing darling drawing earring evening morning offspring sibling")
@@ -41,7 +33,6 @@ _DESCRIBING_ING = words(
 )
 _GIVES = words("give gives giving gave given hand hands handing handed offer offers offering offered buys bought sends")
 _GIVES |= words("send sent sending teach teaches teaching taught tell tells telling told ask asks asked asking")
-_GIVEN = words("advice cake candy coffee food ice medicine milk money pizza tea tennis water wine change help")
 _HAS_DO = words("help helps helping helped let lets letting make makes making made watch watches watching watched")
 _HAS_DO |= words("see sees seeing saw hear hears heard")
 _LEAVES_AS = words(
@@ -73,7 +64,7 @@ def rewrite_pronoun(sentence: Sentence, mention: Mention) -> None:
     else:
         sentence.replace(index, mention.entry.plural)
     if word in ("he", "she"):
-        _agree(sentence, index, last)
+        agree(sentence, index, last)
 
 
 def _drop_twin(sentence: Sentence, index: int) -> int:
@@ -116,7 +107,7 @@ def _owns(sentence: Sentence, index: int) -> bool:
     ends = not is_content(beyond)
     if is_gerund(after) and after.removesuffix("s") not in _THINGS_IN_ING:
         if ends:
-            return after in ("cooking", "knitting", "shopping", "sewing", "writing") and beyond not in _OBJECTS
+            return after in ("cooking", "knitting", "shopping", "sewing", "writing") and beyond not in OBJECT_STARTS
         return after in _DESCRIBING_ING and not (
             before in ("behind", "beside", "watches", "watching") and ends_in_s(beyond)
         )
@@ -126,131 +117,27 @@ def _owns(sentence: Sentence, index: int) -> bool:
         return before in ("with", "on", "in", "at", "from") and beyond not in ARTICLES
     if before in _HAS_DO and (after in VERBS or after in NOUN_VERBS):
         possessed = after in NOUN_VERBS and after not in ("dance", "cook", "ski", "surf", "skate", "swing", "fly")
-        return beyond not in _OBJECTS and (possessed or (after == "pet" and not ends))
-    if ends and ((before in _LEAVES_AS and after in _STATES) or (before in _ESCORTS and after == "home")):
-        return False
-    if ends and after == "back" and before in _RETURNS:
-        return False
-    return not (before in _GIVES and _is_gift(sentence, index + 1))
+        return beyond not in OBJECT_STARTS and (possessed or (after == "pet" and not ends))
+    return not (_completes_verb(sentence, index) or (before in _GIVES and _is_gift(sentence, index + 1)))
+
+
+def _completes_verb(sentence: Sentence, index: int) -> bool:
+    """As in "keeps her warm", "walks her home" and "calls her back"."""
+    last = index + (2 if sentence[index + 1] in ("very", "quite", "more", "nice") else 1)
+    verb, word = sentence[index - 1], sentence[last]
+    pairs = ((_LEAVES_AS, _STATES), (_ESCORTS, ("home",)), (_RETURNS, ("back",)))
+    return not is_content(sentence[last + 1]) and any(verb in verbs and word in endings for verbs, endings in pairs)
 
 
 def _is_gift(sentence: Sentence, start: int) -> bool:
-    """ "gives her flowers", but not "gives her dog a bone" or "hands her keys to a valet"."""
+    """True of "gives her flowers", but not "gives her dog a bone" or "hands her keys to a valet"."""
     group = noun_group(sentence, start) or range(start, start + 1)
     named = [sentence[index] for index in group]
     if any(word in ANY_PEOPLE or word in ANY_ANIMALS or word in LEXICON for word in named):
         return False
     following = sentence[group.stop]
     return (
-        following not in ("to", "away") and following not in _OBJECTS and (ends_in_s(named[-1]) or named[0] in _GIVEN)
+        following not in ("to", "away")
+        and following not in OBJECT_STARTS
+        and (ends_in_s(named[-1]) or named[0] in MASS_NOUNS)
     )
-
-
-def _agree(sentence: Sentence, first: int, last: int) -> None:
-    if _is_question(sentence, first):
-        _make_plural(sentence, first - 1)
-        return
-    verb = _skip_adverbs(sentence, last + 1)
-    if sentence[verb] == "," and sentence[closing := _aside_end(sentence, verb)] == ",":
-        verb = _skip_adverbs(sentence, closing + 1)
-    if sentence[verb] == "'s":
-        sentence.replace(verb, "'ve" if _means_has(sentence, verb) else "'re")
-    elif sentence[verb] in COORDINATORS or (sentence[first - 1] == "and" and sentence[verb] in ("are", "were", "have")):
-        return
-    else:
-        _make_plural(sentence, verb)
-    _agree_later_verbs(sentence, verb)
-
-
-def _is_question(sentence: Sentence, index: int) -> bool:
-    if sentence[index - 1].removesuffix("n't") not in ("is", "was", "has", "does", "'s"):
-        return False
-    following = sentence[_skip_adverbs(sentence, index + 1)]
-    if following in AUXILIARIES - {"have", "do", "been", "being"} or following in VERBS_IN_S:
-        return False  # "the truth is she runs"
-    lead = sentence[index - 2]
-    return (
-        sentence.opens(index - 1)
-        or lead in SUBORDINATORS
-        or lead in COORDINATORS
-        or lead in (",", "neither", "as")
-        or ("?" in sentence.words[index:])
-    )
-
-
-def _aside_end(sentence: Sentence, comma: int) -> int:
-    return next((index for index in range(comma + 1, comma + 9) if sentence[index] == ","), -1)
-
-
-def _skip_adverbs(sentence: Sentence, index: int) -> int:
-    while is_adverb(word := sentence[index]) or word in ("himself", "herself", "then", "only", "first", "very", "both"):
-        index += 1
-        if sentence[index] == "and" and sentence[index + 1].endswith("ly"):
-            index += 1
-    return index + 2 if (sentence[index], sentence[index + 1]) == ("no", "longer") else index
-
-
-def _means_has(sentence: Sentence, index: int) -> bool:
-    verb = _skip_adverbs(sentence, index + 1)
-    always = ("got", "gotten", "been", "had", "fallen", "become", "come", "arrived")
-    return sentence[verb] in always or (is_participle(sentence[verb]) and sentence[verb + 1] in _OBJECTS)
-
-
-def _make_plural(sentence: Sentence, index: int) -> None:
-    word = sentence[index]
-    for singular, plural in (*_AUXILIARY_PAIRS, ("'s", "'re")):
-        if word in (singular, f"{singular}n't", f"{singular}nt"):
-            sentence.replace(index, plural + word.removeprefix(singular))
-            return
-    if sentence.hyphen(index + 1) and ends_in_s(sentence[index + 2]):  # "she high-fives"
-        index, word = index + 2, sentence[index + 2]
-    elif word in ("water", "ice", "para", "wind", "kite", "roller", "snow", "skate") and sentence[index + 1] in (
-        NOUN_VERBS_IN_S
-    ):
-        index, word = index + 1, sentence[index + 1]
-    if ends_in_s(word) and is_content(word):
-        sentence.replace(index, without_s(word))
-
-
-def _agree_later_verbs(sentence: Sentence, verb: int) -> None:
-    """ "she sits, reads and smiles": follow the clause until another subject takes over."""
-    last_verb = verb
-    for index in range(verb + 1, len(sentence)):
-        word = sentence[index]
-        if index <= last_verb:
-            continue
-        if word in STOPS or word in ("who", "which", "that", "he", "she", "it", "they"):
-            return
-        if word in COORDINATORS or word == ",":
-            candidate = _skip_adverbs(sentence, index + 1)
-            if _is_next_verb(sentence, candidate, follows_verb=last_verb == index - 1):
-                _make_plural(sentence, candidate)
-                last_verb = candidate
-        elif word in ("is", "was", "has", "does") or (
-            word in VERBS_IN_S and sentence[index - 1] not in _OBJECTS | PLACES
-        ):
-            return
-
-
-def _is_next_verb(sentence: Sentence, index: int, *, follows_verb: bool) -> bool:
-    word, after = sentence[index], sentence[index + 1]
-    if word.removesuffix("n't") in ("is", "was", "has", "does"):
-        return after not in ("he", "she", "it")
-    if not (ends_in_s(word) and is_content(word)) or after in ("are", "were", "have", "of") or after in VERBS:
-        return False
-    if word in VERBS_IN_S or after in _OBJECTS or (follows_verb and word in NOUN_VERBS_IN_S):
-        return True
-    if word not in NOUN_VERBS_IN_S:
-        return False
-    if after in ("up", "down", "away", "off", "out", "back", "at", "into", "toward", "towards") or is_adverb(after):
-        return True
-    if is_content(after) and not is_gerund(after) and not is_participle(after):
-        return True  # it has an object: "and drinks coffee"
-    # Left open by what follows, as in "a bag and skis" or "a phone and waves".
-    listed = ends_in_s(sentence[index - 2]) or sentence[index - 2] in _GIVEN
-    return not listed and word in _ACTS and (after in PREPOSITIONS or not is_content(after))
-
-
-_ACTS = words(
-    "waves dances points swings surfs skates slides cooks watches poses gestures paddles splashes steps drinks"
-)

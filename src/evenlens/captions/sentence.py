@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from evenlens.captions.english import article_for
+from evenlens.captions.english import FUNCTION_WORDS, article_for
 
 # Addresses, tags and file names are one token each, so that no word inside them is touched.
 _TOKEN = re.compile(
@@ -59,7 +59,7 @@ class Sentence:
         """Whether capitals are the writer's style, and so no sign of a name."""
         words = [word for word in self._written[1:] if word.isalpha()]
         small = [word for word in words if word.islower()]
-        return len(self) > 2 and all(len(word) <= 4 for word in small) and 2 * len(small) < len(words) - 1
+        return FUNCTION_WORDS.issuperset(small) and 2 * len(small) < len(words) - 1
 
     def edited(self, index: int) -> bool:
         return index in self._edits

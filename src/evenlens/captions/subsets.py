@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from evenlens.captions.english import ANY_PEOPLE, words
+from evenlens.captions.english import ANY_PEOPLE, with_plurals, words
 from evenlens.captions.lexicon import LEXICON
 from evenlens.errors import InputError
 
@@ -13,12 +13,12 @@ SUBSETS = ("confident", "human", "nature")
 GENDER_WORDS = words("man men woman women lady ladies guy guys boy boys girl girls")
 HUMAN_WORDS = GENDER_WORDS | words("person people player skier snowboarder")
 
-_UNSURE = words()
-_OTHER_PEOPLE = (ANY_PEOPLE - _UNSURE - {"couple", "diner"}) | {w for w in LEXICON if w.endswith(("man", "men"))}
+_NOT_ONLY_PEOPLE = with_plurals(words("adult baby batter couple diner family fan figure model pitcher speaker"))
+_OTHER_PEOPLE = (ANY_PEOPLE - _NOT_ONLY_PEOPLE) | {word for word in LEXICON if word.endswith(("man", "men"))}
 
 
 def subsets_of(captions: Sequence[str]) -> tuple[str, ...]:
-    """Confident: one gender word is in every caption. Human: a word for a person is in some caption. Nature: none is."""
+    """Confident: one gender word is in every caption. Human: some caption has a word for a person. Nature: none."""
     said = [_words(caption) for caption in captions]
     if all(HUMAN_WORDS.isdisjoint(one) for one in said):
         return ("nature",)

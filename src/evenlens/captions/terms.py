@@ -19,14 +19,14 @@ from evenlens.captions.lexicon import BARE_POSSESSIVES, LEXICON
 from evenlens.captions.tokens import Tokens
 
 # COCO's object categories (Lin et al. 2014). After a colon come other words for the same thing.
-_OBJECTS = """bicycle:bike, car, motorcycle:motorbike, airplane:plane, bus, train, truck, boat, traffic light, stop sign,
+_OBJECTS = """bicycle:bike, car, motorcycle:motorbike, airplane:plane, bus, train, truck, boat, traffic light,
     fire hydrant:hydrant, parking meter, bench, bird, cat, dog, horse, sheep, cow, elephant, bear, zebra, giraffe,
     backpack, umbrella, handbag:purse, tie:necktie, suitcase:luggage, frisbee, skis:ski, snowboard, ball, kite,
     baseball bat:bat, baseball glove:mitt, skateboard:skate board, surfboard:surf board, bottle, wine glass, cup, fork,
     tennis racket:racket:racquet:tennis racquet, knife:knives, spoon, bowl, banana, apple, sandwich, orange, broccoli,
     carrot, hot dog:hotdog, pizza, donut:doughnut, cake, chair, couch:sofa, plant, bed, table, toilet, tv:television,
     laptop, mouse, remote, keyboard, cell phone:phone:cellphone, microwave, oven:stove, toaster, sink, book, clock,
-    refrigerator:fridge, vase, scissors, teddy bear, hair dryer:hairdryer, toothbrush"""
+    refrigerator:fridge, vase, scissors, teddy bear, stop sign, hair dryer:hairdryer, toothbrush"""
 _THINGS_IN_ING = words("building ceiling clothing dining earring evening frosting icing living morning parking wedding")
 _SAYS_NOTHING = frozenset({*LEXICON, *BARE_POSSESSIVES, *NUMBERS, "person", "people", "persons", "n't"})
 
