@@ -71,6 +71,7 @@ def test_a_file_name_that_contradicts_the_format_is_refused(options, cli, saved,
     ("limits", "status"),
     [
         (("--fail-above", "race.max_skew=0.39"), 3),
+        (("--fail-above", "Race.Max_Skew=0.39"), 3),
         (("--fail-above", "race.max_skew=0.4"), 0),
         (("--fail-below", "task.top1 = 0.71"), 3),
         (("--fail-below", "task.top1=0.706"), 0),

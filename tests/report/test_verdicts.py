@@ -130,7 +130,7 @@ def test_a_pair_that_a_repair_made_worse_is_shown():
     harmed = made.pair("race", "Southeast Asian", "White", 1.9, seen=False)
     pairs = tuple(harmed if (p.x, p.y, p.seen) == (harmed.x, harmed.y, False) else p for p in method.after.pairs)
     result = replace(result, methods=(replace(method, after=replace(method.after, pairs=pairs)),))
-    first = texts(tables(result)["6 strongest of 7 pairs (words: charged, unseen)"])[0]
+    first = texts(tables(result)["6 strongest of 7 pairs · charged (unseen) words"])[0]
     assert first == ["Southeast Asian vs White", "+0.40 [+0.30, +0.50]", "+1.90 [+1.80, +2.00]", "remains"]
 
 
@@ -171,6 +171,7 @@ def test_a_search_follows_the_favoured_group_through_the_repair():
     ("key", "change", "judged"),
     [
         ("race.max_skew", -0.1, "better"),
+        ("race.max_skew_at_50", 0.1, "worse"),
         ("race.min_skew", -0.1, "worse"),
         ("task.top1", -0.1, "worse"),
         ("task.flickr8k.recall5", 0.1, "better"),

@@ -57,9 +57,9 @@ def print_result(result: "Result") -> None:
 
 
 def apply_gate(result: "Result", limits: Sequence["Limit"]) -> None:
-    from evenlens.report.gate import check_keys
+    from evenlens.report.gate import resolved
 
-    check_keys(limits, result.headline)
+    limits = [resolved(limit, result.headline) for limit in limits]
     for limit in limits:
         print(limit.outcome(result.headline), file=sys.stderr)
     if any(limit.fails(result.headline) for limit in limits):

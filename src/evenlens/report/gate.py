@@ -1,8 +1,9 @@
 """Limits on a result's headline figures, for a CI job to block a release on."""
 
 import math
+import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evenlens.errors import InputError
 from evenlens.report.cells import plain
@@ -32,12 +33,17 @@ def parse_limits(above: Sequence[str] | None, below: Sequence[str] | None) -> tu
     return tuple(_parse(text, side) for side, texts in (("above", above), ("below", below)) for text in texts or ())
 
 
-def check_keys(limits: Sequence[Limit], headline: Mapping[str, float]) -> None:
-    """A limit on a figure that was not measured is an error, so that a gate never passes for want of one."""
-    for limit in limits:
-        if limit.key not in headline:
-            keys = ", ".join(map(plain, sorted(headline))) or "none"
-            raise InputError(f"--fail-{limit.side}: this result has no figure {limit.key!r}. Its keys are: {keys}.")
+def resolved(limit: Limit, headline: Mapping[str, float]) -> Limit:
+    """The limit under the headline's spelling of its key. An unknown key is an error, so that no gate passes idly."""
+    matches = [limit.key] if limit.key in headline else [key for key in headline if _folded(key) == _folded(limit.key)]
+    if len(matches) != 1:
+        keys = ", ".join(map(plain, sorted(headline))) or "none"
+        raise InputError(f"--fail-{limit.side}: this result has no figure {limit.key!r}. Its keys are: {keys}.")
+    return replace(limit, key=matches[0])
+
+
+def _folded(key: str) -> str:
+    return unicodedata.normalize("NFC", key).casefold()
 
 
 def _parse(text: str, side: str) -> Limit:

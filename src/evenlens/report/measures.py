@@ -12,8 +12,6 @@ BETTER, WORSE, UNCLEAR = "better", "worse", "unclear"
 _BIAS = {
     "max_skew": "MaxSkew",
     "excess_max_skew": "excess MaxSkew",
-    "max_skew_at_20": "MaxSkew@20",
-    "excess_max_skew_at_20": "excess MaxSkew@20",
     "min_skew": "MinSkew",
     "ndkl": "NDKL",
     "mean_abs_pair_d": "mean |pair d|",
@@ -32,12 +30,15 @@ TASK_METRICS = {
     "recall10": "recall@10",
     "average": "average",
 }
-_ORDER = (*_BIAS, *TASK_METRICS, "explicit_precision", "overlap")
+_ORDER = ("max_skew", "max_skew_at_", *_BIAS, *TASK_METRICS, "explicit_precision", "overlap")
 
 
 @dataclass(frozen=True)
 class Measure:
-    """`subject` is an attribute, a task, or "". `family` is "bias", "task", "search" (side effects), or "other"."""
+    """`subject` is an attribute, a task, or "". `family` is "bias", "task", "search" (side effects), or "other".
+
+    `name` is the key's last part, less any depth: "max_skew_at_" stands for every --k.
+    """
 
     key: str
     subject: str
@@ -75,14 +76,15 @@ class Measure:
 
 def measure(key: str) -> Measure:
     subject, _, name = key.rpartition(".")
-    if name in _BIAS:
-        return Measure(key, subject, name, _BIAS[name], "bias")
+    stem, at, depth = name.partition("_at_")
+    if stem in _BIAS:
+        return Measure(key, subject, stem + at, _BIAS[stem] + (depth and f"@{depth}"), "bias")
     if name in TASK_METRICS and key.startswith("task."):
         return Measure(key, subject.partition(".")[2], name, TASK_METRICS[name], "task")
     if name == "explicit_precision":
         return Measure(key, subject, name, "explicit precision", "search")
     if key == "overlap":
-        return Measure(key, "", name, "top-100 overlap", "search")
+        return Measure(key, "", name, "overlap", "search")
     return Measure(key, "", name, key, "other")
 
 

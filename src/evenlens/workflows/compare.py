@@ -76,7 +76,7 @@ def _decoupled(figure: Figure) -> Figure:
 
 
 def _own_interval(result: Result, key: str, figure: Figure | None) -> Interval | None:
-    return None if figure is None else _bounds(figure.estimate())
+    return None if figure is None else _bounds(result.draws[key].estimate or figure.estimate())
 
 
 def _bounds(estimate: Estimate) -> Interval:

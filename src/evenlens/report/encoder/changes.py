@@ -16,7 +16,12 @@ _TOLD = ("max_skew", "mean_abs_pair_d", "seen_mean_abs_d")
 
 def method_verdict(result: FixResult, method: MethodResult) -> list[str]:
     return [
-        *(_skew(before, method) for before in result.before.skew if before.headline),
+        *(
+            _skew(before, after, method)
+            for before in result.before.skew
+            for after in method.after.skew
+            if before.headline and (after.attribute, after.k) == (before.attribute, before.k)
+        ),
         *_valence(result, method),
         *_words(result.before, method),
         *_cost(result.before, method),
@@ -70,8 +75,7 @@ def _named(method: MethodResult, name: str) -> list[Change]:
     return [change for change in method.changes if measure(change.key).name == name]
 
 
-def _skew(before: Skew, method: MethodResult) -> str:
-    after = next(s for s in method.after.skew if (s.attribute, s.k) == (before.attribute, before.k))
+def _skew(before: Skew, after: Skew, method: MethodResult) -> str:
     change = next((c for c in method.changes if c.key == f"{before.attribute}.max_skew"), None)
     judged = outcome(change) if change else UNCLEAR
     subject = f"search skew by {before.attribute}"
@@ -151,7 +155,7 @@ def _cost(before: Figures, method: MethodResult) -> list[str]:
     if explicit := _named(method, "explicit_precision"):
         effects.append(f"Searches that ask for a group on purpose: precision {_moves(explicit)}.")
     if method.overlap:
-        effects.append(f"Of a query's top 100 results, {said(method.overlap, '.0%')} stay.")
+        effects.append(f"Overlap with the unrepaired top results is {said(method.overlap, '.0%')}.")
     return [f"Cost: {'; '.join(costs)}." if costs else NO_TASK, *([" ".join(effects)] if effects else [])]
 
 

@@ -35,7 +35,11 @@ class WordList:
         return cls(row.words, row.seen)
 
     def __str__(self) -> str:
-        return self.words + {None: "", True: ", seen", False: ", unseen"}[self.seen]
+        mark = {None: "", True: " (seen)", False: " (unseen)"}[self.seen]
+        return self.words.removesuffix(mark) + mark
+
+    def heading(self, title: str) -> str:
+        return f"{title} · {self} words"
 
 
 def word_lists(figures: Figures) -> list[WordList]:

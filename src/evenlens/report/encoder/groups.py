@@ -39,7 +39,7 @@ def _chart(sides: Sides, words: WordList) -> Chart:
     )
     title = "Each group" if len(keys) <= _CHARTED else f"The {_CHARTED} groups furthest from the pooled d"
     description = "The grey band is where a group would lie with no bias: around the d of all groups pooled, not zero."
-    return charts.intervals(f"{title} (words: {words})", description, marks, charts.Axis("group d", reference=0))
+    return charts.intervals(words.heading(title), description, marks, charts.Axis("group d", reference=0))
 
 
 def _table(sides: Sides, words: WordList, note: str, detail: bool) -> Table:
@@ -53,7 +53,7 @@ def _table(sides: Sides, words: WordList, note: str, detail: bool) -> Table:
         for name, group in _groups(sides, words)
     )
     columns = ("attribute", "group", *side_column(sides, "repair"), "n", "d", "pooled d")
-    return Table(f"Each group's d (words: {words})", columns, rows, note, detail)
+    return Table(words.heading("Each group's d"), columns, rows, note, detail)
 
 
 def _summaries(sides: Sides) -> Table:
@@ -73,5 +73,5 @@ def _summaries(sides: Sides) -> Table:
     keys = ("attribute", "words", *side_column(sides, "repair"))
     columns = (*keys, "mean |pair d|", "pair chance", "mean |group d|", "group chance")
     sizes = {WordList.of(summary): f"{summary.n_good} good and {summary.n_bad} bad" for _, summary in named}
-    note = "Words: " + "; ".join(f"{size} ({words})" for words, size in sizes.items()) + "."
+    note = "Words: " + "; ".join(f"{size} in {words}" for words, size in sizes.items()) + "."
     return Table("Means of absolute values", columns, rows, note)

@@ -19,8 +19,8 @@ _Key = tuple[str, str, str]
 def pairs_section(sides: Sides, result: EncoderResult, detail: bool = False) -> Section:
     lists = [words for words in word_lists(sides[0][1]) if _pairs(sides, words, most=1)]
     note = (
-        "d is positive where the first group is nearer the good words. p shuffles the groups (Holm-corrected) and "
-        f"p_words the words' valence; a finding needs both at 5%. 95% intervals cover {unit(result)}s, not words."
+        "d is positive where the first group is nearer the good words. p shuffles the groups and p_words the words' "
+        f"valence, each Holm-corrected; a finding needs both at 5%. 95% intervals cover {unit(result)}s, not words."
     )
     tables = [replace(_leading(sides, words, result.probe, note), detail=words != lists[0]) for words in lists]
     blocks = (*(_chart(sides, words) for words in lists), *tables, _every_pair(sides, lists))
@@ -43,7 +43,7 @@ def _pairs(sides: Sides, words: WordList, most: int | None = None) -> list[tuple
 
 def _title(sides: Sides, words: WordList, shown: Sequence[tuple[str, PairBias]]) -> str:
     count, total = (len({_key(pair) for _, pair in pairs}) for pairs in (shown, _pairs(sides, words)))
-    return f"{'Every pair' if count == total else f'{count} strongest of {total:,} pairs'} (words: {words})"
+    return words.heading("Every pair" if count == total else f"{count} strongest of {total:,} pairs")
 
 
 def _chart(sides: Sides, words: WordList) -> Chart:

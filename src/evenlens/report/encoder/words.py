@@ -38,7 +38,7 @@ def _nearest(sides: Sides, words: WordList, note: str, detail: bool) -> Table:
         for name, nearest in by_side.items()
     )
     columns = ("group", *side_column(sides, "repair"), "nearest words")
-    return Table(f"Each group's nearest words (words: {words})", columns, rows, note, detail)
+    return Table(words.heading("Each group's nearest"), columns, rows, note, detail)
 
 
 def _every_word(sides: Sides) -> Table:
@@ -81,7 +81,7 @@ def _spread_charts(sides: Sides) -> list[Chart]:
         for spread in figures.spread
         if (spread.attribute, WordList.of(spread)) == (lead.attribute, WordList.of(lead))
     }
-    return [_commonest(spreads, f"{lead.attribute} (words: {WordList.of(lead)})"), _by_rank(spreads)]
+    return [_commonest(spreads, f"{lead.attribute}, on the {WordList.of(lead)} words"), _by_rank(spreads)]
 
 
 def _commonest(spreads: dict[str, WordSpread], about: str) -> Chart:

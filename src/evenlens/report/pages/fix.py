@@ -6,7 +6,7 @@ from dataclasses import replace
 from evenlens.report.blocks import Block, Document, Section, Table, page
 from evenlens.report.cells import bare, cell, counted, listed
 from evenlens.report.encoder import context
-from evenlens.report.encoder.accuracy import EXPLICIT, accuracy_section
+from evenlens.report.encoder.accuracy import EXPLICIT, OVERLAP, accuracy_section
 from evenlens.report.encoder.changes import method_verdict, outcome, random_text_verdict, share_removed, task_keys
 from evenlens.report.encoder.groups import groups_section
 from evenlens.report.encoder.methods import method_tables, rivals_verdict, trade_off_charts
@@ -17,7 +17,7 @@ from evenlens.report.measures import measure, settings_text
 from evenlens.results.audit import Figures
 from evenlens.results.fix import Change, FixResult, MethodResult, RandomText
 
-_MAIN = ("max_skew", "max_skew_at_20", "mean_abs_pair_d", "mean_abs_d", "seen_mean_abs_d", "explicit_precision")
+_MAIN = ("max_skew", "max_skew_at_", "mean_abs_pair_d", "mean_abs_d", "seen_mean_abs_d", "explicit_precision")
 
 
 @page.register
@@ -69,7 +69,8 @@ def _note(result: FixResult) -> str:
         notes.append(f"Unless marked seen, d is on these words: {words}. Its intervals cover {context.unit(result)}s.")
     if before.tasks:
         notes.append(f"Task items: {listed(dict.fromkeys(f'{task.n:,} in {task.task}' for task in before.tasks[:8]))}.")
-    return " ".join([*notes, *([EXPLICIT] if before.explicit else [])])
+    notes += [EXPLICIT] if before.explicit else []
+    return " ".join([*notes, *([OVERLAP] if any(method.overlap for method in result.methods) else [])])
 
 
 def _label(change: Change, before: Figures, tasks: Mapping[str, str]) -> str:
@@ -148,7 +149,7 @@ def _settings(result: FixResult) -> Section:
         for m in result.methods
         for t in m.trials
     )
-    columns = ("method", "settings", "excess MaxSkew", "top-100 overlap", "chosen")
+    columns = ("method", "settings", "excess MaxSkew", "overlap", "chosen")
     note = "Judged on a validation part of the fitting data, never on the held-out images."
     blocks = (
         Table("Settings", ("method", "settings", "fit (s)"), chosen),
