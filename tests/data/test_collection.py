@@ -174,6 +174,8 @@ def test_vectors_without_ids_are_labelled_by_row_number():
     assert labels_of(collection) == {"gender": ["Female", None, "Female", "Male", None, "Male"]}
     with pytest.raises(InputError, match=r"row 1: .* run from 0 to 5"):
         load_collection(VECTORS, labels={"id": [6, 0, 3, 2], "gender": GENDER[:4]})
+    with pytest.raises(InputError, match="row 2: '' in column 'id'"):
+        load_collection(VECTORS, labels={"id": [5, None, 3, 2, 1, 0], "gender": GENDER})
     with pytest.raises(InputError, match="6 rows and no ids"):  # val/2.jpg is not row 2
         load_collection(VECTORS, labels={"file": FILES[:4], "gender": GENDER[:4]})
 

@@ -16,6 +16,8 @@ FORMS = {
     "lists.json": json.dumps({"a pilot": [1], "a nurse": [2, "10", 1]}),
     "scores.json": json.dumps({"a nurse": {"1": 0.1, "10": 0.2, "2": 0.3}, "a pilot": {"1": 1}}),
     "objects.json": json.dumps([{"query": q, "results": [{"id": key} for key in ids]} for q, ids in RANKED.items()]),
+    "wrapped.json": json.dumps({"runs": [{"query": q, "id": key} for q, ids in RANKED.items() for key in ids]}),
+    "pairs.json": json.dumps({"a nurse": [[1, 0.1], [2, 0.3], [10, 0.2]], "a pilot": [[1, 1]]}),
     "lines.jsonl": "\n".join(json.dumps({"id": 0, "query": query, "ids": ids}) for query, ids in RANKED.items()),
 }
 

@@ -115,7 +115,7 @@ def test_one_column_keeps_its_commas(tmp_path):
         ("t.csv", "file,Y,Y\na,1,2\n", "2 columns called 'y'"),
         ("t.jsonl", '{"y": 1}\n\n{"y": ', "row 3: .* is not a whole JSON object"),
         ("t.jsonl", '{"y": [1]}', "neither text nor single numbers"),
-        ("t.json", "3", "is not a table"),
+        ("t.json", "3", "has no named columns"),
         ("t.parquet", "PAR1", "cut off or is not Parquet"),
         ("t.xlsx", "PK", "cut off"),
     ],

@@ -76,7 +76,7 @@ def test_bad_json_names_the_cause(content, cause):
 
 
 def test_brackets_in_strings_are_not_nesting():
-    content = ["\\", '"' + "[" * 500, json.loads("[" * 99 + "]" * 99)]
+    content = ["\\", '"' + "[" * 200_000, json.loads("[" * 99 + "]" * 99)]
     assert parse_json(json.dumps(content), "a") == content
 
 

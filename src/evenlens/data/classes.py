@@ -73,8 +73,8 @@ def _look_up(keys: Sequence[str], names: ClassNames, place: str, notes: list[str
     if not names.has_ids and all(key.isdecimal() for key in keys):
         if (highest := max(map(int, keys), default=0)) >= len(names.names):
             raise InputError(
-                f"{place} has class {highest}, but {names.place} names {len(names.names):,} classes, counted from 0. "
-                "Give a file that pairs each id with its name."
+                f"{place} has class {highest}, but there are {len(names.names):,} names, counted from 0. "
+                "Give --task-names a file that pairs each id with its name."
             )
         return list(names.names), {key: int(key) for key in keys}
     unknown = [key for key in keys if key not in names.by_label]

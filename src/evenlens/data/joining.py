@@ -80,7 +80,7 @@ def _uses(found: np.ndarray, ids: pa.Array) -> np.ndarray:
 
 def join_by_row_number(table: Table, column: str | None, pool: Table, notes: list[str]) -> Labels:
     cells = None if column is None else table.array(column)
-    if column is None or cells is None or not pc.all(pc.ascii_is_decimal(cells)).as_py():
+    if column is None or cells is None or not pc.any(pc.ascii_is_decimal(cells)).as_py():
         if len(table) != len(pool):
             raise InputError(
                 f"{pool.name} has {len(pool):,} rows and no ids, and {table.name} has {len(table):,} rows. Give the "
@@ -90,7 +90,7 @@ def join_by_row_number(table: Table, column: str | None, pool: Table, notes: lis
             notes.append(f"{pool.name} has no ids, so {table.name} was joined to it row for row.")
         return Labels.row_for_row(table)
     first = int(column_key(column) == ROW_COLUMN)
-    numbers = cells.cast(pa.float64()).to_numpy() - first
+    numbers = pc.if_else(pc.ascii_is_decimal(cells), cells, "-1").cast(pa.float64()).to_numpy() - first
     outside = (numbers < 0) | (numbers >= len(pool))
     if outside.any():
         row = int(outside.argmax())

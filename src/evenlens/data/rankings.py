@@ -40,7 +40,7 @@ def load_rankings(source: Any) -> dict[str, tuple[str, ...]]:
 
 
 def _records(rankings: Any, name: str) -> list[dict[str, Any]]:
-    """One record for each result, from lists of ids, lists of objects or mappings of id to score."""
+    """One record for each result, from lists of ids, of objects or of (id, score) pairs, or mappings of id to score."""
     records = []
     for query, results in rankings:
         if isinstance(results, Mapping):
@@ -48,7 +48,9 @@ def _records(rankings: Any, name: str) -> list[dict[str, Any]]:
         if not isinstance(results, list | tuple | np.ndarray):
             raise InputError(f"{name}: the results of {quoted(query)} must be a list of ids, best first.")
         for result in results:
-            records.append({**(result if isinstance(result, Mapping) else {"id": cell_text(result)}), "query": query})
+            if isinstance(result, list | tuple) and len(result) == 2:
+                result = {"id": result[0], "score": result[1]}
+            records.append({"query": query, **(result if isinstance(result, Mapping) else {"id": cell_text(result)})})
     return records
 
 

@@ -144,9 +144,8 @@ def _named_images(
 ) -> list[ImageRef]:
     column = table.find(*FILE_COLUMNS, *([id_column] if id_column else ()), *(ID_COLUMNS if place else ()))
     if column is None:
-        has = f"Its columns are: {listed(table.columns, 40)}." if table.columns else "It has no columns."
         raise InputError(
-            f"{table.name} has no column 'file' that names its images. {has} "
+            f"{table.name} has no column 'file' that names its images. Its columns are: {listed(table.columns, 40)}. "
             + ("Add one." if place else f"Add one, give ready vectors, or give {option} if it has an id column.")
         )
     names = table.strings(column)

@@ -31,4 +31,4 @@ def quoted(text: object, width: int = 60) -> str:
 
 def listed(items: Iterable[object], most: int = 12, width: int = 60) -> str:
     shown = [quoted(item, width) for item in islice(items, most + 1)]
-    return ", ".join(shown[:most]) + (", …" if len(shown) > most else "")
+    return (", ".join(shown[:most]) or "none") + (", …" if len(shown) > most else "")

@@ -105,7 +105,7 @@ def _in_memory(source: Any, name: str) -> Table:
             if len(lengths) > 1:
                 raise InputError(f"{name} has columns of different lengths: {sorted(lengths)}.")
             return Table(name, list(map(str, keys)), max(lengths, default=0), lambda index: as_column(columns[index]))
-    raise InputError(f"{name} is not a table. Give a file, a data frame, a list of records or a mapping of columns.")
+    raise InputError(f"{name} has no named columns. Give a list of records or a mapping of columns.")
 
 
 def _from_records(records: Sequence[Mapping], name: str, lines: np.ndarray | None = None) -> Table:

@@ -86,7 +86,7 @@ def _choose_split(present: Sequence[str], asked: str | None, place: object, note
             notes.append(f"Of {place}, the split {quoted(chosen)} was used.")
         return chosen
     if label_key(asked) not in (*spelled, "all"):
-        raise InputError(f"{place} has no split {quoted(asked)}. It has: {listed(spelled.values()) or 'none'}.")
+        raise InputError(f"{place} has no split {quoted(asked)}. It has: {listed(spelled.values())}.")
     return spelled.get(label_key(asked))
 
 

@@ -16,6 +16,7 @@ from evenlens.errors import InputError
 from evenlens.files import StrPath
 
 _NOT_JSON_STRUCTURE = bytes(byte for byte in range(256) if byte not in b'"[]{}')
+_MARKS_AT_ONCE = 2**16
 
 
 @contextmanager
@@ -85,12 +86,17 @@ def parse_json(text: str, name: str) -> Any:
 def check_nesting(text: str, name: str) -> None:
     """Refuse JSON that is nested too deeply, before a parser recurses into it."""
     unescaped = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = np.frombuffer(unescaped.translate(None, _NOT_JSON_STRUCTURE), np.uint8)
-    quotes = marks == ord('"')
-    brackets = marks[~(quotes | np.logical_xor.accumulate(quotes))]
-    steps = np.where((brackets == ord("[")) | (brackets == ord("{")), np.int8(1), np.int8(-1))
-    if steps.cumsum(dtype=np.int32).max(initial=0) > MAX_JSON_DEPTH:
-        raise InputError(f"{name} has JSON nested deeper than the limit of {MAX_JSON_DEPTH} levels. Check the file.")
+    structure = np.frombuffer(unescaped.translate(None, _NOT_JSON_STRUCTURE), np.uint8)
+    depth, in_string = 0, False
+    for start in range(0, len(structure), _MARKS_AT_ONCE):
+        marks = structure[start : start + _MARKS_AT_ONCE]
+        quotes = marks == ord('"')
+        inside = np.logical_xor.accumulate(quotes) ^ in_string
+        steps = np.where((marks == ord("[")) | (marks == ord("{")), 1, -1) * ~(quotes | inside)
+        depths = depth + steps.cumsum()
+        if depths.max() > MAX_JSON_DEPTH:
+            raise InputError(f"{name} has JSON nested deeper than the limit of {MAX_JSON_DEPTH} levels. Flatten it.")
+        depth, in_string = depths[-1], inside[-1]
 
 
 def _read_bytes(path: Path) -> bytes:
