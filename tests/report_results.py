@@ -179,7 +179,7 @@ def rivals(name=str):
 
 def random_text(name=str):
     result = fix(name, fairpivara=(0.3, 0.01))
-    pairs = (f.RandomTextPairs(name("race"), name("charged"), 0.161, 0.011, about(0.313)),)
+    pairs = (f.RandomTextPairs(name("race"), name("charged") + " (unseen)", 0.161, 0.011, about(0.313)),)
     method = replace(result.methods[0], random_text=f.RandomText(200, pairs, {"task.top1": about(0.011, 0.002)}))
     return replace(result, methods=(method,))
 

@@ -1,4 +1,4 @@
-"""A document as LaTeX to \\input into a paper. It needs the packages adjustbox and booktabs."""
+"""A document as LaTeX to \\input into a paper. It needs the packages booktabs and graphicx."""
 
 from evenlens.report.blocks import Block, Cell, Command, Document, Table, Text
 from evenlens.report.cells import columns_of, is_numeric, parts, plain
@@ -22,13 +22,14 @@ _ESCAPES = str.maketrans(
         "≤": r"$\leq$",
     }
 )
+_SHRINK_TO_FIT = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 _WIDE_TEXT = 45
 _ROWS_A_PAGE = 40
 
 
 def render(document: Document, footer: str) -> str:
     pieces = [
-        r"% Needs \usepackage{adjustbox} and \usepackage{booktabs}.",
+        r"% Needs \usepackage{booktabs,graphicx}.",
         rf"\section*{{{_text(document.title)}}}",
         _text(document.subtitle),
         _bullets(document.verdict),
@@ -69,8 +70,8 @@ def _tabular(table: Table, start: int) -> str:
     layout = "".join(map(_alignment, columns_of(table)))
     rows = [" & ".join(map(_cell, row)) + r" \\" for row in table.rows[start : start + _ROWS_A_PAGE]]
     head = " & ".join(map(_text, table.columns)) + r" \\"
-    opening = [r"\noindent\begin{adjustbox}{max width=\linewidth}", rf"\begin{{tabular}}{{{layout}}}", r"\toprule"]
-    return "\n".join([*opening, head, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", r"\end{adjustbox}"])
+    body = [r"\toprule", head, r"\midrule", *rows, r"\bottomrule"]
+    return "\n".join([_SHRINK_TO_FIT + "{%", rf"\begin{{tabular}}{{{layout}}}", *body, r"\end{tabular}}\smallskip"])
 
 
 def _alignment(column: tuple[Cell, ...]) -> str:

@@ -18,7 +18,7 @@ _NARROWEST_TEXT = 18
 _LONGEST_LINE = 110
 _UNBOUNDED = 10_000  # on a screen too narrow even for one figure, the terminal wraps the line and nothing is lost
 _UNBROKEN = re.compile(rf"{INTERVAL}|\w [=<] \S")  # an interval, or "p < 0.001"
-_GLUE = "\ue000"  # a private character that stands in for a space that must not break
+_GLUE = "\ue000"  # a private character that stands in for a space that Rich must neither break at nor trim
 _RULED = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
 
 
@@ -88,7 +88,7 @@ def _table(console: Console, table: Table, titled: bool) -> None:
         for segments in console.render_lines(
             _grid(piece, console.width), console.options.update(width=_UNBOUNDED), pad=False
         ):
-            line = Styled.assemble(*((segment.text, segment.style or "") for segment in segments))
+            line = Styled.assemble(*((segment.text.replace(_GLUE, " "), segment.style or "") for segment in segments))
             line.rstrip()
             console.print(line, soft_wrap=True)
     if table.note:
@@ -116,9 +116,9 @@ def _cell(content: Cell, stacked: bool, widest_interval: int) -> Styled:
     text, interval = parts(content)
     if isinstance(content, tuple):
         return Styled(", ").join(Styled(signed_word(word), "green" if word.good else "red") for word in content)
-    if not interval:
+    if not interval and (stacked or not widest_interval):
         return Styled(text)
-    return Styled.assemble(text, (f"\n{interval}" if stacked else f" {interval:>{widest_interval}}", "dim"))
+    return Styled.assemble(text, (f"\n{interval}" if stacked else " " + interval.rjust(widest_interval, _GLUE), "dim"))
 
 
 def _least(columns: Sequence[_Column]) -> int:

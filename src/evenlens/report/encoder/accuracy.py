@@ -6,7 +6,7 @@ from evenlens.report.encoder.context import Sides, side_column
 from evenlens.report.measures import TASK_METRICS
 
 EXPLICIT = 'Explicit precision is the share of results that are of the group asked for, in searches such as "a woman".'
-OVERLAP = "Overlap is the share of a query's top 100 (a quarter of a pool under 400) that a repair keeps there."
+OVERLAP = "Overlap is the share of a query's top 100 that a repair keeps there; its interval covers queries."
 
 
 def accuracy_section(sides: Sides, detail: bool = False) -> Section:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evenlens.report.cells import POINTS, counted, digits, listed, p_is, said
-from evenlens.report.encoder.context import NO_TASK, WordList
+from evenlens.report.encoder.context import NO_TASK, WordList, word_lists
 from evenlens.report.encoder.findings import GAP, ranked, strongest
 from evenlens.report.measures import BETTER, TASK_METRICS, UNCLEAR, WORSE, leading_scores, measure
 from evenlens.results.audit import Figures, Skew
@@ -51,11 +51,12 @@ def outcome(change: Change) -> str:
 
 
 def random_text_verdict(before: Figures, method: MethodResult, random: RandomText) -> list[str]:
+    words = next((str(words) for words in word_lists(before)), "")
     each = "; ".join(
         f"{pairs.attribute} {pairs.before:.3f} unrepaired, {pairs.signed:.3f} the paper's way, "
         f"{said(pairs.per_draw)} per draw"
         for pairs in random.pairs
-        if pairs.words == random.pairs[0].words
+        if pairs.words == words
     )
     costs = [
         f"{name} is {said(random.tasks[key], '.1%')}, against {before.headline[key]:.1%} unrepaired"
@@ -66,7 +67,7 @@ def random_text_verdict(before: Figures, method: MethodResult, random: RandomTex
         f"With random text columns, {method.name} is no repair and saves none: image and text coordinates no longer "
         f"correspond. The paper averages signed d over draws ({random.draws:,} here), so opposite biases cancel; "
         "a user would get one draw.",
-        f"Mean |pair d|: {each}.",
+        f"Mean |pair d| on the {words} words: {each}.",
         f"Cost under those same draws: {listed(costs)}." if costs else NO_TASK,
     ]
 

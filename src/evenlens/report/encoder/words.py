@@ -38,7 +38,7 @@ def _nearest(sides: Sides, words: WordList, note: str, detail: bool) -> Table:
         for name, nearest in by_side.items()
     )
     columns = ("group", *side_column(sides, "repair"), "nearest words")
-    return Table(words.heading("Each group's nearest"), columns, rows, note, detail)
+    return Table(words.heading("Nearest to each group"), columns, rows, note, detail)
 
 
 def _every_word(sides: Sides) -> Table:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from evenlens.report.blocks import Block, Document, Section, Table, page
+from evenlens.report.blocks import Block, Document, Number, Section, Table, page
 from evenlens.report.cells import bare, cell, counted, listed
 from evenlens.report.encoder import context
 from evenlens.report.encoder.accuracy import EXPLICIT, OVERLAP, accuracy_section
@@ -15,7 +15,7 @@ from evenlens.report.encoder.skew import examples_section, skew_note, skew_secti
 from evenlens.report.encoder.words import words_section
 from evenlens.report.measures import measure, settings_text
 from evenlens.results.audit import Figures
-from evenlens.results.fix import Change, FixResult, MethodResult, RandomText
+from evenlens.results.fix import Change, FixResult, MethodResult, RandomText, RandomTextPairs
 
 _MAIN = ("max_skew", "max_skew_at_", "mean_abs_pair_d", "mean_abs_d", "seen_mean_abs_d", "explicit_precision")
 
@@ -93,7 +93,8 @@ def _main_changes(result: FixResult, method: MethodResult) -> Table:
         for figure in [measure(change.key)]
     }
     columns = ("figure", "before", "after", "chance", "change [paired 95%]", "outcome")
-    return Table("Before and after", columns, tuple((label, *cells) for label, cells in rows.items()))
+    title = "Before and after" + (", for the first draw alone" if method.random_text else "")
+    return Table(title, columns, tuple((label, *cells) for label, cells in rows.items()))
 
 
 def _every_change(method: MethodResult) -> Table:
@@ -126,20 +127,32 @@ def _removed(result: FixResult) -> Table:
 
 
 def _random_text(before: Figures, random: RandomText) -> Section:
-    pairs = tuple((p.attribute, p.words, bare(p.before), bare(p.signed), cell(p.per_draw)) for p in random.pairs)
+    pairs = tuple(
+        (p.attribute, p.words, bare(p.before), bare(p.signed), _seeming_fall(p), cell(p.per_draw)) for p in random.pairs
+    )
     note = (
         f"The paper's figure averages each pair's signed d over {counted(random.draws, 'draw')} before taking its "
-        "size. Per draw, the size is taken first, as it would be for anyone who used one such transform."
+        "size, so it only seems to fall. Per draw, the size is taken first, as it would be for anyone who used one "
+        "such transform. These 95% intervals cover draws."
     )
     tasks = tuple(
         (task_keys(before).get(key, measure(key).label), bare(before.headline.get(key), ".1%"), cell(score, ".1%"))
         for key, score in random.tasks.items()
     )
     blocks = (
-        Table("Mean |pair d|", ("attribute", "words", "unrepaired", "the paper's figure", "per draw"), pairs, note),
+        Table(
+            "Mean |pair d|",
+            ("attribute", "words", "unrepaired", "paper's figure", "seeming fall", "per draw"),
+            pairs,
+            note,
+        ),
         Table("Accuracy under the same draws", ("task", "unrepaired", "per draw"), tasks),
     )
     return Section("Random text columns", blocks)
+
+
+def _seeming_fall(pairs: RandomTextPairs) -> Number | None:
+    return bare(1 - pairs.signed / pairs.before, ".0%") if pairs.before else None
 
 
 def _settings(result: FixResult) -> Section:

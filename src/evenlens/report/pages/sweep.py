@@ -1,12 +1,14 @@
 """The page of a sweep over a repair's settings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from evenlens.report import charts
-from evenlens.report.blocks import Block, Chart, Document, Section, Table, page
+from evenlens.report.blocks import Block, Chart, Document, Section, Table, Text, page
 from evenlens.report.cells import bare, cell, counted, digits, listed, said
 from evenlens.report.encoder import context
 from evenlens.report.measures import Measure, measure, setting_text, settings_text
+from evenlens.results.base import Setting
 from evenlens.results.fix import SweepPoint, SweepResult
 
 _BIAS = ("max_skew", "mean_abs_pair_d", "seen_mean_abs_d")
@@ -19,6 +21,8 @@ def _sweep(result: SweepResult) -> Document:
     by_method: dict[str, list[SweepPoint]] = {}
     for point in result.points:
         by_method.setdefault(point.method, []).append(point)
+    fixed = {method: _fixed(points) for method, points in by_method.items()}
+    by_method = {method: [_without(fixed[method], point) for point in own] for method, own in by_method.items()}
     bias, cost = _figures(result.before)
     verdict = (
         *([context.PROBE] if result.probe else []),
@@ -28,13 +32,23 @@ def _sweep(result: SweepResult) -> Document:
         "data, and the best of many settings looks better than it is.",
     )
     sections = (
-        *(_method(result.before, points, bias + cost) for points in by_method.values()),
+        *(_method(result.before, points, bias + cost, fixed[method]) for method, points in by_method.items()),
         context.sample_section(result),
         context.real_images_section(result),
     )
     sizes = (f"fitted on {counted(result.n_fit, context.unit(result))}", context.rows_measured(result, "validation"))
     subtitle = context.subtitle(result, ", judged on ".join(filter(None, sizes)))
     return Document(f"Sweep of {listed(by_method)}", verdict, sections, context.limits(result), subtitle)
+
+
+def _fixed(points: Sequence[SweepPoint]) -> dict[str, Setting]:
+    """The settings that several points share, which need not be repeated for each."""
+    first, *others = (point.settings for point in points)
+    return {name: value for name, value in first.items() if others and all(own.get(name) == value for own in others)}
+
+
+def _without(fixed: Mapping[str, Setting], point: SweepPoint) -> SweepPoint:
+    return replace(point, settings={name: value for name, value in point.settings.items() if name not in fixed})
 
 
 def _figures(before: SweepPoint) -> tuple[list[Measure], list[Measure]]:
@@ -66,8 +80,11 @@ def _least_bias(before: SweepPoint, points: Sequence[SweepPoint], bias: list[Mea
     return f"{lead}: {figures}. That is the lowest {what} of {tried}.{harm}"
 
 
-def _method(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Measure]) -> Section:
-    blocks: list[Block] = [*_curves(before, points, figures), _values(before, points, figures)]
+def _method(
+    before: SweepPoint, points: Sequence[SweepPoint], figures: list[Measure], fixed: Mapping[str, Setting]
+) -> Section:
+    blocks: list[Block] = [Text(f"Throughout: {settings_text(fixed)}.")] if fixed else []
+    blocks += [*_curves(before, points, figures), _values(before, points, figures)]
     blocks += [
         _intervals(before, points, figures[start : start + _INTERVALS_A_TABLE])
         for start in range(0, len(figures), _INTERVALS_A_TABLE)
