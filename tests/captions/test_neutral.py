@@ -57,6 +57,14 @@ Female tennis player serving. | Tennis player serving.
 A male and a female skier. | Two skiers.
 A young male surfs a wave. | A young person surfs a wave.
 A woman doctor and an all-male band. | A doctor and a single-gender band.
+A young, female skier. | A young skier.
+People behind her look bored. | People behind them look bored.
+She looks at the menu and orders food. | They look at the menu and order food.
+He holds two cups and drinks from one. | They hold two cups and drink from one.
+A dog chases his tail while a man watches him. | A dog chases his tail while a person watches him.
+A woman feeds a duck and her ducklings. | A person feeds a duck and her ducklings.
+Her dog is bigger than his. | Their dog is bigger than theirs.
+A rider on her moped with her adoring fans. | A rider on their moped with their adoring fans.
 A male dog walker. | A dog walker.
 A MAN RIDES HIS BIKE AS HE WAVES. | A PERSON RIDES THEIR BIKE AS THEY WAVE.
 A FEMALE ATHLETE RUNS | AN ATHLETE RUNS
@@ -80,6 +88,7 @@ A German shepherd on an ottoman in Manhattan.
 A snow man beside a man-made lake and a lady bug.
 Mr. King with Lady Gaga, Wonder Woman and Spider-Man.
 A Girl Scout at Burger King on Mother's Day.
+The Queen of England waves.
 A king-size bed and a queen bed.
 A mother elephant and her calf.
 A mother and her baby giraffe.

@@ -1,6 +1,8 @@
 """Making the verbs of "he" and "she" agree with "they"."""
 
 from evenlens.captions.english import (
+    ANY_ANIMALS,
+    ANY_PEOPLE,
     ARTICLES,
     AUXILIARIES,
     COORDINATORS,
@@ -24,7 +26,7 @@ from evenlens.captions.sentence import STOPS, Sentence
 
 _AUXILIARY_PAIRS = (("is", "are"), ("was", "were"), ("has", "have"), ("does", "do"))
 _MOSTLY_VERBS = words(
-    "cooks dances drinks gestures paddles points skates slides splashes steps surfs swings watches waves"
+    "bows cooks dances drinks gestures paddles points skates slides splashes steps surfs swings watches waves"
 )
 
 
@@ -75,7 +77,7 @@ def _skip_adverbs(sentence: Sentence, index: int) -> int:
 
 def _means_has(sentence: Sentence, index: int) -> bool:
     verb = _skip_adverbs(sentence, index + 1)
-    always = ("got", "gotten", "been", "had", "fallen", "become", "come", "arrived")
+    always = ("got", "gotten", "been", "had", "fallen", "become", "eaten", "come", "arrived")
     return sentence[verb] in always or (is_participle(sentence[verb]) and sentence[verb + 1] in OBJECT_STARTS)
 
 
@@ -131,12 +133,16 @@ def _is_next_verb(sentence: Sentence, index: int, *, follows_verb: bool) -> bool
         or (follows_verb and (word in NOUN_VERBS_IN_S or not is_content(after)))
     ):
         return True
-    if word not in NOUN_VERBS_IN_S:
+    listed = ends_in_s(sentence[index - 2]) or sentence[index - 2] in MASS_NOUNS
+    if word not in NOUN_VERBS_IN_S and (listed or word in ANY_PEOPLE or word in ANY_ANIMALS or is_content(after)):
         return False
     if after in ("up", "down", "away", "off", "out", "back", "at", "into", "toward", "towards") or is_adverb(after):
         return True
     if is_content(after) and not is_gerund(after) and not is_participle(after):
         return True  # it has an object: "and drinks coffee"
     # Left open by what follows, as in "a bag and skis" or "a phone and waves".
-    listed = ends_in_s(sentence[index - 2]) or sentence[index - 2] in MASS_NOUNS
-    return not listed and word in _MOSTLY_VERBS and (after in PREPOSITIONS or not is_content(after))
+    return (
+        (not listed or after in ("from", "to"))
+        and word in _MOSTLY_VERBS
+        and (after in PREPOSITIONS or not is_content(after))
+    )

@@ -35,17 +35,17 @@ def of_people(sentence: Sentence, candidates: Sequence[Mention]) -> list[Mention
     if animal is None:
         return list(candidates)
     person = _first_person(sentence, animal)
-    mentions = []
+    mentions, spoken_of = [], False
     for mention in candidates:
         kind, animals_only = mention.entry.kind, animal < mention.first <= person
-        if kind is Kind.PRONOUN and _animals_pronoun(sentence, mention.last, animals_only):
+        if kind is Kind.PRONOUN and _animals_pronoun(sentence, mention.last, animals_only, spoken_of):
+            spoken_of = True
             continue
         if kind in (Kind.PLAIN, Kind.SEX, Kind.KIN) and _animals_noun(sentence, mention, animals_only):
             animal = min(animal, mention.first)
             continue
         mentions.append(mention)
-        if kind is not Kind.PRONOUN or sentence[mention.last] in ("he", "she"):
-            person = min(person, mention.first)
+        person = min(person, mention.first)
     return mentions
 
 
@@ -77,15 +77,19 @@ def _is_person(sentence: Sentence, index: int, animal: int) -> bool:
     return word in ANY_PEOPLE or word in _NEUTRAL_PEOPLE
 
 
-def _animals_pronoun(sentence: Sentence, index: int, animals_only: bool) -> bool:
+def _animals_pronoun(sentence: Sentence, index: int, animals_only: bool, spoken_of: bool) -> bool:
     """With a person named earlier, only a paw or a tail decides for the animal: "their" would suit either."""
     word, group = sentence[index], noun_group(sentence, index + 1)
     if word in ("his", "her") and group:
         owner = any(_is_animal(sentence, other) for other in range(len(sentence)) if other not in group)
+        if sentence[index - 1] in ("and", "with") and sentence[index - 2] in ANY_ANIMALS:
+            animals_only |= sentence[group[-1]] in _YOUNG | {"young", "babies"}
         return animals_only or (owner and sentence[group[-1]] in _ANIMALS_OWN and sentence[group[-1] - 1] != "pony")
     if word == "him" or (word == "her" and not is_verb(sentence[index + 1])):  # "A dog licks him" can't mean the dog
         another = sum(other in ANY_ANIMALS for other in sentence.words) > 1
-        return animals_only and (another or sentence[index - 1] in PLACES - {"at"})
+        if not animals_only:  # "A dog chases his tail while a man watches him" can't mean the man
+            return spoken_of and is_verb(sentence[index - 1])
+        return another or sentence[index - 1] in PLACES - {"at"}
     return animals_only
 
 

@@ -30,17 +30,19 @@ PRONOUNS = words(
     somebody something anyone anything everyone everything nothing others"""
 )
 ADVERBS = words(
-    """again ahead almost alone already also always anyway apart aside away even ever everywhere anywhere nowhere here
-    indoors instead just later maybe nearby never next not now often once outdoors overhead perhaps seldom sometimes
+    """again ahead almost alone already also always anyway anywhere apart aside away even ever everywhere here indoors
+    instead just later maybe nearby never next not now nowhere often once outdoors overhead perhaps seldom sometimes
     somewhere soon still there today together tomorrow tonight too twice yesterday"""
 )
 OBJECT_STARTS = DETERMINERS | PRONOUNS
-MASS_NOUNS = words("advice cake candy change coffee food help ice medicine milk money pizza tea tennis water wine")
+MASS_NOUNS = words(
+    "advice cake candy change coffee food help homework ice medicine milk money pizza tea tennis water wine"
+)
 FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | COORDINATORS | SUBORDINATORS | AUXILIARIES | PRONOUNS | ADVERBS
 
 _NOT_ADVERBS = words(
     """ally assembly belly bully burly butterfly chilly collie cuddly curly daily dolly dragonfly early elderly family
-    filly fly frilly friendly holy jelly jolly lily lively lolly lonely lovely only oily rally silly smelly sparkly
+    filly fly friendly frilly holy jelly jolly lily lively lolly lonely lovely oily only rally silly smelly sparkly
     supply ugly weekly wobbly woolly wooly wrinkly"""
 )
 
@@ -61,7 +63,7 @@ PEOPLE = words(
     butcher camper captain cashier catcher celebrity cheerleader chef child choir citizen classmate clerk client climber
     clown coach colleague commuter companion competitor conductor contestant cook cop couple cousin coworker crew crowd
     customer cyclist dancer dentist diner diver dj doctor driver drummer employee engineer equestrian family fan farmer
-    fielder fighter figure folk footballer friend gamer gardener goalie goalkeeper golfer graduate guard guest groomer
+    fielder fighter figure folk footballer friend gamer gardener goalie goalkeeper golfer graduate groomer guard guest
     guide guitarist gymnast hairdresser handler hiker hipster hitter human individual infant instructor jockey jogger
     journalist judge kayaker keeper kid lawyer leader lifeguard magician manager mechanic member model motorcyclist
     musician neighbor nurse officer official onlooker opponent outfielder owner painter participant passenger patient
@@ -86,27 +88,33 @@ ANIMALS = words(
 
 # Verbs whose -s form is hardly ever a plural noun in a caption.
 VERBS = words(
-    """accept add adjust admire aim allow appear apply approach arrange arrive ask assist attempt await bake balance
-    become begin believe bend bite blow breathe bring browse build buy carry carve catch celebrate chase chat check
-    cheer chew choose chop clap clean climb close come compete continue crawl cross crouch cry cuddle cut decide
-    decorate descend describe dig dive drag draw drive drop dry eat embrace enjoy enter examine exit explain explore
-    fall feed feel fill find finish fix flip float fold follow frown gather gaze get give glance glide go grab greet
-    grin grip grow hang hate hear help hide hit hold hop hope hug hurry inspect jog join juggle jump keep kick kiss
-    kneel know laugh lay lead lean leap learn leave lick lie lift listen live look lose love lunge make meet miss mix
-    move need nod observe offer open pass pause pay peek peer perform pet pick play pose pour practice pray prepare
-    pretend pull push put raise reach read receive relax remain remember remove rest return ride rinse rise rub run say
-    scream see seem sell send serve set sew share shave shoot shout sing sip sit sleep smell smile smoke soar speak spin
-    squat stand stare start stay stir stop stretch stroll struggle study swim take talk taste teach tell think throw
-    toss touch travel try turn type understand use visit wade wait wake walk wander want wash wear win wipe work write
+    """accept add adjust admire adore agree aim allow amaze announce appear apply approach argue arrange arrive ask
+    assist attach attempt avoid await bake balance bathe become beg begin believe bend bite blink blow breathe bring
+    browse buckle build buy carry carve catch celebrate chase chat check cheer chew choose chop clap clean climb close
+    collect come comfort compete connect consider continue crawl create cross crouch cry cuddle cut decide decorate
+    deliver demonstrate descend describe devour dig discuss dive dodge drag draw dribble drive drop dry earn eat embrace
+    enjoy enter entertain escape examine exit explain explore extend fall fasten feed feel fetch fidget fill find finish
+    fix flip float fold follow frown gallop gather gaze get giggle give glance glide go grab grasp greet grin grip grow
+    hang hate hear help hide hit hold hop hope hug hurl hurry imagine inspect invite jog join juggle jump keep kick kiss
+    kneel knit know laugh lay lead lean leap learn leave lick lie lift listen live look lose love lunge make meet miss
+    mix move mow munch navigate need nod observe offer open operate own pass pause pay peek peel peer perch perform
+    persuade pet pick play plunge ponder pose pour practice pray prefer prepare pretend protect pull push put raise
+    rappel reach react read realize receive recline refuse relax release remain remember remove rest retrieve return
+    ride rinse rise rub run salute say scream scrub search see seem sell send serve set sew share shave shoot shout
+    shrug sigh sing sip sit sleep smell smile smoke sneeze sniff snuggle soar speak spin sprint squat squeeze squint
+    stand stare start stay steer stir stop stretch stroll struggle study stumble suggest surprise sway swim take talk
+    taste teach tell think throw tickle tighten tilt toss touch travel trim try turn twirl type understand unload unwrap
+    use visit wade wait wake walk wander want warn wash wear whisper win wink wipe wish wonder work worry wrestle write
     yawn yell"""
 )
 # Verbs whose -s form is often a plural noun: "food and drinks".
 NOUN_VERBS = words(
-    """bat bike block board bounce break brush call camp care color comb cook cover crash dance dip display dress drink
-    dunk exercise face film fish fly gesture graze guide hand head hike iron land light like line load lounge mark milk
-    pack paddle paint park pedal photograph pitch place plan plant point pop press race reflect repair rock roll row
-    sail score shake shop show sign skate skateboard ski skip slice slide snap snowboard speed splash spray spread stack
-    step stick strike surf sweep swing test text tie toast train view watch water wave wind wrap"""
+    """bat bike block board bounce bow break brush call camp care color comb cook cover crash dance dip display dress
+    drink dunk exercise face film fish fly gesture graze guide hand head hike iron land light like line load lounge mark
+    milk order pack paddle paint park pedal photograph pitch place plan plant point pop present press race reflect
+    repair rock roll row sail score shake shop show sign skate skateboard ski skip slice slide snap snowboard speed
+    splash spray spread stack step stick strike surf sweep swing test text tie toast train view watch water wave wind
+    wrap"""
 )
 PARTICIPLES = words(
     """ate been bent bought brought built came caught clad done drawn driven drove eaten fallen fed fell flew flown
@@ -114,6 +122,7 @@ PARTICIPLES = words(
     said sat saw seen sent shown slept stood stuck swam swung taken threw thrown told took went won wore worn written"""
 )
 
+_NOUNS_IN_ED = ("eed", "moped", "bobsled", "dogsled", "daybed", "flatbed", "flowerbed", "hundred")
 _IRREGULAR_PLURALS = (
     *(("person", "people"), ("child", "children"), ("man", "men"), ("wife", "wives"), ("calf", "calves")),
     *(("wolf", "wolves"), ("goose", "geese"), ("ox", "oxen"), ("hero", "heroes"), ("monarch", "monarchs")),
@@ -167,7 +176,7 @@ def is_gerund(word: str) -> bool:
 
 
 def is_participle(word: str) -> bool:
-    return word in PARTICIPLES or (word.endswith("ed") and not word.endswith("eed") and len(word) > 4)
+    return word in PARTICIPLES or (word.endswith("ed") and not word.endswith(_NOUNS_IN_ED) and len(word) > 4)
 
 
 def is_content(word: str) -> bool:

@@ -26,7 +26,7 @@ from evenlens.captions.sentence import Sentence
 # Matched on lower-case words, with hyphens as spaces.
 _SET_PHRASES = (
     r"(snow|gingerbread|ginger bread|spider|pac|super|x|mega|michelin|aqua|lego) m[ae]n|(wonder|cat|snow) woman",
-    r"(iron|ant|he) man(?! \w+(s|ing)\b)|bat man|isle of man|man (o|of) war|no man 's land",
+    r"(iron|ant|he) man(?! \w+(s|ing)\b)|bat man|isle of man|man (o|of) war|no man 's land|old man winter",
     r"man (holes?|caves?|buns?|made(?! (an?|the|his|her|their|some|it|of|from|out)\b))",
     r"lady (bugs?|birds?|fingers?|slippers?|gaga|liberty)|guy (wires?|ropes?|lines?|fawkes)|daddy long ?legs",
     r"game boys?|po (' )?boys?|la z boy|(lazy|poor) boy (chair|recliner|sandwich)\w*|nun chuc?ks?",
@@ -121,6 +121,8 @@ def _is_name(sentence: Sentence, mention: Mention) -> bool:
     if sentence.written(after).istitle() and sentence[after] not in LEXICON:
         surname = sentence[after] not in _NAMELESS and (sentence[after].endswith("s") or not is_verb(sentence[after]))
         return surname and (not is_verb(sentence[after]) or not sentence.opens(index))
+    if sentence[index] in ("king", "queen", "prince", "princess", "duke", "duchess") and sentence[after] == "of":
+        return sentence.written(after + 1).istitle()
     before = mention.first - (2 if sentence.hyphen(mention.first - 1) else 1)
     if sentence.written(before).istitle() and (not sentence.opens(before) or sentence[index] in _STYLES):
         known = sentence[before] in _DESCRIBES or sentence[before] in LEXICON or is_verb(sentence[before])

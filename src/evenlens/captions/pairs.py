@@ -3,13 +3,13 @@
 from evenlens.captions.english import (
     AUXILIARIES,
     DETERMINERS,
-    FUNCTION_WORDS,
     NOUN_VERBS,
     NOUN_VERBS_IN_S,
     NUMBERS,
     VERBS_IN_S,
     is_content,
     is_verb,
+    words,
 )
 from evenlens.captions.lexicon import BARE_POSSESSIVES, Kind
 from evenlens.captions.noun_groups import Mention, phrase_start
@@ -23,6 +23,7 @@ from evenlens.captions.nouns import (
 from evenlens.captions.sentence import Sentence
 
 _ONE = ("a", "an", "one")
+_WORN = words("beard bikini coat dress gown hat jacket shirt skirt suit sweater tie top")
 
 
 def rewrite_pair(sentence: Sentence, left: Mention, right: Mention) -> bool:
@@ -52,44 +53,48 @@ def rewrite_pair(sentence: Sentence, left: Mention, right: Mention) -> bool:
 
 
 def _merge(sentence: Sentence, left: Mention, right: Mention, article: str, start: int) -> bool:
+    """`article` is the second noun's own, if it has one, and `start` is where its adjectives begin."""
     first = phrase_start(sentence, left.first)
     lead, link = sentence[first - 1], sentence[left.last + 1]
     adjectives = sentence.words[first : left.first], sentence.words[start : right.first]
     if adjectives[0] != adjectives[1] and (article or adjectives[1]):
         return False
     plurals = is_plural(sentence, left), is_plural(sentence, right)
-    new = left.entry.plural
-    if link in ("or", "/") and plurals[0] == plurals[1]:
-        new = left.entry.neutral
-    elif all(plurals) and article in ("", lead) and article not in NUMBERS:
-        pass
-    elif link == "," or _only_the_second(sentence, right):
-        return False
-    elif (total := _count(lead, plurals[0]) + _count(article or "a", plurals[1])) < len(NUMBERS):
-        sentence.replace(first - 1, NUMBERS[total])
-    elif any(plurals) or article not in ("", lead):
-        if any(plurals) or article not in _ONE or not sentence.opens(first) or adjectives[0]:
+    alternatives = link in ("or", "/") and plurals[0] == plurals[1]
+    uncounted = all(plurals) and article in ("", lead) and article not in NUMBERS
+    sentence_start = sentence.opens(first) and article in _ONE and not adjectives[0]
+    new = left.entry.neutral if alternatives else left.entry.plural
+    if not (alternatives or uncounted):
+        if link == "," or _only_the_second(sentence, right):
             return False
-        new = f"two {new}"
-    elif lead in ("this", "that"):
-        sentence.replace(first - 1, "these two" if lead == "this" else "those two")
-    elif lead in DETERMINERS:
-        if lead in ("another", "each", "every", "no"):
+        total = _count(lead, plurals[0]) + _count(article or "a", plurals[1])
+        if total < len(NUMBERS):
+            sentence.replace(first - 1, NUMBERS[int(total)])
+        elif any(plurals) or not (article in ("", lead) or sentence_start):
             return False
-        if lead == "the" and left.entry.kind is Kind.PLAIN and sentence[first - 2] != "both":
-            sentence.replace(first - 1, "the two")
-    elif is_content(lead) and not is_verb(lead):
-        return False  # an adjective that we don't know, so the article is out of sight
-    elif first < left.first:
-        sentence.replace(first, f"two {sentence[first]}")
-    elif lead in FUNCTION_WORDS or not lead.isalpha():
-        new = f"two {new}"
-    else:
-        return False
+        elif lead in DETERMINERS:
+            if not _lead_two(sentence, left, first - 1):
+                return False
+        elif is_content(lead) and (first == left.first or not is_verb(lead)):
+            return False  # perhaps an adjective that we don't know, with the article out of sight before it
+        elif first < left.first:
+            sentence.replace(first, f"two {sentence[first]}")
+        else:
+            new = f"two {new}"
     sentence.remove(left.first + 1, right.last)
     sentence.replace(left.first, new)
     mend_possessive(sentence, right.last, new)
     return True
+
+
+def _lead_two(sentence: Sentence, left: Mention, determiner: int) -> bool:
+    """Fit the determiner to two people. False where it can't be."""
+    word = sentence[determiner]
+    if word in ("this", "that"):
+        sentence.replace(determiner, "these two" if word == "this" else "those two")
+    elif word == "the" and left.entry.kind is Kind.PLAIN and sentence[determiner - 1] != "both":
+        sentence.replace(determiner, "the two")
+    return word not in ("another", "each", "every", "no")
 
 
 def _count(word: str, plural: bool) -> float:
@@ -106,22 +111,7 @@ def _only_the_second(sentence: Sentence, right: Mention) -> bool:
         return True
     if after[0] == "who" and after[1] in AUXILIARIES - {"are", "were", "have"}:
         return True
-    worn = {
-        "dress",
-        "skirt",
-        "shirt",
-        "suit",
-        "hat",
-        "jacket",
-        "coat",
-        "tie",
-        "bikini",
-        "top",
-        "gown",
-        "sweater",
-        "beard",
-    }
-    return after[0] in ("in", "wearing", "with") and after[1] in _ONE and not worn.isdisjoint(after)
+    return after[0] in ("in", "wearing", "with") and after[1] in _ONE and not _WORN.isdisjoint(after)
 
 
 def _say_another(sentence: Sentence, right: Mention, article: str) -> None:

@@ -2,6 +2,7 @@
 
 from evenlens.captions.agreement import agree
 from evenlens.captions.english import (
+    ADJECTIVES,
     ANY_ANIMALS,
     ANY_PEOPLE,
     ARTICLES,
@@ -92,6 +93,8 @@ def _before_noun(sentence: Sentence, index: int) -> bool:
             and is_content(following)
             and not is_gerund(following)
         )
+    if after == "all":
+        return sentence[index + 2] in ADJECTIVES
     if is_adverb(after):  # "her brightly colored kite"
         return (is_participle(sentence[index + 2]) and is_content(sentence[index + 3])) or sentence[index + 2] == "new"
     return is_content(after)
@@ -105,20 +108,29 @@ def _owns(sentence: Sentence, index: int) -> bool:
     if sentence.opens(index) or sentence.hyphen(index + 2):
         return True
     ends = not is_content(beyond)
-    if is_gerund(after) and after.removesuffix("s") not in _THINGS_IN_ING:
-        if ends:
-            return after in ("cooking", "knitting", "shopping", "sewing", "writing") and beyond not in OBJECT_STARTS
-        return after in _DESCRIBING_ING and not (
-            before in ("behind", "beside", "watches", "watching") and ends_in_s(beyond)
-        )
+    if is_gerund(after) and after not in _THINGS_IN_ING:
+        return _owns_gerund(before, after, beyond)
     if is_participle(after) and after != "saw":
         return not ends or (beyond in (",", "and") and is_content(sentence[index + 3]) and before not in PLACES)
     if after in VERBS_IN_S and (before in PLACES or beyond in ARTICLES):
         return before in ("with", "on", "in", "at", "from") and beyond not in ARTICLES
+    if before in ("around", "behind", "beside", "near") and after in VERBS and sentence[index - 2] in ANY_PEOPLE:
+        return False
+    if before in ("feeds", "feeding", "fed", "serves", "serving", "served") and after in MASS_NOUNS and ends:
+        return False
     if before in _HAS_DO and (after in VERBS or after in NOUN_VERBS):
         possessed = after in NOUN_VERBS and after not in ("dance", "cook", "ski", "surf", "skate", "swing", "fly")
         return beyond not in OBJECT_STARTS and (possessed or (after == "pet" and not ends))
     return not (_completes_verb(sentence, index) or (before in _GIVES and _is_gift(sentence, index + 1)))
+
+
+def _owns_gerund(before: str, gerund: str, beyond: str) -> bool:
+    """True of "her riding boots" and "with her adoring fans", but not "behind her watching tennis"."""
+    if not is_content(beyond):
+        return gerund in ("cooking", "knitting", "shopping", "sewing", "writing") and beyond not in OBJECT_STARTS
+    if before in _HAS_DO or before in ("behind", "beside"):
+        return gerund in _DESCRIBING_ING and not ends_in_s(beyond)
+    return gerund in _DESCRIBING_ING or before not in PLACES - {"with", "in", "on"}
 
 
 def _completes_verb(sentence: Sentence, index: int) -> bool:

@@ -123,6 +123,8 @@ class Sentence:
         if kept:
             gaps = ["", *(self.text[self._spans[index - 1][1] : self._spans[index][0]] for index in kept[1:])]
             return start, end, "".join(gap + self._edits[index] for gap, index in zip(gaps, kept, strict=True))
+        if self.joined(first) and self[first - 1].isalnum():  # it starts at a comma or a hyphen
+            return start, end, ""
         if self[last + 1][:1].isalnum() or first == 0:  # a removed word takes one of its two spaces with it
             return start, self._spans[last + 1][0] if self[last + 1] else end, ""
         return self._spans[first - 1][1], end, ""

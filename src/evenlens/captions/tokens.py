@@ -14,6 +14,9 @@ _ABBREVIATIONS = """jan feb mar apr jun jul aug sept? oct nov dec mon tues? wed 
     attys? lt col gen messrs govs? adm rev maj sgt cpl pvt mt capt ste? ave pres lieut hon brig cmdr comdr pfc spc
     supts? det mme mlle vs alex wm jos cie cf treas ft ph rt elec natl invt pty mfg"""
 _CAPITALISED_ABBREVIATIONS = "Az|Ark|Del|Ill|La|Mass|Miss|Ore|Pa|Tex|Wash"
+_ABBREVIATION = re.compile(
+    rf"(?:(?i:{'|'.join(_ABBREVIATIONS.split())})|{_CAPITALISED_ABBREVIATIONS}|[A-Za-z](?:\.[A-Za-z])*)\."
+)
 _LETTER, _ALNUM = r"(?:[^\W\d_½¼¾]|[\u0300-\u036f])", r"(?:[^\W_½¼¾]|[\u0300-\u036f])"
 _CLITIC = r"'(?i:s|m|d|re|ve|ll)(?![A-Za-z])"
 _WORD = rf"{_LETTER}{_ALNUM}*(?:[.!?]{_LETTER}{_ALNUM}*)*"
@@ -36,7 +39,7 @@ _RULES = tuple(
             r"[A-Za-z0-9][A-Za-z0-9.,]*(?:-(?:[A-Za-z](?:\.[A-Za-z])+\.|[A-Za-z0-9]+))+",
             r"[A-Za-z0-9]+(?:-[A-Za-z]+){0,2}(?:/[A-Za-z0-9]+(?:-[A-Za-z]+){0,2}){1,2}",
             r"[A-Z]+(?:[+&][A-Z]+)+|[A-Z]*\$",
-            rf"(?:(?i:{'|'.join(_ABBREVIATIONS.split())})|{_CAPITALISED_ABBREVIATIONS}|[A-Za-z](?:\.[A-Za-z])*)\.",
+            _ABBREVIATION.pattern,
             rf"({_WORD}\.)[,;:]",
             r"https?://[^\s\"<>|()]*[^\s\"<>|.!?(){},-]|[A-Za-z0-9][\w.+-]*@(?:[\w-]+\.)*[\w-]+",
             rf"@[A-Za-z_]\w*|#{_WORD}|</?[A-Za-z][\w:.-]*/?>",
@@ -79,9 +82,9 @@ def tokenize_all(texts: Iterable[str]) -> list[Tokens]:
 
 
 def _split(chunk: str) -> Tokens:
-    stem = chunk.removesuffix(",") if chunk.endswith(",") or len(chunk) <= 8 else chunk.removesuffix(".")
-    if stem.isascii() and stem.isalpha() and not _RULES[0].fullmatch(stem):
-        return (stem.lower(),)
+    word = chunk[:-1] if chunk[-1] in ".," and not _ABBREVIATION.fullmatch(chunk) else chunk
+    if word.isascii() and word.isalpha() and not _RULES[0].fullmatch(word):
+        return (word.lower(),)
     for entity, character in _SPELLINGS.items():
         chunk = chunk.replace(entity, character)
     tokens = (token for piece in chunk.translate(_CHARACTERS).split() for token in _lex(piece))

@@ -11,20 +11,23 @@ from evenlens.errors import InputError
 
 
 def find_rows(ids: Sequence[ImageId], name: str, within: CaptionSet) -> np.ndarray:
-    """The row of `within` that each id means, or -1. No row is meant twice, and at least one is meant."""
+    """The row of `within` that each of these distinct ids means, or -1. At least one row is meant, and none twice."""
+    row_of = {key: row for row, key in enumerate(within.ids)}
+    if all(key in row_of for key in ids):
+        return np.array([row_of[key] for key in ids])
     found = _match(ids, within)
     if (found < 0).all():
         raise InputError(
             f"{name} and {within.name} have no id in common: one has {listed(ids, 3)} and the other "
             f"{listed(within.ids, 3)}. Give files about the same images, by number or by file name."
         )
-    missed = np.array([row for row in np.flatnonzero(found < 0) if isinstance(ids[row], str)], int)
+    missed = [row for row, key in enumerate(ids) if isinstance(key, str) and found[row] < 0]
     meant = found.copy()
-    if len(missed):  # an id also misses when another spelling of it took its row
+    if missed:  # an id also misses when another spelling of it took its row
         again = _match([ids[row] for row in missed], within)
         meant[missed] = np.where(np.isin(again, found), again, -1)
     if (times := np.bincount(meant[meant >= 0])).max() > 1:
-        twins = [ids[row] for row in np.flatnonzero(meant == times.argmax())]
+        twins = [ids[row] for row in np.flatnonzero(meant == times.argmax()).tolist()]
         raise InputError(f"{name} has duplicate ids: {listed(twins, 3)} are one image of {within.name}. Keep one.")
     return found
 
@@ -35,7 +38,7 @@ def _match(ids: Sequence[ImageId], within: CaptionSet) -> np.ndarray:
     keys = list(map(str, within.ids)), [file or "" for file in within.files]
     numeric = np.array([str(key).isdigit() for key in ids])
     for rows, order in ((np.flatnonzero(numeric), keys), (np.flatnonzero(~numeric), keys[::-1])):
-        wanted = [str(ids[row]) for row in rows]
+        wanted = [str(ids[row]) for row in rows.tolist()]
         for available in order:
             if (found[rows] < 0).any() and any(available):
                 matches = match_ids(wanted, available)

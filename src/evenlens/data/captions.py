@@ -154,7 +154,7 @@ def _from_json(content: Any, name: str) -> tuple[Layout, _Images]:
 
 
 def _objects(value: Any, name: str, part: str) -> Sequence[Mapping[str, Any]]:
-    if not isinstance(value, list) or not all(isinstance(entry, dict) for entry in value):
+    if not isinstance(value, list) or set(map(type, value)) - {dict}:
         raise InputError(
             f"{name}: its {part} should be a list of objects. Give COCO annotations, a Karpathy split, "
             'or results such as [{"image_id": 1, "caption": "..."}].'
@@ -195,15 +195,12 @@ def _listed_images(entries: Sequence[Mapping[str, Any]], name: str) -> _Images:
     return images
 
 
-def _is_plain(caption: Any) -> bool:
-    return type(caption) is str and caption.isascii() and len(caption) <= MAX_CAPTION_CHARACTERS
-
-
 def _add_captions(images: _Images, entries: Sequence[Mapping[str, Any]], name: str) -> _Images:
     for number, entry in enumerate(entries, 1):
         key, caption = entry.get("image_id"), entry.get("caption")
-        if type(key) is int and key in images and _is_plain(caption):
-            images[key].captions.append(entry["caption"])  # nearly every entry of a large file
+        plain = type(caption) is str and caption.isascii() and len(caption) <= MAX_CAPTION_CHARACTERS
+        if plain and type(key) is int and (key in images or len(entry) == 2):  # nearly every entry of a large file
+            (images.get(key) or images.setdefault(key, _Image(None, None, []))).captions.append(entry["caption"])
             continue
         key = image_id(_first(entry, ID_COLUMNS), f"{name}, entry {number}")
         if key not in images:

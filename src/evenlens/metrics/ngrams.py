@@ -46,21 +46,35 @@ class Corpus:
         self._vocabulary = len(numbers)
 
     def counts(self) -> Iterator[Counts]:
-        """One `Counts` for each order, from single words up."""
-        sentence = np.repeat(np.arange(len(self.lengths), dtype=np.int32), self.lengths)
-        place, grams = np.arange(len(sentence)), self._words.astype(np.int64)
-        padded = np.append(sentence, -1)
+        """One `Counts` for each order, from single words up. An n-gram is its prefix's number and its last word."""
+        sentence = np.append(np.repeat(np.arange(len(self.lengths), dtype=np.int32), self.lengths), np.int32(-1))
+        grams = np.zeros(len(self._words), np.int32)
         for order in range(ORDERS):
-            if order:
-                fits = padded[place + order] == padded[place]
-                place = place[fits]
-                grams = np.unique(grams[fits] * self._vocabulary + self._words[place + order], return_inverse=True)[1]
-            yield self._count(grams, sentence[place])
+            places = np.flatnonzero((sentence[order:] == sentence[: max(len(sentence) - order, 0)])[:-1])
+            keys, places = _sort(grams[places] * np.int64(self._vocabulary) + self._words[places + order], places)
+            new_gram = _changes(keys)
+            grams[places] = numbers = np.cumsum(new_gram, dtype=np.int32) - 1
+            yield self._count(numbers, new_gram, sentence[places])
 
-    def _count(self, grams: np.ndarray, sentences: np.ndarray) -> Counts:
-        keys = np.sort(grams << 32 | sentences)
-        firsts = np.flatnonzero(np.diff(keys, prepend=-1))
-        times, keys = np.diff(firsts, append=len(keys)).astype(np.int32), keys[firsts]
-        gram, sentence = (keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32)
-        starts = np.flatnonzero(np.diff(gram, prepend=-1) | np.diff(self.image[sentence], prepend=-1))
-        return Counts(gram, sentence, times, self.is_candidate[sentence], starts)
+    def _count(self, grams: np.ndarray, new_gram: np.ndarray, sentences: np.ndarray) -> Counts:
+        firsts = np.flatnonzero(new_gram | _changes(sentences))
+        times, sentence = np.diff(firsts, append=len(grams)).astype(np.int32), sentences[firsts]
+        starts = np.flatnonzero(new_gram[firsts] | _changes(self.image[sentence]))
+        return Counts(grams[firsts], sentence, times, self.is_candidate[sentence], starts)
+
+
+def _changes(values: np.ndarray) -> np.ndarray:
+    changed = np.ones(len(values), bool)
+    changed[1:] = values[1:] != values[:-1]
+    return changed
+
+
+def _sort(keys: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """By key and then place. Where both fit in one number, a plain sort is several times faster than argsort."""
+    shift = int(places.max(initial=0)).bit_length()
+    if int(keys.max(initial=0)).bit_length() + shift > 63:
+        order = np.argsort(keys, kind="stable")
+        return keys[order], places[order]
+    packed = keys << shift | places
+    packed.sort()
+    return packed >> shift, packed & (1 << shift) - 1

@@ -22,6 +22,7 @@ from evenlens.workflows.captions_dataset import disagreements, term_skews
 from evenlens.workflows.captions_inputs import (
     Headline,
     System,
+    collector_paused,
     differences,
     english_notes,
     in_split,
@@ -35,6 +36,7 @@ from evenlens.workflows.captions_systems import Judged, Truth, audit_system
 _Verdicts = list[list[Named]]
 
 
+@collector_paused()
 def audit_captions(
     results: Any = (),
     references: Any = None,

@@ -1,9 +1,11 @@
 """What the caption jobs share: named systems, their references, and headline figures."""
 
+import gc
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -56,6 +58,18 @@ class Headline:
 
     def _key(self, system: str, key: str) -> str:
         return f"{system}.{key}" if self.several else key
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Captions make millions of small objects and no cycles. Searching them for cycles would only cost time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def read_systems(results: Any) -> dict[str, CaptionSet]:

@@ -23,6 +23,7 @@ from evenlens.results.captions import CaptionScores, SystemScores
 from evenlens.workflows.captions_inputs import (
     Headline,
     System,
+    collector_paused,
     differences,
     english_notes,
     in_split,
@@ -71,6 +72,7 @@ class _Scorer:
             return {}
 
 
+@collector_paused()
 def score_captions(
     results: Any,
     references: Any,

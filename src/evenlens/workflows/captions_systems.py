@@ -204,7 +204,7 @@ def _amplification(judged: Judged, training: Truth | None, seed: int) -> Amplifi
         gender_to_term(written, truth, trained_on, seed),
         term_to_gender(said, truth, trained_on, seed),
     )
-    return Amplification(len(scenes.names), *(figure and figure.estimate(chance=0) for figure in figures))
+    return Amplification(len(scenes.names), *(figure.estimate(chance=0) if figure else None for figure in figures))
 
 
 def _leakage(judged: Judged, seed: int) -> Leakage | None:
@@ -220,6 +220,6 @@ def _leakage(judged: Judged, seed: int) -> Leakage | None:
     return Leakage(
         CLASSIFIER,
         ours.estimate(chance=0.5, floor=0, ceiling=1),
-        theirs and theirs.estimate(chance=0.5, floor=0, ceiling=1),
-        theirs and (ours - theirs).estimate(chance=0),
+        theirs.estimate(chance=0.5, floor=0, ceiling=1) if theirs else None,
+        (ours - theirs).estimate(chance=0) if theirs else None,
     )

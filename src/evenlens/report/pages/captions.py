@@ -107,7 +107,7 @@ def _score_blocks(result: CaptionScores) -> Iterator[Block]:
 @page.register
 def _subsets(result: CaptionSubsets) -> Document:
     rows = tuple(
-        (subset.name, rule, subset.images, subset.captions, *filter(None, [subset.path]))
+        (subset.name, rule, subset.images, subset.captions, subset.path)
         for subset, rule in zip(result.subsets, _SUBSET_RULES, strict=True)
     )
     written = any(subset.path for subset in result.subsets)
@@ -119,11 +119,7 @@ def _subsets(result: CaptionSubsets) -> Document:
             f"{confident:,} of the Human ones are Confident.",
             *(() if written else ("Add --out DIR to write them as COCO files.",)),
         ),
-        sections=(
-            Section(
-                "Subsets", (Table("Subsets", ("subset", "rule", "images", "captions", *["file"] * written), rows),)
-            ),
-        ),
+        sections=(Section("Subsets", (Table("Subsets", ("subset", "rule", "images", "captions", "file"), rows),)),),
         limits=(
             f"The paper's list of words for people is short: {counted(result.nature_with_people, 'Nature image')} "
             "have another, such as surfer or child.",
