@@ -29,7 +29,7 @@ from evenlens.models.pipeline import batches
 from evenlens.models.plans import plan
 from evenlens.models.quiet import quiet_transformers
 from evenlens.models.store import key_of
-from evenlens.models.vector_cache import VectorCache
+from evenlens.models.vector_cache import Batch, VectorCache
 
 Output = TypeVar("Output")
 
@@ -107,7 +107,8 @@ def gpu_rows(folder: Path) -> list[Row]:
     plain.images(refs[:PLAIN_BATCH])
     (expected, plain_rate), (images, our_rate) = rate(plain.images, refs[:1024]), rate(ours.images, refs)
     cosine = np.vecdot(images.vectors[:1024], expected).min()
-    model, pixels = plain.model.half(), torch.randn(256, 3, 224, 224, dtype=torch.float16, device=device)
+    model, side = plain.model.half(), plain.model.config.vision_config.image_size
+    pixels = torch.randn(256, 3, side, side, dtype=torch.float16, device=device)
     with torch.inference_mode():
         ceiling = len(pixels) / seconds(lambda: model.get_image_features(pixel_values=pixels).pooler_output.cpu(), 5)
     return [
@@ -123,7 +124,7 @@ def cached_rows(folder: Path) -> list[Row]:
     vectors = np.random.default_rng(0).standard_normal((len(refs), 768), dtype=np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     keys = [key_of(ref.read()) for ref in refs]
-    VectorCache(plan(None, "en", None).key).put(keys, vectors, [False] * len(refs))
+    VectorCache(plan(None, "en", None).key).fill([Batch(keys, vectors)])
     time.sleep(2)  # a file's times vouch for it only once it is this old
     moved, again = (cost(*EVENLENS, "embed", folder, "--out", out) for _ in range(2))
     if not np.allclose(open_vectors(out).take(range(len(refs))), vectors, atol=1e-6):

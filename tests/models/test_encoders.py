@@ -12,7 +12,9 @@ from tiny_models import MAX_TOKENS, files_limited_to, picture, tiny_clip, tiny_n
 
 from evenlens.data.images import list_images
 from evenlens.errors import InputError
+from evenlens.models import hub
 from evenlens.models.embedder import Embedder, same_model
+from evenlens.models.names import default_model, find_model
 from evenlens.models.pixels import Pixels
 
 TEXTS = ["a kind person", "A Kind Person", "", "humano terrível", "word " * 40]
@@ -75,6 +77,17 @@ def test_vectors_are_the_librarys_own(models, backend, family, precision, tolera
     assert (embedder.stamp.precision, embedder.stamp.backend) == (precision, "torch" if family == "naflex" else backend)
     np.testing.assert_allclose(embedder.pictures(images), expected_images, atol=tolerance)
     np.testing.assert_allclose(embedder.texts(TEXTS), expected_texts, atol=tolerance)
+
+
+def test_the_real_siglip_gives_the_librarys_vectors(shared):
+    name = default_model("en")
+    if hub.local_snapshot(name, None) is None:
+        pytest.skip(f"needs {name} to have been downloaded")
+    refs = list_images(shared / "fairface" / "val.zip")[:1] + list_images(shared / "coco" / "sample.zip")[:1]
+    embedder = Embedder(device="cpu")
+    expected = library_vectors(find_model(name).folder, [ref.open() for ref in refs], TEXTS)
+    for ours, theirs in zip((embedder.images(refs).vectors, embedder.texts(TEXTS)), expected, strict=True):
+        assert np.vecdot(ours, theirs).min() > 0.999
 
 
 def test_siglip_texts_are_lowered_where_the_tokenizer_would_keep_capitals(models, backend):

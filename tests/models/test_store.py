@@ -77,7 +77,7 @@ def test_after_kill_9_in_mid_write_every_batch_is_whole_or_absent(tmp_path):
 
 
 def test_a_full_disk_costs_one_warning_and_what_fitted_is_kept():
-    with files_limited_to(150_000), pytest.warns(EvenlensWarning, match="Free some space") as caught:
+    with files_limited_to(300_000), pytest.warns(EvenlensWarning, match="Free some space") as caught:
         vectors = Embedder(ColourEncoder("1")).texts(TEXTS)
     assert len(caught) == 1
     np.testing.assert_array_equal(Embedder(later := ColourEncoder("1")).texts(TEXTS), vectors)

@@ -166,3 +166,26 @@ def test_bad_input_is_named_and_loses_nothing(pictures, tmp_path, monkeypatch, d
         embed(data, out, model=ColourEncoder())
     assert_holds("earlier.parquet", pictures)
     assert_holds("shards", pictures)
+
+
+@pytest.mark.parametrize(("trouble", "message"), [("images", "every node"), ("model", "revision 2 here")])
+def test_a_worker_that_lacks_the_images_or_the_model_stops_the_job(pictures, tmp_path, monkeypatch, trouble, message):
+    encoder = ColourEncoder("1")
+
+    def on_another_machine(start_worker, jobs, address, device):
+        if trouble == "images":
+            shutil.rmtree(pictures)
+        else:
+            encoder.revision = "2"
+        return map(start_worker("cpu"), jobs)
+
+    monkeypatch.setattr("evenlens.workflows.embed.map_on_cluster", on_another_machine)
+    with pytest.raises(InputError, match=message):
+        embed(pictures, tmp_path / "shards", model=encoder, ray=True)
+    assert not (tmp_path / "shards").exists()
+
+
+def test_shards_that_workers_wrote_where_the_driver_cannot_see_them_are_missed(pictures, tmp_path, monkeypatch):
+    monkeypatch.setattr("evenlens.workflows.embed.map_on_cluster", lambda start, jobs, *_: [20])
+    with pytest.raises(InputError, match="every node of the cluster shares"):
+        embed(pictures, tmp_path / "shards", model=ColourEncoder(), ray=True)

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 import pyarrow as pa
 
 from evenlens.errors import InputError, import_extra
-from evenlens.models.quiet import quiet
+from evenlens.models.quiet import muted, quiet
 
 Worker = Callable[[bytes], int]
 
@@ -84,7 +84,6 @@ def private_ray(loopback: bool = True) -> Iterator[None]:
 
     with ExitStack() as stack:
         stack.enter_context(patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0", RAY_DATA_USAGE_DISABLED="1"))
-        os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # or its C++ core writes to the terminal
         stack.enter_context(patch.object(node.Node, "start_api_server"))
         if loopback:  # despite its name, this is Ray's switch for loopback on every system
             stack.enter_context(patch.dict(os.environ, {ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0"}))
@@ -102,7 +101,8 @@ def _connected(ray: ModuleType, address: str | None) -> Iterator[None]:
             return
         options = {"include_dashboard": False} if address in (None, "local") else {}
         try:
-            ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **options)
+            with patch.dict(os.environ, {"RAY_BACKEND_LOG_LEVEL": "fatal"} | os.environ), muted():
+                ray.init(address or "local", logging_level=logging.ERROR, log_to_driver=False, **options)
         except (ConnectionError, RuntimeError, ray.exceptions.AuthenticationError) as error:
             raise InputError(
                 f"Can't join Ray at {address or 'this machine'}: {str(error).strip().splitlines()[0]} "

@@ -19,7 +19,7 @@ from evenlens.models.pipeline import ahead, batches
 from evenlens.models.plans import plan
 from evenlens.models.protocols import Backend, Encoder
 from evenlens.models.store import Store, key_of
-from evenlens.models.vector_cache import VectorCache, unpack
+from evenlens.models.vector_cache import Batch, VectorCache, unpack
 from evenlens.progress import progress
 from evenlens.results.base import Skipped
 
@@ -139,12 +139,13 @@ class Embedder:
         backend = self._text_backend
         # Texts of like length need little padding, and a fixed order gives the same batches for any order of rows.
         ordered = batches(sorted(keys, key=lambda text: (len(text), text)), 2 * backend.batch)
-        entries: dict[bytes, bytes] = {}
+
+        def encode(texts: list[str]) -> Batch:
+            vectors, truncated = backend.text_vectors(texts)
+            return Batch([keys[text] for text in texts], self._unit(vectors, len(texts)), truncated)
+
         with progress("Encoding texts", len(keys), "texts") as bar:
-            for some, vectors, truncated in self._in_lanes(lambda some: (some, *backend.text_vectors(some)), ordered):
-                entries |= self._cache.put([keys[text] for text in some], self._unit(vectors, len(some)), truncated)
-                bar.update(len(some))
-        return entries
+            return self._cache.fill(_counted(self._in_lanes(encode, ordered), bar.update))
 
     def _keys(self, refs: Sequence[ImageRef]) -> Sequence[bytes | UnreadableImage]:
         """Without a cache any distinct keys will do, and no image need be read for them."""
@@ -161,9 +162,8 @@ class Embedder:
         missing = ImageBatches({key: ref for key, ref in by_key.items() if key not in entries}, self._keeps_images)
         advance(len(refs) - len(by_key) + len(entries))
         if missing.any_readable():  # broken files alone are no reason to load the model
-            for some, vectors in self._in_lanes(self._encode_batch, missing.prepared_for(self._image_backend)):
-                entries |= cache.put(some, vectors, [False] * len(some))
-                advance(len(some))
+            encoded = self._in_lanes(self._encode_batch, missing.prepared_for(self._image_backend))
+            entries |= cache.fill(_counted(encoded, advance))
         advance(len(missing.failures))
         good = {row: key for row, key in enumerate(keys) if isinstance(key, bytes) and key in entries}
         skipped = tuple(
@@ -174,8 +174,8 @@ class Embedder:
         vectors = unpack(entries, list(good.values()))[0] if good else np.empty((0, self._width or 0), np.float32)
         return EncodedImages(vectors, np.array(list(good), dtype=np.int64), skipped)
 
-    def _encode_batch(self, prepared: dict[bytes, Any]) -> tuple[list[bytes], np.ndarray]:
-        return list(prepared), self._image_vectors(list(prepared.values()))
+    def _encode_batch(self, prepared: dict[bytes, Any]) -> Batch:
+        return Batch(list(prepared), self._image_vectors(list(prepared.values())))
 
     def _image_vectors(self, prepared: Sequence[Any]) -> np.ndarray:
         return self._unit(self._backend.image_vectors(prepared), len(prepared))
@@ -195,6 +195,12 @@ class Embedder:
             cure = "Set EVENLENS_PRECISION=float32" if self.stamp.precision == "float16" else "Check its weights"
             raise InputError(f"{name} gave a vector that is NaN, infinite or zero. {cure}.")
         return (vectors / lengths).astype(np.float32)
+
+
+def _counted(encoded: Iterable[Batch], advance: Callable[[int], object]) -> Iterator[Batch]:
+    for batch in encoded:
+        yield batch
+        advance(len(batch.keys))
 
 
 def _text_key(text: str) -> bytes:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,3 +36,24 @@ def quiet_transformers() -> Iterator[None]:
             yield
         finally:
             set_tqdm_hook(previous)
+
+
+@contextmanager
+def muted() -> Iterator[None]:
+    """Drop what is written to the terminal inside the block, by compiled code too."""
+    saved = {stream: os.dup(stream) for stream in (1, 2)}
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    try:
+        _redirect(dict.fromkeys(saved, nowhere))
+        yield
+    finally:
+        _redirect(saved)
+        for descriptor in (nowhere, *saved.values()):
+            os.close(descriptor)
+
+
+def _redirect(targets: dict[int, int]) -> None:
+    sys.stdout.flush()
+    sys.stderr.flush()
+    for stream, target in targets.items():
+        os.dup2(target, stream)

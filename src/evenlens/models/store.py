@@ -20,6 +20,7 @@ FORMAT = 1  # part of every file's name, so that versions of evenlens that diffe
 _KEYS_PER_QUERY = 900  # older SQLite allows 999 parameters
 _PATIENCE_SECONDS = 60
 _SEAL_BYTES = 4
+_MOST_IN_MEMORY = 30_000
 
 
 class _Damaged(sqlite3.DatabaseError):
@@ -29,8 +30,8 @@ class _Damaged(sqlite3.DatabaseError):
 class Store:
     """The first value stored under a key stays. Trouble with the file costs one warning, never the work.
 
-    What can't be written is kept in memory, as everything is when there is no `path`. Each call opens the file anew,
-    so it may be deleted at any time, and the journal is SQLite's default one, which also works on network drives.
+    What can't be written, or has no `path`, is kept in memory up to a limit. Each call opens the file anew, so it may
+    be deleted at any time, and the journal is SQLite's default one, which also works on network drives.
     """
 
     def __init__(self, path: Path | None, warn: bool = True) -> None:
@@ -61,8 +62,9 @@ class Store:
                 return _write(self._path, values)
             except (sqlite3.Error, OSError) as error:
                 self._recover(self._path, error)
-        for key, value in values.items():
-            self._unwritten.setdefault(key, value)
+        if len(self._unwritten) < _MOST_IN_MEMORY:
+            for key, value in values.items():
+                self._unwritten.setdefault(key, value)
 
     def _recover(self, path: Path, error: Exception) -> None:
         if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
