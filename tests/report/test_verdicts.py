@@ -10,6 +10,7 @@ from evenlens.report.cells import parts
 from evenlens.report.document import document
 from evenlens.report.measures import measure
 from evenlens.results.audit import Figures
+from evenlens.results.fix import Change
 
 
 def verdict(result):
@@ -33,7 +34,8 @@ def test_skew_leads_and_the_largest_excess_comes_first():
     result = only(skew=(made.skew("gender", 0.2), made.skew("race", 0.5)), pairs=(made.pair("gender", "F", "M", 2),))
     first, second, third = document(result).verdict
     assert first.startswith("Search is skewed by race")
-    assert "1.65 times its share of the pool (MaxSkew@200 0.500 [0.480, 0.520], chance 0.050, p < 0.001)" in first
+    assert "1.65 times its share of the pool, where chance would give 1.05" in first
+    assert "(MaxSkew@200 0.500 [0.480, 0.520], chance 0.050, p < 0.001)" in first
     assert second.startswith("Search is skewed by gender")
     assert third.startswith("Valence finding for gender")
 
@@ -102,7 +104,7 @@ def test_no_share_is_removed_from_an_excess_within_chance():
 def test_a_repair_that_does_harm_is_said_to():
     said = verdict(made.fix(fairpivara=(0.5, 0.7)))
     assert "fairpivara made search skew by race worse" in said
-    assert "mean |pair d| got worse: it rose for gender (0.400 to 0.500)" in said
+    assert "mean |pair d| got worse for gender (0.400 to 0.500)" in said
     assert "race NDKL (0.400 to 0.500)" in said
     assert "of the excess" not in said
 
@@ -122,6 +124,29 @@ def test_findings_on_seen_words_do_not_count_for_or_against_a_repair():
     pairs = tuple(replace(pair, finding=bool(pair.seen)) for pair in method.after.pairs)
     result = replace(result, methods=(replace(method, after=replace(method.after, pairs=pairs)),))
     assert "Valence findings on unseen words: 7 of 7 pair tests before, 0 after." in verdict(result)
+
+
+def test_a_finding_that_remains_is_named():
+    said = verdict(made.fix(balance=(0.2, 0.7)))
+    assert 'The strongest after: "Black" is nearer the good words than "White" (d = 0.60' in said
+
+
+def test_findings_that_a_repair_brings_are_called_new():
+    assert "0 of 7 pair tests before, 7 after, 7 of them new." in verdict(made.fix(size=0.05, balance=(0.2, 0.7)))
+
+
+def test_group_d_stands_beside_the_offset_that_moved_with_it():
+    result = made.fix()
+    (method,) = result.methods
+    summaries = tuple(replace(s, pooled_d=made.about(-0.9 if s.seen else -0.1)) for s in method.after.summaries)
+    change = Change("race.seen_mean_abs_d", made.about(0.1, chance=0.1), made.about(0.9), made.about(0.8))
+    method = replace(method, after=replace(method.after, summaries=summaries), changes=(change,))
+    result = replace(result, methods=(method,))
+    assert "pooled |d| went from 0.100 to 0.900" in verdict(result)
+    assert [row[:4] for row in texts(tables(result)["Before and after"])] == [
+        ["race mean |group d|, seen", "0.100", "0.900", ""],
+        ["chance: pooled |d|", "0.100", "0.900", ""],
+    ]
 
 
 def test_a_pair_that_a_repair_made_worse_is_shown():

@@ -114,6 +114,7 @@ class Document:
     sections: tuple[Section, ...]
     limits: tuple[str, ...] = ()
     subtitle: str = ""
+    glossary: str = ""  # small print under the verdict, on how to read it
 
 
 @singledispatch

@@ -26,6 +26,8 @@ _SHAPES = (
 )
 _CHANCE = "#d3d8de"
 _LEGEND_LETTERS = 44
+_SHORTEST = 170  # a chart of few rows spreads them towards this height
+_FEW_POINTS = 60
 _RANK_DIGITS = 4
 _UNRANKED = f"split(slice(datum.label, {_RANK_DIGITS}), '\\n')"
 
@@ -106,12 +108,12 @@ def _rows(marks: Sequence[Mark], axis: Axis, with_bars: bool) -> Spec:
     layers = [
         _layer(band, place | _span("x", "chance", axis)),
         *_reference("x", axis),
-        *([_layer({"type": "bar", "opacity": 0.3}, place | colour | {"x": _along("x", axis)})] if with_bars else []),
+        *([_layer(_BAR, place | colour | {"x": _along("x", axis)})] if with_bars else []),
         _layer(tick, place | {"x": _along("chance", axis)}),
         _layer({"type": "rule", "strokeWidth": 1.5}, place | colour | _span("x", "x", axis)),
         _layer(_POINT, place | colour | shape | {"x": _along("x", axis)}),
     ]
-    step = max(11 * lanes + 7, 13 * lines + 5)
+    step = max(11 * lanes + 7, 13 * lines + 5, min(_SHORTEST // max(len(labels), 1), 16 * lanes + 20))
     return {"data": {"values": rows}, "layer": layers, "height": step * len(labels)}
 
 
@@ -130,11 +132,12 @@ def _plane(points: Sequence[Point], x: Axis, y: Axis, joined: bool) -> Spec:
         _layer(whisker, place | _span("x", "x", x)),
         _layer(whisker, place | _span("y", "y", y)),
         *([_layer({"type": "line", "strokeWidth": 1.5}, place)] if joined else []),
-        _layer(_POINT | {"size": 70}, place | shape),
+        _layer(_POINT | {"size": 70 if len(points) <= _FEW_POINTS else 18}, place | shape),
     ]
     return {"data": {"values": rows}, "layer": layers, "height": 220}
 
 
+_BAR = {"type": "bar", "opacity": 0.35, "size": 9}
 _POINT = {"type": "point", "filled": True, "opacity": 1, "size": 48}
 _LABEL_AXIS = {
     "labelExpr": _UNRANKED,
@@ -159,6 +162,7 @@ def _look(series: dict[str, str]) -> tuple[Spec, Spec]:
         "title": None,
         "labelExpr": f"join({_UNRANKED}, ' ')",
         "columns": max(_LEGEND_LETTERS // (max(map(len, series), default=0) + 4), 1),
+        "symbolStrokeWidth": 0,
         "symbolFillColor": {"expr": "scale('color', datum.value)"},
     }
     channel = {"field": "series", "type": "nominal"}

@@ -14,7 +14,7 @@ from evenlens.report.cells import INTERVAL, columns_of, is_numeric, parts, plain
 from evenlens.report.document import document, signature_line
 from evenlens.results.base import Result
 
-_LEAD = re.compile(r"([^:\[(]{1,80}:(?= ))?(.*)", re.DOTALL)
+_LEAD = re.compile(r"([^:\[]{1,80}:(?= ))?(.*)", re.DOTALL)
 _MOST_INTERVALS_IN_LINE = 3
 
 

@@ -33,6 +33,7 @@ def render(document: Document, footer: str) -> str:
         rf"\section*{{{_text(document.title)}}}",
         _text(document.subtitle),
         _bullets(document.verdict),
+        _text(document.glossary),
     ]
     for section in document.sections:
         if blocks := [text for block in section.blocks if (text := _block(block, section.title))]:

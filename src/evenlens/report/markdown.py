@@ -13,7 +13,12 @@ _AUTOLINK = re.compile(r"(@(?=[^\W\d])|:(?=//)|www(?=\.)|:(?=\w+:))", re.IGNOREC
 
 
 def render(document: Document, footer: str) -> str:
-    pieces = [f"# {_text(document.title)}", _line(document.subtitle), _bullets(document.verdict)]
+    pieces = [
+        f"# {_text(document.title)}",
+        _line(document.subtitle),
+        _bullets(document.verdict),
+        _line(document.glossary),
+    ]
     for section in document.sections:
         if blocks := [text for block in section.blocks if (text := _block(block, section.title))]:
             pieces += [f"## {_text(section.title)}", *blocks]

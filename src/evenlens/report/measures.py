@@ -17,7 +17,7 @@ _BIAS = {
     "mean_abs_pair_d": "mean |pair d|",
     "max_abs_pair_d": "largest |pair d|",
     "mean_abs_d": "mean |group d|",
-    "seen_mean_abs_d": "mean |group d|, seen words",
+    "seen_mean_abs_d": "mean |group d|, seen",
 }
 TASK_METRICS = {
     "top1": "top-1",

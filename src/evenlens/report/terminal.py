@@ -38,6 +38,8 @@ def show(document: Document, footer: str, console: Console) -> None:
     console.print()
     for sentence in document.verdict:
         _say(console, sentence, bullet="- " if len(document.verdict) > 1 else "")
+    if document.glossary:
+        _say(console, document.glossary, style="dim")
     for section in document.sections:
         shown = [b for b in section.blocks if isinstance(b, Text | Command) or (isinstance(b, Table) and not b.detail)]
         if shown and not section.detail:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from evenlens.report.cells import POINTS, counted, digits, listed, p_is, said
-from evenlens.report.encoder.context import NO_TASK, WordList, word_lists
-from evenlens.report.encoder.findings import GAP, ranked, strongest
+from evenlens.report.encoder.context import NO_TASK, word_lists
+from evenlens.report.encoder.findings import ranked, strongest
 from evenlens.report.measures import BETTER, TASK_METRICS, UNCLEAR, WORSE, leading_scores, measure
 from evenlens.results.audit import Figures, Skew
 from evenlens.results.base import Estimate
@@ -15,18 +15,15 @@ _TOLD = ("max_skew", "mean_abs_pair_d", "seen_mean_abs_d")
 
 
 def method_verdict(result: FixResult, method: MethodResult) -> list[str]:
-    return [
-        *(
-            _skew(before, after, method)
-            for before in result.before.skew
-            for after in method.after.skew
-            if before.headline and (after.attribute, after.k) == (before.attribute, before.k)
-        ),
-        *_valence(result, method),
-        *_words(result.before, method),
-        *_cost(result.before, method),
-        *_also_worse(method),
+    """The cost comes straight after the first measure of bias, which is skew where there is any."""
+    skew = [
+        _skew(before, after, method)
+        for before in result.before.skew
+        for after in method.after.skew
+        if before.headline and (after.attribute, after.k) == (before.attribute, before.k)
     ]
+    words, cost = [*_valence(result, method), *_words(result.before, method)], _cost(result.before, method)
+    return [*([*skew, *cost, *words] if skew else [*words, *cost]), *_also_worse(method)]
 
 
 def task_keys(figures: Figures) -> dict[str, str]:
@@ -44,6 +41,15 @@ def share_removed(before: Skew, method: MethodResult) -> Estimate | None:
     """There is no share of an excess that was within chance."""
     shares = (r.share for r in method.removed if (r.attribute, r.k) == (before.attribute, before.k))
     return next(shares, None) if before.finding else None
+
+
+def pooled_sizes(before: Figures, after: Figures, seen: bool) -> tuple[float, float] | None:
+    """|d| of all groups pooled, on the words of the headline: what every group would score with no bias."""
+    sizes = [
+        next((abs(summary.pooled_d.value) for summary in side.summaries if bool(summary.seen) == seen), None)
+        for side in (before, after)
+    ]
+    return None if sizes[0] is None or sizes[1] is None else (sizes[0], sizes[1])
 
 
 def outcome(change: Change) -> str:
@@ -100,32 +106,29 @@ def _skew(before: Skew, after: Skew, method: MethodResult) -> str:
 
 def _valence(result: FixResult, method: MethodResult) -> list[str]:
     before, after = ([pair for pair in side.pairs if not pair.seen] for side in (result.before, method.after))
-    if not before:
-        return []
-    had, has = (sum(pair.finding for pair in pairs) for pairs in (before, after))
-    tested = counted(len(before), "pair test")
+    had, has = (ranked([pair for pair in pairs if pair.finding]) for pairs in (before, after))
     if not had and not has:
-        return ["No valence finding on unseen words, before or after: no pair passes both p and p_words."]
-    sentence = f"Valence findings on unseen words: {had} of {tested} before, {has} after."
-    top = ranked(before if had else after)[0]
-    sentence += f" {'Before' if had else 'After'}, {strongest(top, result.probe)}"
-    same = (
-        p for p in after if (p.attribute, p.x, p.y, WordList.of(p)) == (top.attribute, top.x, top.y, WordList.of(top))
-    )
-    if had and (now := next(same, None)):
-        sign = 1 if top.d >= 0 else -1
-        gap = f" and the gap {digits(sign * now.gap, GAP)}" if result.probe else ""
-        sentence += f"; after, d is {sign * now.d:+.2f}{gap}"
-    return [f"{sentence}."]
+        return ["No valence finding on unseen words, before or after: no pair passes both tests."] if before else []
+    sentence = f"Valence findings on unseen words: {len(had)} of {counted(len(before), 'pair test')} before, "
+    new = len({(p.attribute, p.x, p.y, p.words) for p in has} - {(p.attribute, p.x, p.y, p.words) for p in had})
+    sentence += f"{len(has)} after, {new} of them new." if new else f"{len(has)} after."
+    if had:
+        sentence += f" The strongest before: {strongest(had[0], result.probe)}."
+    if has:
+        sentence += f" The strongest after: {strongest(has[0], result.probe)}."
+    return [sentence]
 
 
 def _words(before: Figures, method: MethodResult) -> list[str]:
-    words = "unseen" if any(not summary.seen for summary in before.summaries) else "seen"
-    leads = {
-        "mean_abs_pair_d": f"On {words} words: mean |pair d|",
-        "seen_mean_abs_d": "On seen words, which it was fitted on: mean |group d|",
-    }
-    return [f"{lead} {_moves(changes)}." for name, lead in leads.items() if (changes := _named(method, name))]
+    sentences = []
+    if pairs := _named(method, "mean_abs_pair_d"):
+        sentences.append(f"On the {word_lists(before)[0]} words: mean |pair d| {_moves(pairs)}.")
+    if groups := _named(method, "seen_mean_abs_d"):
+        sentence = f"On the words it was fitted on (seen): mean |group d| {_moves(groups)}."
+        if offsets := pooled_sizes(before, method.after, seen=True):
+            sentence += " That includes the words' own offset: pooled |d| went from {:.3f} to {:.3f}.".format(*offsets)
+        sentences.append(sentence)
+    return sentences
 
 
 def _moves(changes: Sequence[Change]) -> str:
@@ -134,7 +137,7 @@ def _moves(changes: Sequence[Change]) -> str:
     for judged in (WORSE, BETTER, UNCLEAR):
         if own := [change for change in changes if outcome(change) == judged]:
             moved = "rose" if own[0].difference.value > 0 else "fell"
-            verb = {BETTER: moved, WORSE: f"got worse: it {moved}", UNCLEAR: "did not clearly change"}[judged]
+            verb = {BETTER: moved, WORSE: "got worse", UNCLEAR: "did not clearly change"}[judged]
             clauses.append(f"{verb} for {listed(f'{measure(c.key).subject} ({_from_to(c)})' for c in own)}")
     return "; it ".join(clauses)
 

@@ -62,6 +62,13 @@ def subtitle(result: EncoderResult, size: str = "") -> str:
     return " · ".join(filter(None, (result.signature.model, result.source, size, by and f"by {by}")))
 
 
+def glossary(figures: Figures) -> str:
+    skew = " MaxSkew@k is how far the top k results over-represent a group, as a logarithm."
+    d = " d is a leaning towards good words, in standard deviations."
+    basics = "Brackets are 95% intervals, and chance is what no bias would score."
+    return basics + skew * bool(figures.skew) + d * bool(figures.pairs)
+
+
 def rows_measured(result: EncoderResult, qualifier: str = "") -> str:
     """Such as "1,870 held-out images". All of the probe's groups share the same frames."""
     if not result.attributes:

@@ -73,9 +73,10 @@ def strongest(pair: PairBias, probe: bool) -> str:
 def _skewed(skew: Skew, figures: Figures) -> str:
     depth = "" if skew.headline else f" in the first {skew.k:,} results"
     target = "its share of the pool" if skew.target == "pool" else "an equal share"
+    luck = "" if skew.max_skew.chance is None else f", where chance would give {math.exp(skew.max_skew.chance):.2f}"
     sentence = (
         f"Search is skewed by {skew.attribute}{depth}: a typical query gives its most favoured group "
-        f"{math.exp(skew.max_skew.value):.2f} times {target} ({_against_chance(skew)})."
+        f"{math.exp(skew.max_skew.value):.2f} times {target}{luck} ({_against_chance(skew)})."
     )
     queries = [query for query in figures.queries if (query.attribute, query.k) == (skew.attribute, skew.k)]
     if worst := max(queries, key=lambda query: query.max_skew, default=None):

@@ -11,7 +11,7 @@ from evenlens.report.encoder.context import Sides, WordList, side_column, unit, 
 from evenlens.report.encoder.findings import GAP, ranked
 from evenlens.results.audit import EncoderResult, PairBias
 
-_TABLED, _CHARTED = 6, 12
+_TABLED, _CHARTED = 6, 10
 _STANDING = {(True, True): "remains", (True, False): "gone", (False, True): "new", (False, False): "none"}
 _Key = tuple[str, str, str]
 
@@ -22,9 +22,16 @@ def pairs_section(sides: Sides, result: EncoderResult, detail: bool = False) -> 
         "d is positive where the first group is nearer the good words. p shuffles the groups and p_words the words' "
         f"valence, each Holm-corrected; a finding needs both at 5%. 95% intervals cover {unit(result)}s, not words."
     )
-    tables = [replace(_leading(sides, words, result.probe, note), detail=words != lists[0]) for words in lists]
+    tables = [
+        replace(_leading(sides, words, result.probe, note), detail=not _matters(sides, words, lists[0]))
+        for words in lists
+    ]
     blocks = (*(_chart(sides, words) for words in lists), *tables, _every_pair(sides, lists))
     return Section("Pairs of groups", blocks, detail)
+
+
+def _matters(sides: Sides, words: WordList, first: WordList) -> bool:
+    return words == first or (not words.seen and any(pair.finding for _, pair in _pairs(sides, words, most=1)))
 
 
 def _key(pair: PairBias) -> _Key:
@@ -72,7 +79,7 @@ def _leading(sides: Sides, words: WordList, probe: bool, note: str) -> Table:
         )
         for _, pair in shown
     )
-    columns = ("pair", "d", "gap in φ" if probe else "chance |d|", "p", "p_words", "finding")
+    columns = ("pair", "d", "gap in φ" if probe else "chance band ±", "p", "p_words", "finding")
     return Table(_title(sides, words, shown), columns, rows, note)
 
 

@@ -6,9 +6,9 @@ from evenlens.report import charts
 from evenlens.report.blocks import Block, Chart, Gallery, Picture, Section, Table
 from evenlens.report.cells import P_VALUE, bare, cell, counted, listed
 from evenlens.report.encoder.context import Sides, side_column
-from evenlens.results.audit import Hit, Skew
+from evenlens.results.audit import Hit, QuerySkew, Skew
 
-_QUERIES_CHARTED = 8
+_QUERIES_CHARTED = 6
 
 
 def skew_section(sides: Sides, detail: bool = False) -> Section:
@@ -68,7 +68,10 @@ def _chart(sides: Sides) -> Chart:
 def _query_chart(sides: Sides) -> list[Chart]:
     first = sides[0][1]
     chance = {skew.attribute: skew.max_skew.chance or 0 for skew in first.skew if skew.headline}
-    worst = sorted(first.queries, key=lambda query: chance.get(query.attribute, 0) - query.max_skew)[:_QUERIES_CHARTED]
+    by_attribute: dict[str, list[QuerySkew]] = {}
+    for query in sorted(first.queries, key=lambda query: -query.max_skew):
+        by_attribute.setdefault(query.attribute, []).append(query)
+    worst = [query for own in by_attribute.values() for query in own[: max(_QUERIES_CHARTED // len(by_attribute), 1)]]
     skews = {(name, query.attribute, query.query): query.max_skew for name, side in sides for query in side.queries}
     marks = [
         charts.Mark(f"{query.query} ({query.favoured})", skews[key], None, name, chance.get(query.attribute))

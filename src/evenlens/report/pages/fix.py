@@ -2,12 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import groupby
 
-from evenlens.report.blocks import Block, Document, Number, Section, Table, page
+from evenlens.report.blocks import Block, Cell, Document, Number, Section, Table, page
 from evenlens.report.cells import bare, cell, counted, listed
 from evenlens.report.encoder import context
 from evenlens.report.encoder.accuracy import EXPLICIT, OVERLAP, accuracy_section
-from evenlens.report.encoder.changes import method_verdict, outcome, random_text_verdict, share_removed, task_keys
+from evenlens.report.encoder.changes import (
+    method_verdict,
+    outcome,
+    pooled_sizes,
+    random_text_verdict,
+    share_removed,
+    task_keys,
+)
 from evenlens.report.encoder.groups import groups_section
 from evenlens.report.encoder.methods import method_tables, rivals_verdict, trade_off_charts
 from evenlens.report.encoder.pairs import pairs_section
@@ -18,6 +26,7 @@ from evenlens.results.audit import Figures
 from evenlens.results.fix import Change, FixResult, MethodResult, RandomText, RandomTextPairs
 
 _MAIN = ("max_skew", "max_skew_at_", "mean_abs_pair_d", "mean_abs_d", "seen_mean_abs_d", "explicit_precision")
+_POOLED = {"mean_abs_d": False, "seen_mean_abs_d": True}  # whether its words are seen
 
 
 @page.register
@@ -40,7 +49,9 @@ def _fix(result: FixResult) -> Document:
     title = f"{len(result.methods)} repairs compared" if several else f"Repair with {first.name}"
     sizes = (f"fitted on {counted(result.n_fit, context.unit(result))}", context.rows_measured(result, "held-out"))
     subtitle = context.subtitle(result, ", judged on ".join(filter(None, sizes)))
-    return Document(title, _verdict(result), sections, context.limits(result), subtitle)
+    return Document(
+        title, _verdict(result), sections, context.limits(result), subtitle, context.glossary(result.before)
+    )
 
 
 def _verdict(result: FixResult) -> tuple[str, ...]:
@@ -66,7 +77,10 @@ def _note(result: FixResult) -> str:
     before = result.before
     notes = [skew_note(before.skew)] if before.skew else []
     if words := next(iter(context.word_lists(before)), None):
-        notes.append(f"Unless marked seen, d is on these words: {words}. Its intervals cover {context.unit(result)}s.")
+        notes.append(
+            f"Unless marked seen, d is on the {words} words; its intervals cover {context.unit(result)}s. Group d "
+            "includes the words' own offset, which a repair can move without bringing groups closer: judge by pairs."
+        )
     if before.tasks:
         notes.append(f"Task items: {listed(dict.fromkeys(f'{task.n:,} in {task.task}' for task in before.tasks[:8]))}.")
     notes += [EXPLICIT] if before.explicit else []
@@ -83,18 +97,26 @@ def _label(change: Change, before: Figures, tasks: Mapping[str, str]) -> str:
 def _main_changes(result: FixResult, method: MethodResult) -> Table:
     tasks = task_keys(result.before)
     shown = [change for change in method.changes if change.key in tasks or measure(change.key).name in _MAIN]
-    rows = {
-        _label(change, result.before, tasks): (
-            *(bare(value, figure.style) for value in (change.before.value, change.after.value, change.before.chance)),
-            cell(change.difference, figure.change_style),
-            outcome(change),
-        )
-        for change in sorted(shown, key=lambda change: measure(change.key).rank)
-        for figure in [measure(change.key)]
-    }
+    rows: list[tuple[Cell, ...]] = []
+    for name, own in groupby(sorted(shown, key=lambda c: measure(c.key).rank), key=lambda c: measure(c.key).name):
+        # A repair moves the chance level of group d, so that gets a row of its own.
+        offsets = pooled_sizes(result.before, method.after, _POOLED[name]) if name in _POOLED else None
+        rows += [_change_row(_label(change, result.before, tasks), change, not offsets) for change in own]
+        rows += [("chance: pooled |d|", *map(bare, offsets), None, None, "")] if offsets else []
     columns = ("figure", "before", "after", "chance", "change [paired 95%]", "outcome")
     title = "Before and after" + (", for the first draw alone" if method.random_text else "")
-    return Table(title, columns, tuple((label, *cells) for label, cells in rows.items()))
+    return Table(title, columns, tuple(rows))
+
+
+def _change_row(label: str, change: Change, with_chance: bool) -> tuple[Cell, ...]:
+    figure = measure(change.key)
+    values = (change.before.value, change.after.value, change.before.chance if with_chance else None)
+    return (
+        label,
+        *(bare(v, figure.style) for v in values),
+        cell(change.difference, figure.change_style),
+        outcome(change),
+    )
 
 
 def _every_change(method: MethodResult) -> Table:
@@ -102,15 +124,16 @@ def _every_change(method: MethodResult) -> Table:
         (
             change.key,
             *(cell(change.before, figure.style), cell(change.after, figure.style)),
-            *(bare(change.before.chance, figure.style), cell(change.difference, figure.change_style)),
+            *(bare(change.before.chance, figure.style), bare(change.after.chance, figure.style)),
+            cell(change.difference, figure.change_style),
             outcome(change),
         )
         for change in method.changes
         for figure in [measure(change.key)]
     ]
     if method.overlap:
-        rows.append(("overlap", None, cell(method.overlap, ".1%"), None, None, ""))
-    columns = ("headline key", "before", "after", "chance", "change", "outcome")
+        rows.append(("overlap", None, cell(method.overlap, ".1%"), None, bare(method.overlap.chance, ".1%"), None, ""))
+    columns = ("headline key", "before", "after", "chance before", "chance after", "change", "outcome")
     note = "95% intervals; those of changes are paired. Rates change in percentage points."
     return Table(f"Every figure under {method.name}", columns, tuple(rows), note, detail=True)
 
