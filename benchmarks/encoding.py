@@ -34,7 +34,7 @@ from evenlens.models.vector_cache import Batch, VectorCache
 Output = TypeVar("Output")
 
 FACES = Path(__file__).resolve().parents[2] / "shared" / "data" / "fairface" / "val.zip"
-CPU_IMAGES, FEW_IMAGES, GPU_IMAGES, CACHED_IMAGES = 96, 24, 8192, 100_000
+CPU_IMAGES, FEW_IMAGES, GPU_IMAGES, CACHED_IMAGES = 96, 24, 32_768, 100_000
 PLAIN_BATCH = 32
 
 

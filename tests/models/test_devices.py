@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 import torch
-from tiny_models import picture, tiny_siglip
+from tiny_models import tiny_siglip, write_pictures
 
+from evenlens.data.images import list_images
 from evenlens.errors import InputError
 from evenlens.models import devices
 from evenlens.models.embedder import Embedder
@@ -100,10 +101,12 @@ def test_shrinking_stops_at_one_item_and_hides_no_other_error(error, raised):
 
 
 def test_the_cuda_path_with_the_cpu_standing_in_for_a_small_card(machine, tmp_path, monkeypatch):
-    model, images = tiny_siglip(tmp_path / "model"), [picture(seed) for seed in range(300)]
+    model, folder = tiny_siglip(tmp_path / "model"), write_pictures(tmp_path / "pictures", 300)
+    (folder / "0100.jpg").write_text("not a picture")
+    refs = list_images(folder)
     texts = [f"text {number}" for number in range(70)]
     on_cpu = Embedder(model, device="cpu")
-    expected = on_cpu.pictures(images), on_cpu.texts(texts)
+    expected = on_cpu.images(refs), on_cpu.texts(texts)
     machine(cards=1)
     real_empty, real_to, pinned, sent = torch.empty, torch.Tensor.to, [], []
 
@@ -122,10 +125,16 @@ def test_the_cuda_path_with_the_cpu_standing_in_for_a_small_card(machine, tmp_pa
 
     monkeypatch.setattr(torch, "empty", empty)
     monkeypatch.setattr(torch.Tensor, "to", to)
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    monkeypatch.setattr("evenlens.models.image_batches._WORTH_PROCESSES", 100)
+    monkeypatch.setattr("evenlens.models.image_batches._IDLE_SECONDS", 1)
+    monkeypatch.delattr("evenlens.models.image_batches.ahead")  # so decoding can only be in processes
     embedder = Embedder(model)
 
     assert (embedder.stamp.precision, embedder.stamp.backend) == ("float16", "torch-cuda")
-    np.testing.assert_allclose(embedder.pictures(images), expected[0], atol=0.03)
+    encoded = embedder.images(refs)
+    assert (encoded.kept.tolist(), encoded.skipped) == (expected[0].kept.tolist(), expected[0].skipped)
+    np.testing.assert_allclose(encoded.vectors, expected[0].vectors, atol=0.03)
     np.testing.assert_allclose(embedder.texts(texts), expected[1], atol=0.03)
     assert set(sent) == {torch.uint8, torch.int64}
     assert sum(pinned) == len(sent)

@@ -28,6 +28,7 @@ class OpenVinoBackend:
     """Each core runs its own small batches. That beats sharing a batch, and a vector depends on no other input."""
 
     batch = 4
+    prepare_elsewhere: Callable[[Image], Any] | None = None
 
     def __init__(self, checkpoint: Checkpoint, precision: str, key: str) -> None:
         self.lanes = usable_cores()

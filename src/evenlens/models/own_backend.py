@@ -1,6 +1,6 @@
 """A user's own encoder as a back end."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from evenlens.models.protocols import Encoder
 class OwnBackend:
     batch = 32
     lanes = 1  # the object may not be safe in threads, or may count on its caller's torch.no_grad()
+    prepare_elsewhere: Callable[[Image], Any] | None = None
 
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder

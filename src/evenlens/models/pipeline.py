@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from itertools import islice
 from typing import TypeVar
 
@@ -18,7 +18,12 @@ def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
 
 def ahead(work: Callable[[Item], Output], items: Iterable[Item], threads: int, depth: int) -> Iterator[Output]:
     """`map(work, items)` with at most `depth` outputs in the making. Pillow, torch and OpenVINO all release the GIL."""
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="evenlens")
+    with ThreadPoolExecutor(threads, thread_name_prefix="evenlens") as pool:
+        yield from ahead_in(pool, work, items, depth)
+
+
+def ahead_in(pool: Executor, work: Callable[[Item], Output], items: Iterable[Item], depth: int) -> Iterator[Output]:
+    """`ahead`, in the caller's pool."""
     pending: deque[Future[Output]] = deque()
     try:
         for item in items:
@@ -28,4 +33,5 @@ def ahead(work: Callable[[Item], Output], items: Iterable[Item], threads: int, d
         while pending:
             yield pending.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        for future in pending:
+            future.cancel()

@@ -1,6 +1,6 @@
 """What an encoder must offer: the small protocol for users, and the fuller one of our own back ends."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -22,10 +22,14 @@ class Encoder(Protocol):
 
 
 class Backend(Protocol):
-    """A model on a device. `lanes` batches may run at once; with one lane they run in the caller's thread."""
+    """A model on a device. `lanes` batches may run at once; with one lane they run in the caller's thread.
+
+    A model that outruns decoding in threads offers `prepare_elsewhere`: a `prepare` to send to other processes.
+    """
 
     batch: int
     lanes: int
+    prepare_elsewhere: Callable[[Image], Any] | None
 
     def load_images(self) -> None:
         """Get ready for `prepare` and `image_vectors`, which are then called from several threads."""

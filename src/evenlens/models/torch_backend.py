@@ -19,6 +19,8 @@ _BATCHES = {"cpu": 8, "mps": 64, "cuda": 256}  # a CPU does best on a batch whos
 class OnDevice:
     """Moves batches to a device and vectors back, with a smaller batch after running out of memory."""
 
+    prepare_elsewhere: Callable[[Image], Any] | None = None
+
     def __init__(self, device: str, precision: str) -> None:
         self.device, self.dtype = choose_device(device), getattr(torch, precision)
         kind = self.device.partition(":")[0]
@@ -62,6 +64,7 @@ class TransformersBackend(OnDevice):
         self._pixels = Pixels.of(self._processor)
         if self._pixels:
             self._scale, self._shift = torch.tensor([self._pixels.scale, self._pixels.shift]).to(self.device)
+            self.prepare_elsewhere = self._pixels.prepare if self.device.startswith("cuda") else None
 
     def load_texts(self) -> None:
         self._tokenizer = Tokenizer(self._checkpoint)
