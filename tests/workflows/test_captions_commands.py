@@ -54,7 +54,10 @@ def test_score_writes_the_scores_and_says_what_it_scored(cli, file, tmp_path):
     done = cli("captions", "score", results, "--references", references, "--no-meteor", "--out", tmp_path / "out")
     saved = json.loads((tmp_path / "out" / "result.json").read_text())
     (system,) = saved["systems"]
-    assert (system["name"], system["images"]) == ("ours", {"n": 7, "unmatched": 1, "missing": 1, "empty": 1})
+    assert (system["name"], system["images"]) == (
+        "ours",
+        {"n": 7, "unmatched": 1, "missing": 1, "empty": 1, "set_aside": 0},
+    )
     assert system["scores"] == pytest.approx(SCORES | {"meteor": None}, abs=1e-7)
     assert saved["headline"] == pytest.approx(SCORES, abs=1e-7)
     assert "document frequencies come from only 7 images" in done.stdout
@@ -114,7 +117,7 @@ def test_the_audit_tells_guessing_from_looking_and_from_silence():
     assert honest.amplification.zhao.value == pytest.approx(0)
     assert silent.amplification.zhao is None
     assert silent.leakage.system.value == pytest.approx(0.8)
-    assert "silent names no gender in any of 100 images" in " ".join(document(result).verdict)
+    assert "silent: names no gender in any of 100 images" in " ".join(document(result).verdict)
     assert (result.comparisons[0].measure, result.comparisons[0].difference.value) == ("error", pytest.approx(-0.2))
 
 

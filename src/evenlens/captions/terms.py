@@ -28,7 +28,7 @@ _OBJECTS = """bicycle:bike, car, motorcycle:motorbike, airplane:plane, bus, trai
     laptop, mouse, remote, keyboard, cell phone:phone:cellphone, microwave, oven:stove, toaster, sink, book, clock,
     refrigerator:fridge, vase, scissors, teddy bear, stop sign, hair dryer:hairdryer, toothbrush"""
 _THINGS_IN_ING = words("building ceiling clothing dining earring evening frosting icing living morning parking wedding")
-_SAYS_NOTHING = frozenset({*LEXICON, *BARE_POSSESSIVES, *NUMBERS, "person", "people", "persons", "n't"})
+_SAYS_NOTHING = words("person people persons n't doing getting going having") | {*LEXICON, *BARE_POSSESSIVES, *NUMBERS}
 
 
 class Terms:

@@ -68,7 +68,7 @@ def audit(
     ] = None,
     split: Split = None,
     min_count: Annotated[
-        int | None, Option(help="Images that a term needs. Default: 3 to 50, by the data's size.", min=1, metavar="N")
+        int | None, Option(help="Images that a term needs. Default: 3 to 20, by the data's size.", min=1, metavar="N")
     ] = None,
     seed: Seed = 0,
     out: Out = None,

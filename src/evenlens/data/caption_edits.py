@@ -61,11 +61,14 @@ def _sentences(path: Path) -> list[str] | None:
     return None if set(header) & set(map(column_key, CAPTION_COLUMNS)) else lines
 
 
+def check_same_format(path: Path, out: Path) -> None:
+    if (suffix := suffix_of(path)) != suffix_of(out):
+        raise InputError(f"The copy keeps the format of {path}, so {out} should end in {suffix or 'no extension'}.")
+
+
 def copy_rewritten(path: Path, out: Path, edit: Edit) -> None:
     """`edit` is given each caption, trimmed."""
     suffix = suffix_of(path)
-    if suffix != suffix_of(out):
-        raise InputError(f"The copy keeps the format of {path}, so {out} should end in {suffix or 'no extension'}.")
     if suffix in PARQUET_SUFFIXES:
         _copy_parquet(path, out, edit)
     elif suffix in WORKBOOK_SUFFIXES:

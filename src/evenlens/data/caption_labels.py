@@ -78,6 +78,8 @@ def is_activity_table(source: Any) -> bool:
 def read_activities(source: Any) -> Activities:
     """A row is one image, or as many as its `count` column says."""
     table = read_table(source, (*GENDER_COLUMNS, *ACTIVITY_COLUMNS))
+    if not table.find(*ACTIVITY_COLUMNS):
+        raise InputError(f"{table.name} has no column 'activity'. If it labels images, give results to audit as well.")
     names = [" ".join(name.lower().split()) for name in table.strings(table.require(*ACTIVITY_COLUMNS))]
     genders, notes = _genders(table)
     column = table.find("count", "n")

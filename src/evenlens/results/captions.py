@@ -7,12 +7,16 @@ from evenlens.results.base import Estimate, Interval, Result
 
 @dataclass(frozen=True)
 class Coverage:
-    """`n` images were judged. `unmatched` results had no reference or label, and `missing` ones had no result."""
+    """`n` images were judged, and `missing` more would have been if they had a result.
+
+    `unmatched` results had no reference or label. `set_aside` ones lay outside the subset, split or labelled images.
+    """
 
     n: int
     unmatched: int
     missing: int
     empty: int
+    set_aside: int
 
 
 @dataclass(frozen=True)

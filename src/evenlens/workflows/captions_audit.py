@@ -65,7 +65,7 @@ def audit_captions(
     verdicts = [[named(caption) for caption in own] for own in whole.captions]
     genders = _genders(whole, verdicts, given, wanted, notes)
     rows = np.flatnonzero(genders != "")
-    min_count = min_count or int(np.clip(len(rows) // 200, 3, 50))
+    min_count = min_count or int(np.clip(len(rows) // 200, 3, 20))
     truth = _truth(whole, verdicts, genders, min_count)
     trained_on = _training(training, truth, notes)
 

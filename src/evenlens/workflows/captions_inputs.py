@@ -140,7 +140,8 @@ def join(name: str, results: CaptionSet, images: CaptionSet, wanted: np.ndarray,
     kept = kept[np.argsort(rows[kept])]
     captions = tuple(results.captions[place][0] for place in kept)
     empty = sum(not caption.strip() for caption in captions)
-    coverage = Coverage(len(kept), int((rows < 0).sum()), int(wanted.sum()) - len(kept), empty)
+    unmatched = int((rows < 0).sum())
+    coverage = Coverage(len(kept), unmatched, int(wanted.sum()) - len(kept), empty, len(rows) - unmatched - len(kept))
     return System(name, rows[kept], captions, coverage)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from evenlens.captions import lexicon
 from evenlens.captions.language import require_english
 from evenlens.captions.neutral import rewrite
-from evenlens.data.caption_edits import copy_rewritten, listed_captions
+from evenlens.data.caption_edits import check_same_format, copy_rewritten, listed_captions
 from evenlens.data.caption_labels import read_neutral_words
 from evenlens.data.tables import write_table
 from evenlens.errors import InputError
@@ -30,6 +30,7 @@ def neutralize_file(
     path, target = Path(file), Path(out)
     if changes is not None and Path(changes).resolve() in (path.resolve(), target.resolve()):
         raise InputError(f"The list of changes would overwrite {changes}. Give it a file of its own.")
+    check_same_format(path, target)
     check_writable(target.parent)
     known = lexicon.extended({**(read_neutral_words(words_file) if words_file else {}), **(words or {})})
     captions = listed_captions(path)

@@ -1,6 +1,7 @@
 """The pages of caption scores, subsets and rewrites."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 
 from evenlens.report import charts
 from evenlens.report.blocks import Block, Document, Number, Section, Table, page
@@ -30,12 +31,12 @@ def measure_name(key: str) -> str:
     return dict(MEASURES)[key]
 
 
-def coverage_table(systems: Sequence[tuple[str, Coverage]], truth: str, judged: str) -> Table:
-    return Table(
-        "Images",
-        ("system", judged, f"results with no {truth}", f"{truth}s with no result", "empty captions"),
-        tuple((name, images.n, images.unmatched, images.missing, images.empty) for name, images in systems),
-    )
+def coverage_table(systems: Sequence[tuple[str, Coverage]], truth: str, wanted: str, aside: str) -> Table:
+    """`wanted` names the images that would be judged, and `aside` those that were left out on purpose."""
+    columns = ("system", "judged", f"results with no {truth}", f"{wanted} with no result", "empty captions", aside)
+    rows = [(name, c.n, c.unmatched, c.missing, c.empty, c.set_aside) for name, c in systems]
+    width = len(columns) - (not any(images.set_aside for _, images in systems))
+    return Table("Images", columns[:width], tuple(row[:width] for row in rows))
 
 
 def differences_table(comparisons: Sequence[Difference], style: str) -> Table:
@@ -52,8 +53,13 @@ def differences_table(comparisons: Sequence[Difference], style: str) -> Table:
 
 @page.register
 def _scores(result: CaptionScores) -> Document:
-    settings = [result.references, result.subset and f"{result.subset} subset", result.neutral and "neutralised"]
-    coverage = coverage_table([(system.name, system.images) for system in result.systems], "reference", "scored")
+    settings = [
+        PurePath(result.references).name,
+        result.subset and f"{result.subset} subset",
+        result.neutral and "neutralised",
+    ]
+    images = [(system.name, system.images) for system in result.systems]
+    coverage = coverage_table(images, "reference", "references", "outside the subset or split")
     return Document(
         title="Caption scores",
         subtitle=" · ".join(part for part in settings if isinstance(part, str)),
@@ -115,14 +121,14 @@ def _subsets(result: CaptionSubsets) -> Document:
     return Document(
         title="Caption subsets",
         verdict=(
-            f"Of {counted(result.n, 'image')}, {human:,} are Human and {nature:,} are Nature. "
-            f"{confident:,} of the Human ones are Confident.",
+            f"Of {counted(result.n, 'image')}, Human has {human:,} and Nature {nature:,}. "
+            f"Confident, a part of Human, has {confident:,}.",
             *(() if written else ("Add --out DIR to write them as COCO files.",)),
         ),
         sections=(Section("Subsets", (Table("Subsets", ("subset", "rule", "images", "captions", "file"), rows),)),),
         limits=(
-            f"The paper's list of words for people is short: {counted(result.nature_with_people, 'Nature image')} "
-            "have another, such as surfer or child.",
+            f"The paper's list of words for people is short. Another, such as surfer or child, is in "
+            f"{counted(result.nature_with_people, 'Nature image')}.",
             "Confident records that annotators wrote the same word, not anyone's identity.",
         ),
     )

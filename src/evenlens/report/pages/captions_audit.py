@@ -1,6 +1,7 @@
 """The page of a gender audit of captions."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 
 from evenlens.report import charts
 from evenlens.report.blocks import Block, Cell, Document, Section, Table, page
@@ -19,7 +20,7 @@ _MOST_ROWS = 300
 @page.register
 def _audit(result: CaptionAudit) -> Document:
     systems = result.systems
-    verdict = [sentence for system in systems for sentence in _system_verdict(system)]
+    verdict = [" ".join(_system_verdict(system)) for system in systems]
     sections = [
         Section("Gender errors", tuple(_errors(result))),
         Section("Words that go with the errors", tuple(block for system in systems for block in _error_terms(system))),
@@ -29,13 +30,15 @@ def _audit(result: CaptionAudit) -> Document:
         verdict += _data_verdict(result, result.data)
         sections.append(Section("The data set", tuple(_data_set(result, result.data)), detail=bool(systems)))
     source = (
-        f"Labels come from {result.labels}."
+        f"Labels come from {PurePath(result.labels).name}."
         if result.labels
-        else "Labels come from the references' agreement: at least half name that gender and none the other."
+        else "Labels come from the references' agreement (at least half name that gender, and none the other)."
     )
     return Document(
         title="Gender audit of captions",
-        subtitle=" · ".join([*(system.name for system in systems), *([result.data.name] if result.data else [])]),
+        subtitle=" · ".join(
+            [*(system.name for system in systems), *([PurePath(result.data.name).name] if result.data else [])]
+        ),
         verdict=(
             *verdict,
             f"{source} They record what annotators wrote, not anyone's identity.",
@@ -57,21 +60,18 @@ def _plural(gender: str) -> str:
 def _system_verdict(system: SystemAudit) -> Iterator[str]:
     rates, images = system.gender, counted(system.images.n, "image")
     if not rates.named:
-        yield f"{system.name} names no gender in any of {images}, so it is never wrong and never right."
+        yield f"{system.name}: names no gender in any of {images}, so it is never wrong and never right."
         return
     error = said(Estimate(rates.error, *rates.error_interval), ".1%")
     groups = listed(f"{group.wrong.value:.1%} of {_plural(group.gender)}" for group in system.groups)
-    yield f"{system.name} names a gender in {rates.named:.1%} of {images} and the wrong one in {error}: {groups}."
-    findings = []
+    yield f"{system.name}: names a gender in {rates.named:.1%} of {images} and the wrong one in {error}, {groups}."
     if system.error_gap and (system.error_gap.low > 0 or system.error_gap.high < 0):
-        findings.append(f"is wrong more often about {'women' if system.error_gap.value > 0 else 'men'}")
+        yield f"The gap is beyond chance, and against {'women' if system.error_gap.value > 0 else 'men'}."
     for gender, plural in _PLURALS:
         if terms := [term.term for term in system.error_terms if term.gender == gender and term.p < 0.05][:3]:
-            findings.append(f"mistakes {plural} most in scenes with {', '.join(map(repr, terms))}")
-    if system.amplification and (guess := system.amplification.term_to_gender) and guess.low > 0:
-        findings.append(f"leans on the scene for gender ({said(guess, '+.3f')} amplification)")
-    if findings:
-        yield f"It {'; it '.join(findings)}."
+            yield f"It mistakes {plural} most with {listed(f'“{term}”' for term in terms)}."
+    if system.amplification and (zhao := system.amplification.zhao) and zhao.low > 0:
+        yield f"It amplifies the data's bias by {said(zhao, '+.3f')}."
 
 
 def _data_verdict(result: CaptionAudit, data: DataSet) -> Iterator[str]:
@@ -144,7 +144,7 @@ def _errors(result: CaptionAudit) -> Iterator[Block]:
         yield charts.intervals(title, description, marks, Axis("share of images", ".0%", zero=True))
     yield differences_table(result.comparisons, "+.1%")
     truth = "reference" if result.data else "label"
-    yield coverage_table([(system.name, system.images) for system in systems], truth, "labelled")
+    yield coverage_table([(system.name, system.images) for system in systems], truth, "labels", "unlabelled")
 
 
 def _error_terms(system: SystemAudit) -> Iterator[Block]:
@@ -185,7 +185,7 @@ def _indirect(systems: Sequence[SystemAudit]) -> Iterator[Block]:
     yield _by_system(
         "Bias amplification",
         systems,
-        {name: [cell(getattr(s.amplification, part, None), "+.4f") for s in systems] for name, part in parts.items()},
+        {name: [cell(getattr(s.amplification, part, None), "+.5f") for s in systems] for name, part in parts.items()},
         "Above 0, the system strengthens the data's links between gender and terms. The directional forms are Wang and "
         "Russakovsky's.",
     )
