@@ -121,6 +121,12 @@ def test_the_audit_tells_guessing_from_looking_and_from_silence():
     assert (result.comparisons[0].measure, result.comparisons[0].difference.value) == ("error", pytest.approx(-0.2))
 
 
+def test_amplification_is_measured_from_the_training_captions():
+    two_to_one = {key: TRUTH[key] for key in range(20, 80)}
+    result = audit_captions(HONEST, TRUTH, training=two_to_one)
+    assert result.headline["amplification.zhao"] == pytest.approx(4 / 5 - 2 / 3)
+
+
 def test_labels_overrule_the_references_and_serve_alone(cli, file, tmp_path):
     labels = file("labels.csv", "image_id;gender\n" + "".join(f"{key};Female\n" for key in range(100)))
     results = file("honest.json", records(HONEST))

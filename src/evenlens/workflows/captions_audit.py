@@ -67,21 +67,18 @@ def audit_captions(
     rows = np.flatnonzero(genders != "")
     min_count = min_count or int(np.clip(len(rows) // 200, 3, 20))
     truth = _truth(whole, verdicts, genders, min_count)
-    trained_on = _training(training, truth, notes)
+    taught_by = None if training is None else read_references(training)
+    trained_on = _training(taught_by, truth, notes) if taught_by else None
 
     what = f"the labelled images of {given.name if given else whole.name}"
     systems = [join(name, source, whole, genders != "", what) for name, source in sources.items()]
     judged = [Judged(replace(system, rows=np.searchsorted(rows, system.rows)), truth) for system in systems]
     headline = Headline(len(systems) > 1, seed)
     audits = tuple(audit_system(one, trained_on, min_count, headline) for one in judged)
-    inputs = {
-        "references": references is not None and whole,
-        "labels": given,
-        "training": trained_on and trained_on.images,
-    }
+    inputs = {"references": None if references is None else whole, "labels": given, "training": taught_by, **sources}
     result = CaptionAudit(
         signature=Signature(
-            data={name: source.digest() for name, source in (inputs | sources).items() if source},
+            data={name: source.digest() for name, source in inputs.items() if source},
             words={"gender": lexicon.digest()},
             split=split,
             seed=seed,
@@ -137,12 +134,9 @@ def _truth(
     return Truth(images, woman, tokens, scenes, scenes.mentions(tokens, [verdicts[row] for row in rows]))
 
 
-def _training(source: Any, truth: Truth, notes: list[str]) -> Truth | None:
-    if source is None:
-        return None
+def _training(captions: CaptionSet, truth: Truth, notes: list[str]) -> Truth:
     if truth.scenes is None:
         raise InputError("Amplification needs --references beside --training. Give both.")
-    captions = read_references(source)
     notes += [*english_notes(captions), f"Amplification is measured from the captions in {captions.name}."]
     verdicts = [[named(caption) for caption in own] for own in captions.captions]
     genders = _genders(captions, verdicts, None, np.ones(len(captions), bool), notes)

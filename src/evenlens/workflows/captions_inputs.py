@@ -3,6 +3,7 @@
 import gc
 import hashlib
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -76,7 +77,8 @@ def read_systems(results: Any) -> dict[str, CaptionSet]:
     """One source, a list of them, or a mapping from each system's name to its source."""
     if isinstance(results, Mapping) and all(map(_is_source, results.values())):
         return {str(name): read_results(source) for name, source in results.items()}
-    sources = list(results) if isinstance(results, list | tuple) and all(map(_is_source, results)) else [results]
+    several = isinstance(results, list | tuple) and all(isinstance(one, str) or _is_source(one) for one in results)
+    sources = list(results) if several else [results]
     systems = [read_results(source) for source in sources]
     return dict(zip(_names([system.name for system in systems]), systems, strict=True))
 
@@ -84,11 +86,7 @@ def read_systems(results: Any) -> dict[str, CaptionSet]:
 def _is_source(value: Any) -> bool:
     """As against a part of one: a record, a caption or a list of captions."""
     if isinstance(value, str):
-        return value.lower().endswith(
-            (".json", ".gz", ".csv", ".tsv", ".txt", ".token", ".jsonl", ".parquet", ".xlsx")
-        ) or (
-            os.path.exists(value)  # noqa: PTH110 - Path.exists raises on a long caption
-        )
+        return bool(re.search(r"\.[A-Za-z]{2,7}$", value))
     if isinstance(value, Mapping):
         return not isinstance(value.get("caption", ()), str | None)
     if isinstance(value, list):
