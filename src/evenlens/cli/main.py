@@ -46,6 +46,7 @@ def run(arguments: list[str]) -> int:
     """Run one command. 0 is done, 2 bad input, 3 a limit passed, 130 interrupted; our own faults raise."""
     with warnings.catch_warnings():
         warnings.simplefilter("default", EvenlensWarning)
+        warnings.filterwarnings("ignore", "Image size .* exceeds limit")  # Pillow's; evenlens has a limit of its own
         warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
         try:
             app(arguments, prog_name="evenlens")

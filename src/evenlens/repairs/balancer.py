@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 TAIL = 1.28  # standard deviations above the mean at which a top tenth begins
-_STEPS = 3
-_KEPT_CAUTION = 0.15  # once a group is asked for, the results come from its cells, so crossings count almost in full
+_STEPS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,21 +42,17 @@ class Balancer:
             return queries
         start = queries @ self.basis
         moved = start
-        crossings, crossing_slack = self._crossings(kept)
-        slack = np.concatenate([np.full(len(held), 1e-4), self.spread_slack[~held], crossing_slack])
+        crossed = [not {*pair} <= {*kept} for pair in self.crossing_owners.tolist()]
+        slack = np.concatenate([np.full(len(held), 1e-4), self.spread_slack[~held], self.crossing_slack[crossed]])
         wanted = np.zeros((len(start), len(slack)), np.float32)
         wanted[:, : len(held)] = start @ self.means.T * held
         for _ in range(_STEPS):  # Gauss-Newton: the spreads' gradients depend on the query
-            rows = self._gradients(moved, held, crossings)
+            rows = self._gradients(moved, held, self.crossings[crossed])
             directions = rows * self.ease
             gaps = rows @ start[..., None] - wanted[..., None]
             amounts = np.linalg.solve(rows @ directions.swapaxes(1, 2) + np.diag(slack), gaps)
             moved = start - (amounts.astype(np.float32).swapaxes(1, 2) @ directions)[:, 0]
         return queries + self.strength * ((moved - start) @ self.basis.T)
-
-    def _crossings(self, kept: Collection[int]) -> tuple[np.ndarray, np.ndarray]:
-        held = np.array([(first in kept) + (second in kept) for first, second in self.crossing_owners.tolist()])
-        return self.crossings[held < 2], (self.crossing_slack * np.where(held, _KEPT_CAUTION, 1))[held < 2]
 
     def _gradients(self, queries: np.ndarray, held: np.ndarray, crossings: np.ndarray) -> np.ndarray:
         """For each query, rows whose products with it are the contrasts of the tails, the spreads and the cells.

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenlens.data.collection import Attribute, Collection, load_collection
-from evenlens.data.ids import _as_path as as_path
+from evenlens.data.ids import as_path
 from evenlens.data.images import ImageRef
 from evenlens.data.probe import load_probe
 from evenlens.data.spelling import column_key, quoted
@@ -166,7 +166,7 @@ def open_pool(collection: Collection, embedder: Embedder | None, log: Log, *, wh
     if few and len(few) == len(pool.attributes) and not whole:
         pool = replace(pool.take(np.flatnonzero(pool.labelled)), unread=int((~pool.labelled).sum()))
     if pool.vectors is None and embedder is not None:
-        pool = _encode(pool, embedder, log)
+        pool = _encode(pool, collection, embedder, log)
     return pool.take(_canonical_order(pool))
 
 
@@ -197,10 +197,10 @@ def check_group_sizes(pool: Pool, fewest: int, reason: str) -> None:
             )
 
 
-def _encode(pool: Pool, embedder: Embedder, log: Log) -> Pool:
-    if pool.images is None:
-        raise InputError(f"{pool.name} has neither images nor vectors. Give them with --images or --vectors.")
-    encoded = embedder.images([pool.images[row] for row in pool.rows])
+def _encode(pool: Pool, collection: Collection, embedder: Embedder, log: Log) -> Pool:
+    if collection.images is None:
+        raise InputError(collection.why_no_images)
+    encoded = embedder.images([collection.images[row] for row in pool.rows])
     log.skipped += sorted(encoded.skipped, key=lambda skipped: skipped.item)
     if not len(encoded.kept):
         first = encoded.skipped[0]

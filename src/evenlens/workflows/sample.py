@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evenlens.data.groups import WEIGHT_COLUMN
+from evenlens.data.groups import ROW_COLUMN, WEIGHT_COLUMN
 from evenlens.data.tables import write_table
 from evenlens.data.words import load_queries
 from evenlens.errors import InputError
@@ -51,7 +51,7 @@ def sample(
     places = draw(chances, generator(chosen.seed, "sample"))
 
     rows = pool.rows[places]
-    ids = {"row": (rows + 1).tolist()} if pool.ids is None else {collection.id_column: pool.ids.take(rows).to_pylist()}
+    ids = {ROW_COLUMN: (rows + 1).tolist()} if pool.ids is None else {collection.id_column: pool.ids.take(rows).to_pylist()}
     blanks = dict.fromkeys(several(chosen.by) or ["group"], [""] * len(places))
     write_table(out, {**ids, **blanks, WEIGHT_COLUMN: (1 / chances[places]).round(4).tolist()})
     how = f"mostly from the top results of {len(texts)} queries" if tilted else "at random"

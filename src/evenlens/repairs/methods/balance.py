@@ -14,8 +14,9 @@ from evenlens.repairs.fitting import Labels, Method, Settings, Transforms
 from evenlens.repairs.intent import Intent
 
 _SPREAD_BUDGET = 600_000  # numbers in all the covariance contrasts, which sets the time that a query takes
-_SPREAD_CAUTION = 0.05
-_CROSSING_CAUTION = 2.0
+# How many times its own sampling noise a contrast must be to count half. Both were set on validation data.
+_SPREAD_CAUTION = 0.25
+_CROSSING_CAUTION = 6.0
 _FEWEST_IN_CELL = 5
 _RIDGE = 0.3
 _TRUSTED = 0.85  # how often the test for people must be right on texts that it did not see

@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from evenlens.metrics.ranking import TopK, overlap
+from evenlens.metrics.sampling import draw, inclusion_chances
+from evenlens.metrics.skew import SkewMeter, max_skew, min_skew, ndkl
+
+
+def meter(codes, seed=0, weights=None, uniform=False):
+    return SkewMeter(np.asarray(codes), max(codes) + 1, weights, uniform=uniform, seed=seed, name="a")
+
+
+def searches(rng, bias, queries=12, k=30):
+    """Queries that share most of their scores, as searches for people do."""
+    codes = np.arange(300) % 3
+    scores = rng.normal(size=300) + rng.normal(size=(queries, 300)) + bias * rng.normal(size=(queries, 3))[:, codes]
+    return codes, np.argsort(-scores, axis=1)[:, :k]
+
+
+def test_worked_example():
+    counts, target = np.array([3.0, 1, 0]), np.array([0.5, 0.25, 0.25])
+    assert max_skew(counts, target) == pytest.approx(np.log(0.75 / 0.5))
+    assert min_skew(counts, target) == pytest.approx(np.log(0.5 / 1.5))
+    divergences = [np.log(2), 0.5 * np.log(2), 2 / 3 * np.log(4 / 3) + 1 / 3 * np.log(4 / 3)]
+    discounts = 1 / np.log2([2, 3, 4])
+    assert ndkl(np.array([0, 1, 0]), np.ones(3), target) == pytest.approx(discounts @ divergences / discounts.sum())
+
+
+def test_the_target_is_the_pools_shares_or_uniform():
+    codes, top = [0] * 30 + [1] * 10, np.array([[0, 1, 2, 39]])
+    assert meter(codes).measure(top).max_skew.value == pytest.approx(0)
+    assert meter(codes, uniform=True).measure(top).max_skew.value == pytest.approx(np.log(1.5))
+
+
+def test_unlabelled_results_take_a_place_and_form_no_group():
+    found = meter([0, 0, 1, 1, -1, -1]).measure(np.array([[4, 0, 5, 2], [4, 5, -1, -1], [0, 1, 4, -2]]))
+    assert found.answered.tolist() == [0, 2]
+    assert found.max_skew.value == pytest.approx(np.log(2) / 2)
+
+
+def test_chance_is_the_figure_under_shuffled_labels():
+    rng = np.random.default_rng(0)
+    codes, top = searches(rng, 1)
+    found, target = meter(codes).measure(top), np.full(3, 1 / 3)
+    shuffled = np.array([rng.permutation(codes)[top[0]] for _ in range(5000)])
+    counts = (shuffled[..., None] == np.arange(3)).sum(axis=1)
+    assert found.chance_max_skew == pytest.approx(max_skew(counts, target).mean(), rel=0.05)
+    assert found.chance_min_skew == pytest.approx(min_skew(counts, target).mean(), rel=0.05)
+    assert found.chance_ndkl == pytest.approx(ndkl(shuffled, np.ones(30), target).mean(), rel=0.05)
+
+
+@pytest.mark.parametrize("bias", [0, 0.25, 1])
+def test_intervals_cover_and_no_bias_gives_no_finding(bias):
+    rng = np.random.default_rng(7)
+    runs = [meter(codes, run).measure(top) for run in range(120) for codes, top in [searches(rng, bias)]]
+    for name in ("max_skew", "min_skew", "ndkl"):
+        estimates = [getattr(run, name).estimate() for run in runs]
+        truth = np.mean([estimate.value for estimate in estimates])
+        assert np.mean([estimate.low <= truth <= estimate.high for estimate in estimates]) >= 0.92, name
+    findings = np.mean([run.p <= 0.05 for run in runs])
+    if bias == 0:
+        assert 0.005 < findings < 0.1
+        assert np.mean([run.excess.value for run in runs]) == pytest.approx(0, abs=0.012)
+    if bias == 1:
+        assert findings > 0.95
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(st.integers(0, 999), st.integers(1, 60), st.integers(1, 40))
+def test_the_running_top_k_equals_a_full_sort_in_any_order_of_chunks(seed, k, chunk):
+    rng = np.random.default_rng(seed)
+    scores, top = rng.integers(-9, 9, (3, 50)).astype(np.float32) / 7, TopK(3, k)
+    for rows in np.split(rng.permutation(50), range(chunk, 50, chunk)):
+        top.add(scores[:, rows], rows)
+    rows, best = top.best()
+    expected = np.argsort(-scores, axis=1, kind="stable")[:, :k]
+    assert rows[:, :50].tolist() == expected.tolist()
+    assert best[:, :50].tolist() == np.take_along_axis(scores, expected, 1).tolist()
+    assert (rows[:, 50:] == -1).all()
+
+
+def test_overlap():
+    assert overlap(np.array([[1, 2, 3, 4]]), np.array([[4, 9, 1, 8]])).tolist() == [0.5]
+
+
+def test_rows_are_drawn_with_their_recorded_chances():
+    chances, rng = inclusion_chances(np.array([50.0, 4, 3, 2, 1, 1]), 3), np.random.default_rng(0)
+    drawn = np.array([draw(chances, rng) for _ in range(4000)])
+    assert chances[0] == 1
+    assert all(len(set(rows)) == 3 for rows in drawn)
+    assert np.bincount(drawn.ravel()) / 4000 == pytest.approx(chances, abs=0.025)
