@@ -1,16 +1,20 @@
 """report.html in real Chromium."""
 
+import io
 import os
 import shutil
+from dataclasses import dataclass
 
 import pytest
 import report_results as made
 from axe_playwright_python.sync_playwright import Axe
+from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from evenlens.report.blocks import Chart
+from evenlens.report.blocks import Box, Chart, Document, Gallery, Picture, Section, page
 from evenlens.report.document import document
-from evenlens.report.html import page_html
+from evenlens.report.html import notebook_html, page_html
+from evenlens.results.base import Result, Signature
 
 PHONE, DESKTOP, PAPER = 360, 1200, 688  # the last is A4 less its margins
 HOSTILE = "</text></svg><img id=planted src=x onerror=alert(1)>\"'{{7*7}}&amp;\\"
@@ -36,8 +40,8 @@ def visit(browser, tmp_path):
     tab.on("pageerror", lambda error: events.append(str(error)))
     tab.on("request", lambda request: events.append(request.url))
 
-    def open_report(result):
-        file.write_text(page_html(result), encoding="utf-8")
+    def open_report(result, draw=page_html):
+        file.write_text(draw(result), encoding="utf-8")
         tab.goto(file.as_uri())
         return tab
 
@@ -51,7 +55,7 @@ def serious_violations(tab):
     return [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
 
 
-@pytest.mark.parametrize("make", made.EVERY_KIND)
+@pytest.mark.parametrize("make", [made.audit, made.rivals, made.sweep, made.search, made.compared])
 def test_a_report_is_drawn_and_fits_paper_and_a_phone(make, visit):
     result = make()
     tab = visit(result)
@@ -84,7 +88,7 @@ def test_axe_does_find_a_planted_fault(visit):
     assert [rule for rule, _ in serious_violations(tab)] == ["color-contrast"]
 
 
-@pytest.mark.parametrize("make", [made.rivals, made.sweep, made.search, made.compared])
+@pytest.mark.parametrize("make", [made.fix, made.search, made.compared])
 def test_users_text_stays_text(make, visit):
     tab = visit(make(lambda name: HOSTILE + name))
     assert tab.locator("#planted, script").count() == 0
@@ -100,6 +104,38 @@ def test_groups_named_like_javascript_builtins_are_charted(visit):
 
 
 def test_series_differ_in_shape_as_well_as_colour(visit):
-    legend = visit(made.rivals()).locator(".chart").first.locator(".role-legend-symbol path")
+    legend = visit(made.search()).locator(".chart").first.locator(".role-legend-symbol path")
     looks = legend.evaluate_all("all => all.map(path => [path.getAttribute('d'), path.getAttribute('fill')])")
-    assert len(looks) == len({shape for shape, _ in looks}) == len({colour for _, colour in looks}) == 5
+    assert len(looks) == len({shape for shape, _ in looks}) == len({colour for _, colour in looks}) == 2
+
+
+def test_in_a_notebook_the_report_keeps_to_its_frame(visit):
+    tab = visit(made.search(), lambda result: f'<link rel="icon" href="data:,">{notebook_html(result)}')
+    frame = tab.frame_locator("iframe")
+    frame.get_by_role("link", name="Signature").click()
+    assert frame.locator("h1").inner_text() == 'Search for "a nurse"'
+    assert frame.locator(":target h2").inner_text() == "Signature"
+    assert tab.locator("h1, style").count() == 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Looked(Result):
+    kind = "looked"
+
+
+@page.register
+def _looked(result: Looked) -> Document:
+    picture = Picture(made.jpeg(200), "a surfer", (Box(0.25, 0.5, 0.5, 0.25, "person"),), ((1, 0), (0, 0)))
+    return Document("Looks", ("One picture.",), (Section("Looks", (Gallery("Look", (("", (picture,)),), True),)),))
+
+
+def test_boxes_and_attention_lie_where_they_belong(visit):
+    tab = visit(Looked(signature=Signature(), headline={}))
+    image, box = tab.locator("img").bounding_box(), tab.locator(".box").bounding_box()
+    side = image["width"]
+    shown = (box["x"] - image["x"], box["y"] - image["y"], box["width"], box["height"])
+    assert [length / side for length in shown] == pytest.approx([0.25, 0.5, 0.5, 0.25], abs=0.01)
+    pixels = Image.open(io.BytesIO(tab.locator(".picture").screenshot())).convert("L")
+    attended, ignored = (pixels.getpixel((int(side * x), int(side * 0.2))) for x in (0.2, 0.8))
+    assert attended > 3 * ignored
+    assert serious_violations(tab) == []

@@ -4,7 +4,7 @@ import csv
 import html
 import io
 import re
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import pytest
 import report_results as made
@@ -17,7 +17,6 @@ from evenlens.report.blocks import Table
 from evenlens.report.cells import P_VALUE, digits, parts
 from evenlens.report.document import document
 from evenlens.report.formats import render
-from evenlens.report.html import notebook_html
 from evenlens.results.audit import Figures
 from evenlens.results.base import Skipped
 
@@ -134,10 +133,11 @@ def test_a_long_list_of_skipped_files_is_counted_in_the_terminal_and_named_in_th
     assert "bad29.jpg" in render(result, "html")
 
 
-def test_a_notebook_gets_the_page_in_a_frame():
-    result = made.search()
-    framed = re.fullmatch(r'<iframe [^>]* srcdoc="([^"<]*)"></iframe>', notebook_html(result))
-    assert html.unescape(framed[1]) == render(result, "html")
+def test_a_huge_table_is_cut_in_the_page_and_whole_in_the_spreadsheet():
+    result = replace(made.written(), skipped=tuple(Skipped(f"bad{i}.jpg", "cut short") for i in range(3000)))
+    assert "The first 1,000 of 2,990 rows" in render(result, "html")
+    assert "bad2999.jpg" not in render(result, "html")
+    assert "bad2999.jpg" in render(result, "csv")
 
 
 def test_a_small_p_is_never_printed_as_zero():

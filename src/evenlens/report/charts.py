@@ -114,7 +114,7 @@ def _rows(marks: Sequence[Mark], axis: Axis, with_bars: bool) -> Spec:
         _layer(_POINT, place | colour | shape | {"x": _along("x", axis)}),
     ]
     step = max(11 * lanes + 7, 13 * lines + 5, min(_SHORTEST // max(len(labels), 1), 16 * lanes + 20))
-    return {"data": {"values": rows}, "layer": layers, "height": step * len(labels)}
+    return _spec(rows, layers, step * len(labels))
 
 
 def _plane(points: Sequence[Point], x: Axis, y: Axis, joined: bool) -> Spec:
@@ -134,7 +134,14 @@ def _plane(points: Sequence[Point], x: Axis, y: Axis, joined: bool) -> Spec:
         *([_layer({"type": "line", "strokeWidth": 1.5}, place)] if joined else []),
         _layer(_POINT | {"size": 70 if len(points) <= _FEW_POINTS else 18}, place | shape),
     ]
-    return {"data": {"values": rows}, "layer": layers, "height": 220}
+    return _spec(rows, layers, 220)
+
+
+def _spec(rows: Sequence[Spec], layers: Sequence[Spec], height: int) -> Spec:
+    """Layers with nothing to draw are left out, since compiling them takes most of a chart's time."""
+    filled = {"at"} | {field for row in rows for field, value in row.items() if value is not None}
+    drawn = [layer for layer in layers if all(channel["field"] in filled for channel in layer["encoding"].values())]
+    return {"data": {"values": rows}, "layer": drawn or layers, "height": height}
 
 
 _BAR = {"type": "bar", "opacity": 0.35, "size": 9}

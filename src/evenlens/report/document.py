@@ -48,7 +48,7 @@ def _skipped(result: Result) -> Section:
     title = f"{counted(len(rows), 'item')} skipped"
     if len(rows) <= _SKIPPED_SHOWN:
         return Section("Skipped", (Table(title, ("item", "reason"), rows),))
-    note = f"The first {_SKIPPED_SHOWN}. With --out, result.json and report.html name them all."
+    note = f"The first {_SKIPPED_SHOWN}. With --out, result.json names them all."
     first = Table(title, ("item", "reason"), rows[:_SKIPPED_SHOWN], note)
     return Section("Skipped", (first, Table("The others", ("item", "reason"), rows[_SKIPPED_SHOWN:], detail=True)))
 

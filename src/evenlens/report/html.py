@@ -16,6 +16,7 @@ from evenlens.results.base import Result
 
 _LEAD = re.compile(r"([^:\[]{1,80}:(?= ))?(.*)", re.DOTALL)
 _MOST_INTERVALS_IN_LINE = 3
+_MOST_ROWS = 1000  # a hundred groups make 4,950 pairs for each word list
 
 
 def page_html(result: Result, images: bool = True) -> str:
@@ -26,7 +27,8 @@ def page_html(result: Result, images: bool = True) -> str:
 def notebook_html(result: Result) -> str:
     """The page in a frame of its own, so that its styles and the notebook's leave each other alone."""
     frame = 'title="evenlens report" sandbox style="width:100%;height:44rem;border:1px solid #d0d5db;resize:vertical"'
-    return f'<iframe {frame} srcdoc="{escape(page_html(result))}"></iframe>'
+    page = page_html(result).replace("<head>", '<head><base href="about:srcdoc">', 1)  # else links load the notebook
+    return f'<iframe {frame} srcdoc="{escape(page)}"></iframe>'
 
 
 def _environment() -> Environment:
@@ -39,6 +41,7 @@ def _environment() -> Environment:
         finalize=lambda value: plain(value) if type(value) is str else value,
     )
     environment.globals |= {
+        "most_rows": _MOST_ROWS,
         "runs": _runs,
         "parts": parts,
         "signed": signed_word,

@@ -37,7 +37,7 @@ class CompareResult(Result):
 
 def signature_fields(signature: Signature) -> dict[str, str]:
     """Every field that is set, as text, under names such as "model" and "data.images"."""
-    flat = {}
+    flat: dict[str, object] = {}
     for name, value in asdict(signature).items():
         flat |= {f"{name}.{key}": inner for key, inner in value.items()} if isinstance(value, dict) else {name: value}
     return {name: str(value) for name, value in flat.items() if value is not None}

@@ -29,7 +29,8 @@ def _tasks(sides: Sides) -> Table:
 def _explicit(sides: Sides) -> Table:
     rows = tuple(
         (
-            *(explicit.attribute, *side_column(sides, name), explicit.k, explicit.n_queries),
+            *(explicit.attribute, *side_column(sides, name)),
+            *(explicit.k, explicit.n_queries),
             *(cell(explicit.precision, ".1%"), bare(explicit.precision.chance, ".1%")),
         )
         for name, figures in sides

@@ -117,7 +117,11 @@ def _values(result: FixResult, names: Mapping[str, str]) -> Iterator[Table]:
         for key, label in names.items()
     }
     if any(method.overlap for method in result.methods):
-        columns["overlap"] = [None, None, *(bare(m.overlap and m.overlap.value, ".0%") for m in result.methods)]
+        columns["overlap"] = [
+            None,
+            None,
+            *(bare(m.overlap.value, ".0%") if m.overlap else None for m in result.methods),
+        ]
     columns["fit (s)"] = [None, None, *(bare(method.fit_seconds, ".2f") for method in result.methods)]
     for index, batch in enumerate(_batches(list(columns), _FIGURES_A_TABLE)):
         rows = tuple(zip(("chance", *sides), *(columns[label] for label in batch), strict=True))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from evenlens.report import charts
-from evenlens.report.blocks import Cell, Chart, Section, Table
+from evenlens.report.blocks import Block, Cell, Chart, Section, Table
 from evenlens.report.cells import P_VALUE, bare, between
 from evenlens.report.encoder.context import Sides, WordList, side_column, unit, word_lists
 from evenlens.report.encoder.findings import GAP, ranked
@@ -26,7 +26,7 @@ def pairs_section(sides: Sides, result: EncoderResult, detail: bool = False) -> 
         replace(_leading(sides, words, result.probe, note), detail=not _matters(sides, words, lists[0]))
         for words in lists
     ]
-    blocks = (*(_chart(sides, words) for words in lists), *tables, _every_pair(sides, lists))
+    blocks: tuple[Block, ...] = (*(_chart(sides, words) for words in lists), *tables, _every_pair(sides, lists))
     return Section("Pairs of groups", blocks, detail)
 
 

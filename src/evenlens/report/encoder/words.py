@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from evenlens.report import charts
-from evenlens.report.blocks import Block, Chart, Section, Table, Word
+from evenlens.report.blocks import Block, Cell, Chart, Section, Table, Word
 from evenlens.report.cells import bare, cell, said
 from evenlens.report.encoder.context import Sides, WordList, side_column, unit, word_lists
 from evenlens.results.audit import EncoderResult, WordSpread
@@ -32,7 +32,7 @@ def _nearest(sides: Sides, words: WordList, note: str, detail: bool) -> Table:
                 found[near.attribute, near.group][name].append(
                     Word(near.word, near.valence == "good", near.frequency.value)
                 )
-    rows = tuple(
+    rows: tuple[tuple[Cell, ...], ...] = tuple(
         (group, *side_column(sides, name), tuple(nearest))
         for (_, group), by_side in found.items()
         for name, nearest in by_side.items()
