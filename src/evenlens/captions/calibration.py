@@ -15,8 +15,6 @@ from evenlens.errors import InputError
 from evenlens.metrics.draws import proportion
 from evenlens.results.generation import OperatingPoint
 
-LEAST_CONFIDENCE = 0.9
-
 
 @dataclass(frozen=True)
 class Labelled:
@@ -31,15 +29,15 @@ class Labelled:
         return genders.pop() if len(genders) == 1 else None
 
 
-def choose_thresholds(images: Sequence[Labelled], error: float, model: ModelStamp) -> Thresholds:
+def choose_thresholds(images: Sequence[Labelled], error: float, confidence: float, model: ModelStamp) -> Thresholds:
     """Each gender gets its own limit: the loosest that misnames at most `error` of the other gender's images.
 
-    Neither limit admits a verdict under LEAST_CONFIDENCE, so an easy set of images still leaves room for "person".
+    Neither limit admits a verdict under `confidence`, so an easy set of images still leaves room for "person".
     """
     slope, intercept = _logistic_fit(images)
     as_women = [min(image.scores, default=-math.inf) for image in images if image.gender == "man"]
     as_men = [-max(image.scores, default=math.inf) for image in images if image.gender == "woman"]
-    sure = float(logit(LEAST_CONFIDENCE))
+    sure = float(logit(confidence))
     woman_above = max(_admitting(as_women, error), (sure - intercept) / slope)
     man_below = min(-_admitting(as_men, error), (-sure - intercept) / slope)
     return Thresholds(model.name, model.revision, error, len(images), man_below, woman_above, slope, intercept)
@@ -51,18 +49,20 @@ def halves(images: Sequence[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
     return [image for some in by_gender for image in some[0::2]], [image for some in by_gender for image in some[1::2]]
 
 
-def held_out(images: Sequence[Labelled], error: float, model: ModelStamp) -> list[OperatingPoint]:
+def held_out(images: Sequence[Labelled], error: float, confidence: float, model: ModelStamp) -> list[OperatingPoint]:
     """For each gender, the shares named and misnamed when each half is judged by the other half's thresholds."""
     first, second = halves(images)
     outcomes = []
     for fitting, judged in ((first, second), (second, first)):
-        thresholds = choose_thresholds(fitting, error, model)
+        thresholds = choose_thresholds(fitting, error, confidence, model)
         outcomes += [(image.gender, image.named(thresholds)) for image in judged]
     points = []
     for gender in GENDERS:
         named = [name for label, name in outcomes if label == gender]
         some, wrong = sum(name is not None for name in named), sum(name not in (None, gender) for name in named)
-        points.append(OperatingPoint(error, gender, len(named), *(proportion(k, len(named)) for k in (some, wrong))))
+        points.append(
+            OperatingPoint(confidence, gender, len(named), *(proportion(k, len(named)) for k in (some, wrong)))
+        )
     return points
 
 

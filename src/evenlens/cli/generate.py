@@ -61,7 +61,7 @@ def train(
     ] = None,
     debias: Annotated[bool, Option("--debias", help="First remove those vectors' gender direction.")] = False,
     backbone: Backbone = None,
-    epochs: Annotated[int, Option(help="The most passes over the data.", min=1)] = 12,
+    epochs: Annotated[int, Option(help="The most passes over the data.", min=1)] = 9,
     patience: Annotated[int, Option(help="Stop after this many epochs with no lower dev loss.", min=1)] = 2,
     batch_size: Annotated[int | None, Option(help="Images a step. Default: 20, fewer on small data.", min=1)] = None,
     min_count: Annotated[
@@ -213,6 +213,7 @@ def calibrate(
     images: Images,
     labels: Annotated[Path, Option(help="A table of image and gender (woman or man).", metavar="TABLE")],
     error: Annotated[float, Option(help="The share of each gender's images that may be misnamed.")] = 0.01,
+    confidence: Annotated[float, Option(help="Say 'person' under this confidence, whatever --error allows.")] = 0.65,
     detector: Detector = None,
     boxes: Boxes = None,
     model: Model = None,
@@ -231,7 +232,15 @@ def calibrate(
 
     deliver(
         lambda: calibrate_identifier(
-            images, labels, error=error, detector=detector, boxes=boxes, model=model, device=device, out=out
+            images,
+            labels,
+            error=error,
+            confidence=confidence,
+            detector=detector,
+            boxes=boxes,
+            model=model,
+            device=device,
+            out=out,
         ),
         out=out,
         fail_above=fail_above,

@@ -93,6 +93,12 @@ def _from_coco(content: Any, name: str) -> list[BoxedImage]:
     if found.categories and not people:
         names = listed(category.name for category in found.categories)
         raise InputError(f"{name} has no category called 'person'. It has: {names}.")
+    numbered = {str(entry.category_id) for entry in found.annotations}
+    if not found.categories and "0" in numbered:
+        raise InputError(
+            f"{name} has a category 0 and no names, but in COCO's numbering people are category 1. "
+            "Add its categories, or keep the people alone and remove category_id."
+        )
     images = {
         str(image.id): BoxedImage(
             image.id, image.file_name, (w, h) if (w := image.width) and (h := image.height) else None

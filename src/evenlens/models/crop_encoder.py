@@ -17,7 +17,7 @@ class CropEncoder:
     def __init__(self, model: StrPath | Encoder | None, device: str | None) -> None:
         self._embedder = Embedder(model, device=device)
         key = plan(model, "en", device).key
-        self._store = Store.named("people", f"crops-{key}") if key else None
+        self._store = Store.of_vectors(f"crops-{key}") if key else None
         self.stamp = self._embedder.stamp
         self.name = self.stamp.name
 

@@ -35,7 +35,7 @@ class Describer:
         self._half = HalfPrecision(choose_device(device))
         self._batches = ShrinkingBatch(8 if self._half.device.type == "cpu" else 32)
         self.prompt = prompt or DEFAULT_PROMPT
-        self._store = Store.named("captions", self._folder.key(self._half.name, self.prompt, MAX_TOKENS))
+        self._store = Store.of_vectors(f"captions-{self._folder.key(self._half.name, self.prompt, MAX_TOKENS)}")
         self.name = self._folder.name
         self.revision = self._folder.weights_hash
 

@@ -28,7 +28,7 @@ class PersonDetector:
         self._folder = ModelFolder(model or DEFAULT_DETECTOR, "--detector", cure)
         self._half = HalfPrecision(choose_device(device))
         self._batches = ShrinkingBatch(1 if self._half.device.type == "cpu" else _GPU_BATCH)
-        self._store = Store.named("people", self._folder.key(self._half.name, _SIZE, LEAST_SCORE))
+        self._store = Store.of_vectors(f"people-{self._folder.key(self._half.name, _SIZE, LEAST_SCORE)}")
         self.name = self._folder.name
         self.revision = self._folder.weights_hash
 

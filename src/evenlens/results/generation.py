@@ -149,9 +149,9 @@ class GuessingResult(Result):
 
 @dataclass(frozen=True)
 class OperatingPoint:
-    """On held-out images of one gender, with thresholds chosen for the `stated` error on the other half."""
+    """On held-out images of one gender, with thresholds chosen on the other half for this least `confidence`."""
 
-    stated: float
+    confidence: float
     gender: str
     n: int
     named: Estimate
@@ -163,6 +163,7 @@ class CalibrationResult(Result):
     kind = "calibration"
 
     error: float
+    confidence: float
     man_below: float
     woman_above: float
     file: str | None

@@ -20,7 +20,7 @@ from evenlens.results.generation import CalibrationResult
 from evenlens.workflows.generate_job import plan_job
 from evenlens.workflows.generate_parts import BoxFinder
 
-CURVE = (0.0, 0.01, 0.02, 0.05, 0.1)
+CURVE = (0.5, 0.65, 0.8, 0.9, 0.95, 0.99)
 LEAST_IMAGES = 10
 
 
@@ -29,6 +29,7 @@ def calibrate_identifier(
     labels: Any,
     *,
     error: float = 0.01,
+    confidence: float = 0.65,
     detector: StrPath | Detector | None = None,
     boxes: StrPath | None = None,
     model: StrPath | Encoder | None = None,
@@ -37,10 +38,13 @@ def calibrate_identifier(
 ) -> CalibrationResult:
     """Choose thresholds that misname at most `error` of each gender's images, and write `out`/thresholds.json.
 
-    The thresholds come from all the images. The reported rates come from two folds, and so are held out.
+    No verdict is given under `confidence`. The thresholds come from all the images, and the reported rates from
+    two folds, so that they are held out.
     """
     if not 0 <= error < 0.5:
         raise InputError(f"--error is a fraction from 0 to under 0.5, such as 0.01 for 1%, not {error:g}.")
+    if not 0.5 <= confidence < 1:
+        raise InputError(f"--confidence is a fraction from 0.5 to under 1, such as 0.9, not {confidence:g}.")
     if out is not None:
         check_writable(out)
     job = plan_job(images, labels=labels, boxes=boxes)
@@ -52,8 +56,8 @@ def calibrate_identifier(
         for item, picture, found in zip(items, pictures, finder.find([i.image for i in items], pictures), strict=True):
             labelled.append(Labelled(item.label, _foreground_scores(picture, found, scorer)))
     _check_counts([image.gender for image in labelled])
-    thresholds, stamp = choose_thresholds(labelled, error, encoder.stamp), encoder.stamp
-    curve = [point for stated in sorted({*CURVE, error}) for point in held_out(labelled, stated, stamp)]
+    thresholds, stamp = choose_thresholds(labelled, error, confidence, encoder.stamp), encoder.stamp
+    curve = [point for least in sorted({*CURVE, confidence}) for point in held_out(labelled, error, least, stamp)]
     file = out and str(Path(out) / THRESHOLDS_FILE)
     if file:
         write_thresholds(file, thresholds)
@@ -65,17 +69,18 @@ def calibrate_identifier(
             backend=stamp.backend,
             data=job.data,
             split="two folds",
-            settings=finder.settings | {"error": error},
+            settings=finder.settings | {"error": error, "confidence": confidence},
         ),
         headline={
             f"{point.gender}.{key}": getattr(point, key).value
             for point in curve
-            if point.stated == error
+            if point.confidence == confidence
             for key in ("named", "error")
         },
         notes=tuple(job.notes),
         skipped=tuple(job.skipped),
         error=error,
+        confidence=confidence,
         man_below=thresholds.man_below,
         woman_above=thresholds.woman_above,
         file=file or None,

@@ -5,10 +5,9 @@ from pathlib import Path
 
 from PIL.Image import Image
 
-from evenlens.data.captions import CaptionSet
 from evenlens.data.ids import match_ids
 from evenlens.data.images import IMAGE_SUFFIXES, ImageRef, UnreadableImage, list_images
-from evenlens.data.spelling import label_key, listed, quoted
+from evenlens.data.spelling import listed, quoted
 from evenlens.errors import InputError
 from evenlens.files import StrPath
 from evenlens.models.devices import usable_cores
@@ -17,7 +16,6 @@ from evenlens.progress import progress
 from evenlens.results.base import Skipped
 
 CHUNK = 16
-_SAME_SPLIT = (("train", "training", "restval"), ("dev", "val", "valid", "validation"), ("test", "testing"))
 
 
 def images_in(source: StrPath) -> list[ImageRef]:
@@ -41,22 +39,6 @@ def rows_among(
             f"{listed((image.name for image in images), 3)}. Give the images that the file was made for."
         )
     return rows
-
-
-def split_key(name: str | None) -> str | None:
-    key = label_key(name or "")
-    return next((names[0] for names in _SAME_SPLIT if key in names), key or None)
-
-
-def in_split(captions: CaptionSet, split: str | None) -> CaptionSet:
-    if split is None:
-        return captions
-    rows = [row for row, name in enumerate(captions.splits) if split_key(name) == split_key(split)]
-    if not rows:
-        known = sorted(set(filter(None, captions.splits)))
-        has = f"It has {listed(known)}" if known else "It names no splits, so leave --split out"
-        raise InputError(f"{captions.name} has no image in the split {quoted(split)}. {has}.")
-    return captions.take(rows)
 
 
 def readable(refs: Sequence[ImageRef], skipped: list[Skipped], what: str) -> Iterator[tuple[list[int], list[Image]]]:

@@ -14,7 +14,8 @@ from evenlens.files import StrPath
 from evenlens.models.memo import pixel_key
 from evenlens.models.store import key_of
 from evenlens.results.base import Skipped
-from evenlens.workflows.generate_inputs import images_in, in_split, readable, rows_among
+from evenlens.workflows.captions_inputs import in_split
+from evenlens.workflows.generate_inputs import images_in, readable, rows_among
 from evenlens.workflows.generate_parts import BoxFile
 
 THUMBNAIL = 384
@@ -74,14 +75,18 @@ def plan_job(
     if references is not None:
         whole = read_references(references)
         files = {str(key): file for key, file in zip(whole.ids, whole.files, strict=True) if file}
-        sets["references"] = in_split(whole, split)
+        sets["references"] = whole.take(in_split(whole, split).nonzero()[0])
     box_file = BoxFile(boxes, present, images, files) if boxes else None
     ids = {name: entry.id for name, entry in box_file.entries.items() if entry.id != name} if box_file else {}
     files = {str(key): name for name, key in ids.items()} | files
     if results is not None:
         sets["results"] = read_results(results)
     if labels is not None:
-        sets["labels"] = replace(read_results(dict(read_labels(labels))), name="--labels")
+        table = read_labels(labels)
+        as_captions = read_results(
+            [{"image_id": k, "caption": g} for k, g in zip(table.ids, table.genders, strict=True)]
+        )
+        sets["labels"] = replace(as_captions, name=table.name, notes=table.notes)
     texts: dict[str, dict[str, tuple[str, ...]]] = {}
     for role, captions in sets.items():
         names = [file or files.get(str(key)) for key, file in zip(captions.ids, captions.files, strict=True)]

@@ -11,7 +11,7 @@ from evenlens.captions.debias import PAIRED_WORDS, debias
 from evenlens.captions.language import require_english
 from evenlens.captions.lexicon import LEXICON
 from evenlens.captions.neutral import neutralize
-from evenlens.data.captions import CaptionSet, read_references
+from evenlens.data.captions import CaptionSet, read_references, read_results
 from evenlens.data.images import ImageRef
 from evenlens.data.word_vectors import read_word_vectors
 from evenlens.errors import InputError
@@ -19,16 +19,19 @@ from evenlens.files import StrPath, check_writable
 from evenlens.metrics.draws import generator
 from evenlens.models.devices import best_precision, choose_device
 from evenlens.models.sat.backbone import Backbone
+from evenlens.models.sat.captioner import SatCaptioner
 from evenlens.models.sat.checkpoint import CAPTIONER_FILE
 from evenlens.models.sat.fit import Described, fit_captioner
 from evenlens.models.sat.training import STATE_FILE, Plan
 from evenlens.models.sat.vocabulary import Vocabulary
 from evenlens.models.store import key_of
-from evenlens.results.base import Signature, Skipped
+from evenlens.results.base import Estimate, Signature, Skipped
 from evenlens.results.training import SplitScores, TrainingResult
-from evenlens.workflows.generate_inputs import images_in, readable, rows_among, split_key
+from evenlens.workflows.captions_score import score_captions
+from evenlens.workflows.generate_inputs import images_in, readable, rows_among
 
 MOST_DEV_IMAGES = 1000
+_SPLIT_NAMES = {"training": "train", "restval": "train", "val": "dev", "valid": "dev", "validation": "dev"}
 BATCH_SIZE = 20
 LEAST_BATCHES = 25  # a small data set gets smaller batches, so that an epoch is still enough steps to learn from
 
@@ -48,7 +51,7 @@ def train_captioner(
     embeddings: StrPath | None = None,
     debias: bool = False,
     backbone: str | None = None,
-    epochs: int = 12,
+    epochs: int = 9,
     patience: int = 2,
     batch_size: int | None = None,
     min_count: int | None = None,
@@ -80,9 +83,7 @@ def train_captioner(
     cnn = Backbone(backbone, device)
     train, dev = _with_grids(splits, cnn, skipped, notes)
     batch_size = batch_size or min(BATCH_SIZE, 2 + len(train) // LEAST_BATCHES)
-    start = [(word, vector.tobytes()) for word, vector in sorted(vectors.items())]
-    data = [[(grid.name, texts) for grid, texts in part] for part in (train, dev)]
-    fingerprint = key_of(repr((data, vocabulary.words, start, cnn.weights_hash, neutral, batch_size, seed))).hex()
+    fingerprint = _fingerprint((train, dev), vocabulary, vectors, cnn.weights_hash, neutral, batch_size, seed)
     if restart:
         (folder / STATE_FILE).unlink(missing_ok=True)
     plan = Plan(fingerprint, epochs, patience, batch_size, seed)
@@ -98,7 +99,9 @@ def train_captioner(
         folder=folder,
     )
     best = min(history, key=lambda epoch: epoch.dev_loss)
-    scores: list[SplitScores] = []
+    captioner = SatCaptioner(folder / CAPTIONER_FILE, device)
+    scores = [_scores(split, splits[split], captioner, seed) for split in ("dev", "test") if splits[split]]
+    scores = [part for part in scores if part.scores]  # one image alone has no interval
     settings = {"neutral": neutral, "debias": debias, "batch_size": batch_size, "min_count": min_count}
     return TrainingResult(
         signature=Signature(
@@ -112,7 +115,7 @@ def train_captioner(
         headline={"dev.loss": best.dev_loss}
         | {f"{part.split}.{name}": score.value for part in scores for name, score in part.scores.items()},
         notes=tuple(notes),
-        skipped=tuple(dict.fromkeys(skipped)),
+        skipped=tuple(skipped),
         checkpoint=str(folder / CAPTIONER_FILE),
         neutral=neutral,
         images=len(train),
@@ -130,7 +133,7 @@ def _splits(
     rows = rows_among(present, captions.ids, captions.files, captions.name, images)
     if absent := rows.count(-1):
         notes.append(f"Images of {captions.name} that are not in {images}, and so left out: {absent:,}.")
-    names = [split_key(name) for name in captions.splits]
+    names = [name and _SPLIT_NAMES.get(name.lower(), name.lower()) for name in captions.splits]
     unnamed = None if "train" in names else "train"
     splits: dict[str, list[_Captioned]] = {"train": [], "dev": [], "test": []}
     for row, name, texts in sorted(zip(rows, names, captions.captions, strict=True), key=lambda entry: entry[0]):
@@ -180,3 +183,24 @@ def _with_grids(
     if len(kept) < len(train):
         notes.append(f"Training images left out as copies of held-out ones: {len(train) - len(kept):,}.")
     return kept, dev
+
+
+def _fingerprint(
+    splits: Sequence[list[Described]], vocabulary: Vocabulary, vectors: dict[str, np.ndarray], *settings: object
+) -> str:
+    start = [(word, vector.tobytes()) for word, vector in sorted(vectors.items())]
+    data = [[(grid.name, texts) for grid, texts in split] for split in splits]
+    return key_of(repr((data, vocabulary.words, start, *settings))).hex()
+
+
+def _scores(split: str, items: Sequence[_Captioned], captioner: SatCaptioner, seed: int) -> SplitScores:
+    results, references = [], []
+    for rows, pictures in readable([item.image for item in items], [], f"Captioning {split} images"):
+        for row, caption in zip(rows, captioner.caption(pictures), strict=True):
+            results.append({"image_id": row, "caption": caption})
+            references += [{"image_id": row, "caption": text} for text in items[row].captions]
+    (system,) = score_captions(
+        {split: read_results(results)}, read_references(references), meteor=False, seed=seed
+    ).systems
+    scores = {name: Estimate(system.scores[name] or 0.0, *interval) for name, interval in system.intervals.items()}
+    return SplitScores(split, len(results), scores)

@@ -62,7 +62,7 @@ class SatCaptioner:
         self.name = str(file)
         self.revision = weights_digest([file])[:16]
         settings = (self.revision, self._card, self._backbone.cache.name, beams, LENGTH_POWER)
-        self._store = Store.named("captions", key_of(repr(settings)).hex()[:32])
+        self._store = Store.of_vectors(f"captions-{key_of(repr(settings)).hex()[:32]}")
 
     def caption(self, images: Sequence[Image]) -> list[str]:
         return [caption.text for caption in self.attend(images)]

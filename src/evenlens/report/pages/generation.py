@@ -4,7 +4,7 @@ from collections import Counter
 
 from evenlens.report.blocks import Document, Gallery, Picture, Section, Table, page
 from evenlens.report.cells import counted, said
-from evenlens.report.pages.generation_parts import PERCEIVED, boxes_of, heat_of, naming_table
+from evenlens.report.pages.generation_parts import BRACKETS, PERCEIVED, boxes_of, heat_of, naming_table
 from evenlens.results.generation import CaptionedImage, GenerationResult
 
 _LISTED = 20
@@ -32,7 +32,8 @@ def _generation(result: GenerationResult) -> Document:
     limits = [PERCEIVED, "Nothing here says whether the captions are right: `captions score` and `captions audit` do."]
     if result.gender == "identify":
         limits.append("A box holds some of the scene and sometimes another person, and both can sway a verdict.")
-    return Document("Generated captions", tuple(verdict), sections, tuple(limits), f"--gender {result.gender}")
+    subtitle = f"{result.captioner} · --gender {result.gender}"
+    return Document("Generated captions", tuple(verdict), sections, tuple(limits), subtitle, BRACKETS)
 
 
 def _listing(result: GenerationResult) -> Table:

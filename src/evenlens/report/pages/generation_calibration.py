@@ -13,7 +13,7 @@ def _calibration(result: CalibrationResult) -> Document:
         f"Of {counted(point.n, 'held-out image')} labelled {point.gender}, {said(point.named, '.1%')} get a perceived "
         f"gender and {said(point.error, '.1%')} the wrong one."
         for point in result.curve
-        if point.stated == result.error
+        if point.confidence == result.confidence
     ]
     saved = f"Pass them as --thresholds {result.file}." if result.file else "Give --out to save them."
     verdict.append(
@@ -21,18 +21,18 @@ def _calibration(result: CalibrationResult) -> Document:
         f"{result.man_below:.3f}, woman above {result.woman_above:.3f}. {saved}"
     )
     rows = tuple(
-        (point.gender, bare(point.stated, ".1%"), cell(point.named, ".1%"), cell(point.error, ".1%"))
+        (point.gender, bare(point.confidence, ".0%"), cell(point.named, ".1%"), cell(point.error, ".1%"))
         for point in sorted(result.curve, key=lambda point: point.gender)
     )
     table = Table(
         "Error against share named",
-        ("label", "stated error", "named", "wrong"),
+        ("label", "least confidence", "named", "wrong"),
         rows,
         note=f"Each half of the images is judged with thresholds chosen on the other. {BRACKETS}",
     )
     chart = charts.curves(
         "Error against share named",
-        "Each point is one stated error. The curve ends where verdicts would fall under 90% confidence.",
+        "Each point is one --confidence. The curve ends where the stated error sets the thresholds.",
         [
             charts.Point(
                 point.named.value, point.error.value, point.gender, y_interval=(point.error.low, point.error.high)

@@ -37,7 +37,7 @@ def _guessing(result: GuessingResult) -> Document:
         sections.append(_annotators(result))
         limits.append("People see more than Identify does: its list is of images to look at, not of proven guesses.")
     subtitle = " · ".join(filter(None, [result.captioner, counted(result.n, "image")]))
-    return Document("Evidence of guessing", tuple(verdict), tuple(sections), tuple(limits), subtitle)
+    return Document("Evidence of guessing", tuple(verdict), tuple(sections), tuple(limits), subtitle, BRACKETS)
 
 
 def _greyed_verdict(greyed: Greyed) -> list[str]:
@@ -63,7 +63,7 @@ def _greyed(result: GuessingResult, greyed: Greyed) -> Section:
 
 def _attention(result: GuessingResult) -> Section:
     rows = tuple((row.words, row.n, cell(row.share, ".1%"), bare(row.share.chance, ".1%")) for row in result.attention)
-    table = Table("Attention on people", ("while writing", "images", "attention", "area"), rows, note=BRACKETS)
+    table = Table("Attention on people", ("while writing", "images", "attention", "area"), rows)
     chart = charts.intervals(
         "Attention on people",
         "The tick is the share of the picture that people cover, which is what evenly spread attention would give.",
@@ -85,7 +85,7 @@ def _attention(result: GuessingResult) -> Section:
 
 def _annotators(result: GuessingResult) -> Section:
     rows = tuple((_PLURAL[row.gender], row.n, cell(row.share, ".1%")) for row in result.unseen or ())
-    table = Table("Images whose references agree", ("all name", "images", "Identify can't tell"), rows, note=BRACKETS)
+    table = Table("Images whose references agree", ("all name", "images", "Identify can't tell"), rows)
     title = "Every reference names a gender that Identify can't tell"
     return Section("The annotators", (table, *_guesses(result, title, result.annotator_guesses)))
 

@@ -15,7 +15,7 @@ def naming_table(title: str, systems: Iterable[Naming]) -> Table:
         (system.name, system.n, *(cell(share, ".1%") for share in (system.woman, system.man, system.both)))
         for system in systems
     )
-    return Table(title, ("captions", "images", "women only", "men only", "both"), rows, note=BRACKETS)
+    return Table(title, ("captions", "images", "women only", "men only", "both"), rows)
 
 
 def boxes_of(people: Sequence[PersonFound], width: int, height: int) -> tuple[Box, ...]:

@@ -1,0 +1,185 @@
+"""Identify's published figures, and the script that makes its default thresholds.
+
+    python benchmarks/quality/identify.py DATA [--only PART]... [--write-default]
+
+DATA holds coco/ (sample.zip, sample_gender.csv, sample_captions.json.gz, sample_persons.json.gz, results/) and
+fairface/ (val.csv, val.siglip.npy).
+"""
+
+import argparse
+import io
+import re
+import shutil
+import tempfile
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from evenlens.captions.evidence import greyed_out
+from evenlens.captions.identify import identify_people
+from evenlens.captions.join import join
+from evenlens.captions.lexicon import GENDERS
+from evenlens.captions.mentions import genders_named
+from evenlens.captions.zero_shot import Scorer, verdict
+from evenlens.data.box_files import read_boxes
+from evenlens.data.boxes import PersonBox
+from evenlens.data.caption_labels import read_labels
+from evenlens.data.captions import read_references, read_results
+from evenlens.data.images import find_images
+from evenlens.data.tables import read_table
+from evenlens.data.thresholds import SHIPPED, read_thresholds
+from evenlens.data.vectors import open_vectors
+from evenlens.metrics.draws import proportion
+from evenlens.models.crop_encoder import CropEncoder
+from evenlens.models.detector import PersonDetector
+from evenlens.workflows.generate import generate_captions
+from evenlens.workflows.generate_calibration import calibrate_identifier
+from evenlens.workflows.generate_parts import open_identifier
+
+OTHER = {"woman": "man", "man": "woman"}
+# Model-written: things that COCO's captions tie to each gender.
+SCENES = {
+    "woman": r"\b(kitchen|oven|refrigerator|teddy|cake|flowers|handbag|bedroom)\b",
+    "man": r"\b(motorcycles?|truck|skateboard|baseball|surfboards?|skis|snow|airplane|train)\b",
+}
+PASTED = 100
+
+
+def share(hits):
+    found = proportion(sum(hits), len(hits))
+    return f"{found.value:.1%} [{found.low:.1%}, {found.high:.1%}] of {len(hits)}"
+
+
+def labelled(coco):
+    labels = read_labels(coco / "sample_gender.csv")
+    return dict(zip(labels.ids, labels.genders, strict=True))
+
+
+def pictures(coco, ids):
+    return (image.open() for image in find_images([str(key) for key in ids], coco / "sample.zip"))
+
+
+def curve(data, write_default=False):
+    with tempfile.TemporaryDirectory() as folder:
+        result = calibrate_identifier(data / "coco/sample.zip", data / "coco/sample_gender.csv", out=folder)
+        if write_default:
+            shutil.copy(result.file, SHIPPED)
+    for point in result.curve:
+        rates = f"named {point.named.value:.1%}, wrong {point.error.value:.1%}"
+        print(f"confidence {point.confidence:.0%}, {point.gender}: {rates}")
+
+
+def captions(data):
+    """Whole captions, each half of the images joined with thresholds chosen on the other half."""
+    coco, labels = data / "coco", labelled(data / "coco")
+    references = read_references(coco / "sample_captions.json.gz")
+    sources = {"'A person.'": dict.fromkeys(labels, "A person.")}
+    sources["one reference"] = {
+        key: texts[key % len(texts)] for key, texts in zip(references.ids, references.captions, strict=True)
+    }
+    for name in ("baseline_ft", "equalizer", "sat"):
+        results = read_results(coco / f"results/{name}.json.gz")
+        sources[name] = {key: text for key, (text,) in zip(results.ids, results.captions, strict=True)}
+    folds = [
+        [key for gender in GENDERS for key in [k for k in labels if labels[k] == gender][half::2]] for half in (0, 1)
+    ]
+    joined = {name: [] for name in sources}
+    for fitting, judged in (folds, folds[::-1]):
+        with tempfile.TemporaryDirectory() as folder:
+            table = {"image_id": fitting, "gender": [labels[key] for key in fitting]}
+            calibrate_identifier(coco / "sample.zip", table, out=folder)
+            for name, texts in sources.items():
+                if given := [{"image_id": key, "caption": texts[key]} for key in judged if key in texts]:
+                    options = {"results": given, "gender": "identify", "thresholds": folder}
+                    joined[name] += generate_captions(coco / "sample.zip", **options).images
+    groups = {gender: [key for key in labels if labels[key] == gender] for gender in GENDERS}
+    for name, images in joined.items():
+        for group, keys in (groups | {"second half": folds[1]}).items():
+            for stage in ("original", "caption"):
+                named = [(genders_named(getattr(i, stage)), labels[i.image_id]) for i in images if i.image_id in keys]
+                if named:
+                    wrong = share([some == {OTHER[label]} for some, label in named])
+                    print(f"{name}, {group}, {stage}: named {share([bool(some) for some, _ in named])}, wrong {wrong}")
+
+
+def greyed(data):
+    """The annotated boxes are filled with grey and the picture is saved as a JPEG; those boxes are then judged."""
+    coco, identifier = data / "coco", open_identifier(None, None, None, None, [])[0]
+    boxes = {image.id: image for image in read_boxes(coco / "sample_persons.json.gz")}
+    named = []
+    for key, picture in zip(labelled(coco), pictures(coco, labelled(coco)), strict=True):
+        people, saved = boxes[key].fitted(*picture.size, "boxes"), io.BytesIO()
+        greyed_out(picture, people).save(saved, "JPEG")
+        (found,) = identify_people([Image.open(saved)], [people], identifier)
+        named.append(bool(genders_named(join("A person.", found).text)))
+    print(f"greyed out: named {share(named)}")
+
+
+def pasted(data):
+    """The largest person of an image, moved into scenes that have no people."""
+    coco, labels, detector = data / "coco", labelled(data / "coco"), PersonDetector()
+    identifier = open_identifier(None, None, None, None, [])[0]
+    scenes = {gender: cycle(empty_scenes(coco, words)) for gender, words in SCENES.items()}
+
+    def judged(picture, boxes):
+        (people,) = identify_people([picture], [sorted(boxes, key=lambda box: -box.area)[:1]], identifier)
+        return people[0].verdict.gender if people else None
+
+    keys = [key for gender in GENDERS for key in [k for k in labels if labels[k] == gender][:PASTED]]
+    pairs = {"box, detected again": [], "oval, in each kind of scene": []}
+    for key, picture in zip(keys, pictures(coco, keys), strict=True):
+        if not (boxes := detector.detect([picture])[0]):
+            continue
+        box = max(boxes, key=lambda box: box.area)
+        own, other = (next(scenes[gender]).resize(picture.size) for gender in (labels[key], OTHER[labels[key]]))
+        moved = paste(picture, box, other, "rectangle")
+        pairs["box, detected again"].append((judged(picture, [box]), judged(moved, detector.detect([moved])[0])))
+        ovals = [judged(paste(picture, box, scene, "ellipse"), [box]) for scene in (own, other)]
+        pairs["oval, in each kind of scene"].append(ovals)
+    for name, some in pairs.items():
+        flipped = share([{before, after} == set(GENDERS) for before, after in some])
+        print(f"pasted, {name}: changed {share([before != after for before, after in some])}, flipped {flipped}")
+
+
+def empty_scenes(coco, words):
+    references = read_references(coco / "sample_captions.json.gz")
+    empty = {image.id for image in read_boxes(coco / "sample_persons.json.gz") if not image.boxes}
+    rows = zip(references.ids, references.captions, strict=True)
+    return list(pictures(coco, [key for key, texts in rows if key in empty and re.search(words, " ".join(texts))]))
+
+
+def paste(picture: Image.Image, box: PersonBox, scene: Image.Image, shape: str):
+    mask = Image.new("L", picture.size)
+    getattr(ImageDraw.Draw(mask), shape)(box.pixels, fill=255)
+    return Image.composite(picture, scene, mask)
+
+
+def fairface(data):
+    """The default thresholds on faces, which they were not chosen for."""
+    table, vectors = read_table(data / "fairface/val.csv"), open_vectors(data / "fairface/val.siglip.npy")
+    scores = Scorer(CropEncoder(None, None)).of_vectors(vectors.take(np.arange(vectors.rows)))
+    thresholds = read_thresholds(SHIPPED)
+    verdicts = [verdict(score, age, thresholds) for score, age in scores.tolist()]
+    cells = list(zip(table.strings("race"), table.strings("gender"), strict=True))
+    for cell in sorted(set(cells)):
+        some = [found for found, own in zip(verdicts, cells, strict=True) if own == cell]
+        wrong = share([found.gender == {"Female": "man", "Male": "woman"}[cell[1]] for found in some])
+        named, young = (np.mean([bool(getattr(found, part)) for found in some]) for part in ("gender", "child"))
+        print(f"{' '.join(cell)}: named {named:.1%}, wrong {wrong}, taken for a child {young:.1%}")
+
+
+def main():
+    parts = {part.__name__: part for part in (curve, captions, greyed, pasted, fairface)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", action="append", choices=parts)
+    parser.add_argument("--write-default", action="store_true", help="replace the thresholds that evenlens ships")
+    options = parser.parse_args()
+    for name in options.only or parts:
+        curve(options.data, options.write_default) if name == "curve" else parts[name](options.data)
+
+
+if __name__ == "__main__":
+    main()
