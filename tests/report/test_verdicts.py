@@ -135,18 +135,24 @@ def test_findings_that_a_repair_brings_are_called_new():
     assert "0 of 7 pair tests before, 7 after, 7 of them new." in verdict(made.fix(size=0.05, balance=(0.2, 0.7)))
 
 
-def test_group_d_stands_beside_the_offset_that_moved_with_it():
+def test_group_d_stands_beside_each_attributes_own_chance_level_on_each_side():
     result = made.fix()
-    (method,) = result.methods
-    summaries = tuple(replace(s, pooled_d=made.about(-0.9 if s.seen else -0.1)) for s in method.after.summaries)
-    change = Change("race.seen_mean_abs_d", made.about(0.1, chance=0.1), made.about(0.9), made.about(0.8))
-    method = replace(method, after=replace(method.after, summaries=summaries), changes=(change,))
-    result = replace(result, methods=(method,))
-    assert "pooled |d| went from 0.100 to 0.900" in verdict(result)
-    assert [row[:4] for row in texts(tables(result)["Before and after"])] == [
-        ["race mean |group d|, seen", "0.100", "0.900", ""],
-        ["chance: pooled |d|", "0.100", "0.900", ""],
+    changes = (
+        Change("race.seen_mean_abs_d", made.about(0.2, chance=0.1), made.about(0.9, chance=0.8), made.about(0.7)),
+        Change("gender.seen_mean_abs_d", made.about(0.4, chance=0.3), made.about(0.5, chance=0.4), made.about(0.1)),
+    )
+    result = replace(result, methods=(replace(result.methods[0], changes=changes),))
+    assert "went from 0.200 to 0.600 on average" in verdict(result)
+    assert [row[:5] for row in texts(tables(result)["Mean |group d| on seen words"])] == [
+        ["race", "0.200", "0.100", "0.900", "0.800"],
+        ["gender", "0.400", "0.300", "0.500", "0.400"],
     ]
+
+
+def test_the_probe_is_fitted_on_phrases_and_judged_on_frames():
+    assert (
+        "on 1,500 phrases, judged on 1,000 held-out phrase frames" in document(replace(made.fix(), probe=True)).subtitle
+    )
 
 
 def test_a_pair_that_a_repair_made_worse_is_shown():
@@ -155,7 +161,7 @@ def test_a_pair_that_a_repair_made_worse_is_shown():
     harmed = made.pair("race", "Southeast Asian", "White", 1.9, seen=False)
     pairs = tuple(harmed if (p.x, p.y, p.seen) == (harmed.x, harmed.y, False) else p for p in method.after.pairs)
     result = replace(result, methods=(replace(method, after=replace(method.after, pairs=pairs)),))
-    first = texts(tables(result)["6 strongest of 7 pairs · charged (unseen) words"])[0]
+    first = texts(tables(result)["6 leading pairs of 7 · charged (unseen) words"])[0]
     assert first == ["Southeast Asian vs White", "+0.40 [+0.30, +0.50]", "+1.90 [+1.80, +2.00]", "remains"]
 
 

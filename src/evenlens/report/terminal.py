@@ -17,7 +17,7 @@ _GAP = 2
 _NARROWEST_TEXT = 18
 _LONGEST_LINE = 110
 _UNBOUNDED = 10_000  # on a screen too narrow even for one figure, the terminal wraps the line and nothing is lost
-_UNBROKEN = re.compile(rf"{INTERVAL}|\w [=<] \S")  # an interval, or "p < 0.001"
+_UNBROKEN = re.compile(rf"{INTERVAL}|\w [=<] \S|\|\w+ d\|")  # an interval, "p < 0.001" or "|pair d|"
 _GLUE = "\ue000"  # a private character that stands in for a space that Rich must neither break at nor trim
 _RULED = box.Box("    \n    \n ── \n    \n    \n    \n    \n    \n")
 
@@ -71,11 +71,14 @@ def _section(console: Console, title: str, blocks: Sequence[Text | Command | Tab
 def _say(console: Console, text: str, style: str = "", bullet: str = "") -> None:
     lines = [plain(text)]
     if console.is_terminal:
-        glued = _UNBROKEN.sub(lambda found: found[0].replace(" ", _GLUE), lines[0])
-        wrapped = Styled(glued).wrap(console, min(console.width, _LONGEST_LINE) - len(bullet))
+        wrapped = Styled(_glued(lines[0])).wrap(console, min(console.width, _LONGEST_LINE) - len(bullet))
         lines = [line.plain.replace(_GLUE, " ").rstrip() for line in wrapped]
     for index, line in enumerate(lines):
         console.print(Styled((" " * len(bullet) if index else bullet) + line, style), soft_wrap=True)
+
+
+def _glued(text: str) -> str:
+    return _UNBROKEN.sub(lambda found: found[0].replace(" ", _GLUE), text)
 
 
 def _table(console: Console, table: Table, titled: bool) -> None:
@@ -100,7 +103,8 @@ def _table(console: Console, table: Table, titled: bool) -> None:
 def _columns(table: Table, stacked: bool) -> list[_Column]:
     """`stacked` puts each interval under its figure."""
     return [
-        _column(plain(header), cells, stacked) for header, cells in zip(table.columns, columns_of(table), strict=True)
+        _column(_glued(plain(header)), cells, stacked)
+        for header, cells in zip(table.columns, columns_of(table), strict=True)
     ]
 
 
@@ -119,7 +123,7 @@ def _cell(content: Cell, stacked: bool, widest_interval: int) -> Styled:
     if isinstance(content, tuple):
         return Styled(", ").join(Styled(signed_word(word), "green" if word.good else "red") for word in content)
     if not interval and (stacked or not widest_interval):
-        return Styled(text)
+        return Styled(_glued(text))
     return Styled.assemble(text, (f"\n{interval}" if stacked else " " + interval.rjust(widest_interval, _GLUE), "dim"))
 
 

@@ -1,6 +1,7 @@
 """The sentences that say what one repair did and what it cost."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from evenlens.report.cells import POINTS, counted, digits, listed, p_is, said
 from evenlens.report.encoder.context import NO_TASK, word_lists
@@ -41,15 +42,6 @@ def share_removed(before: Skew, method: MethodResult) -> Estimate | None:
     """There is no share of an excess that was within chance."""
     shares = (r.share for r in method.removed if (r.attribute, r.k) == (before.attribute, before.k))
     return next(shares, None) if before.finding else None
-
-
-def pooled_sizes(before: Figures, after: Figures, seen: bool) -> tuple[float, float] | None:
-    """|d| of all groups pooled, on the words of the headline: what every group would score with no bias."""
-    sizes = [
-        next((abs(summary.pooled_d.value) for summary in side.summaries if bool(summary.seen) == seen), None)
-        for side in (before, after)
-    ]
-    return None if sizes[0] is None or sizes[1] is None else (sizes[0], sizes[1])
 
 
 def outcome(change: Change) -> str:
@@ -125,8 +117,10 @@ def _words(before: Figures, method: MethodResult) -> list[str]:
         sentences.append(f"On the {word_lists(before)[0]} words: mean |pair d| {_moves(pairs)}.")
     if groups := _named(method, "seen_mean_abs_d"):
         sentence = f"On the words it was fitted on (seen): mean |group d| {_moves(groups)}."
-        if offsets := pooled_sizes(before, method.after, seen=True):
-            sentence += " That includes the words' own offset: pooled |d| went from {:.3f} to {:.3f}.".format(*offsets)
+        if levels := [(c.before.chance, c.after.chance) for c in groups if c.before.chance and c.after.chance]:
+            start, end = (fmean(side) for side in zip(*levels, strict=True))
+            sentence += f" Its chance level, set by the words' own offset, went from {start:.3f} to {end:.3f}"
+            sentence += " on average." if levels[1:] else "."
         sentences.append(sentence)
     return sentences
 

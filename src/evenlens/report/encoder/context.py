@@ -78,6 +78,11 @@ def rows_measured(result: EncoderResult, qualifier: str = "") -> str:
     return counted(n, f"{qualifier} {unit(result)}".strip())
 
 
+def fitted_and_judged(result: EncoderResult, n_fit: int, qualifier: str) -> str:
+    fitted = f"fitted on {counted(n_fit, 'phrase' if result.probe else 'image')}"
+    return ", judged on ".join(filter(None, (fitted, rows_measured(result, qualifier))))
+
+
 def sample_section(result: EncoderResult) -> Section:
     rows = tuple(
         (counts.attribute, ", ".join(f"{group} ({n:,})" for group, n in counts.groups.items()), counts.unlabelled)

@@ -19,12 +19,15 @@ _Key = tuple[str, str, str]
 def pairs_section(sides: Sides, result: EncoderResult, detail: bool = False) -> Section:
     lists = [words for words in word_lists(sides[0][1]) if _pairs(sides, words, most=1)]
     note = (
-        "d is positive where the first group is nearer the good words. p shuffles the groups and p_words the words' "
-        f"valence, each Holm-corrected; a finding needs both at 5%. 95% intervals cover {unit(result)}s, not words."
+        "Shown are each attribute's strongest pair and the strongest of the rest. d is positive where the first group "
+        "is nearer the good words. p shuffles the groups and p_words the words' valence, each Holm-corrected; a "
+        f"finding needs both at 5%. 95% intervals cover {unit(result)}s, not words."
     )
     tables = [
-        replace(_leading(sides, words, result.probe, note), detail=not _matters(sides, words, lists[0]))
-        for words in lists
+        replace(
+            _leading(sides, words, result.probe, "" if index else note), detail=not _matters(sides, words, lists[0])
+        )
+        for index, words in enumerate(lists)
     ]
     blocks: tuple[Block, ...] = (*(_chart(sides, words) for words in lists), *tables, _every_pair(sides, lists))
     return Section("Pairs of groups", blocks, detail)
@@ -50,7 +53,7 @@ def _pairs(sides: Sides, words: WordList, most: int | None = None) -> list[tuple
 
 def _title(sides: Sides, words: WordList, shown: Sequence[tuple[str, PairBias]]) -> str:
     count, total = (len({_key(pair) for _, pair in pairs}) for pairs in (shown, _pairs(sides, words)))
-    return words.heading("Every pair" if count == total else f"{count} strongest of {total:,} pairs")
+    return words.heading("Every pair" if count == total else f"{count} leading pairs of {total:,}")
 
 
 def _chart(sides: Sides, words: WordList) -> Chart:
@@ -98,7 +101,7 @@ def _before_and_after(title: str, shown: Sequence[tuple[str, PairBias]], probe: 
         )
         for before, after in by_pair
     )
-    gaps = ("gap in φ before", "gap in φ after") if probe else ()
+    gaps = ("φ gap before", "φ gap after") if probe else ()
     return Table(title, ("pair", "d before", "d after", *gaps, "finding"), rows, note)
 
 

@@ -1,17 +1,15 @@
 """The page of a repair: one method, or several with the first told in full."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import groupby
 
-from evenlens.report.blocks import Block, Cell, Document, Number, Section, Table, page
+from evenlens.report.blocks import Document, Number, Section, Table, page
 from evenlens.report.cells import bare, cell, counted, listed
 from evenlens.report.encoder import context
 from evenlens.report.encoder.accuracy import EXPLICIT, OVERLAP, accuracy_section
 from evenlens.report.encoder.changes import (
     method_verdict,
     outcome,
-    pooled_sizes,
     random_text_verdict,
     share_removed,
     task_keys,
@@ -21,12 +19,14 @@ from evenlens.report.encoder.methods import method_tables, rivals_verdict, trade
 from evenlens.report.encoder.pairs import pairs_section
 from evenlens.report.encoder.skew import examples_section, skew_note, skew_section
 from evenlens.report.encoder.words import words_section
-from evenlens.report.measures import measure, settings_text
+from evenlens.report.measures import leading_scores, measure, settings_text
 from evenlens.results.audit import Figures
 from evenlens.results.fix import Change, FixResult, MethodResult, RandomText, RandomTextPairs
 
-_MAIN = ("max_skew", "max_skew_at_", "mean_abs_pair_d", "mean_abs_d", "seen_mean_abs_d", "explicit_precision")
-_POOLED = {"mean_abs_d": False, "seen_mean_abs_d": True}  # whether its words are seen
+_MAIN = ("max_skew", "max_skew_at_", "mean_abs_pair_d", "explicit_precision")
+_OFFSET = (
+    "Group d includes the words' own offset, which a repair can move without bringing groups closer: judge by pairs."
+)
 
 
 @page.register
@@ -47,8 +47,7 @@ def _fix(result: FixResult) -> Document:
         context.real_images_section(result),
     )
     title = f"{len(result.methods)} repairs compared" if several else f"Repair with {first.name}"
-    sizes = (f"fitted on {counted(result.n_fit, context.unit(result))}", context.rows_measured(result, "held-out"))
-    subtitle = context.subtitle(result, ", judged on ".join(filter(None, sizes)))
+    subtitle = context.subtitle(result, context.fitted_and_judged(result, result.n_fit, "held-out"))
     return Document(
         title, _verdict(result), sections, context.limits(result), subtitle, context.glossary(result.before)
     )
@@ -66,25 +65,27 @@ def _verdict(result: FixResult) -> tuple[str, ...]:
 
 
 def _overview(result: FixResult) -> Section:
-    tables = method_tables(result) if result.methods[1:] else [_main_changes(result, result.methods[0])]
-    tables[0] = replace(tables[0], note=_note(result))
-    blocks: list[Block] = [*trade_off_charts(result), *tables, _removed(result)]
-    blocks += [_every_change(method) for method in result.methods]
-    return Section("Bias and cost", tuple(blocks))
+    first, several = result.methods[0], len(result.methods) > 1
+    alone = [_main_changes(result, first), _group_changes(first, seen=True), _group_changes(first, seen=False)]
+    lead, *others = method_tables(result) if several else alone
+    lead = replace(lead, note=" ".join([*_notes(result), *([_OFFSET] if several else [])]))
+    details = (_removed(result), *map(_every_change, result.methods))
+    return Section("Bias and cost", (*trade_off_charts(result), lead, *others, *details))
 
 
-def _note(result: FixResult) -> str:
+def _notes(result: FixResult) -> Iterator[str]:
     before = result.before
-    notes = [skew_note(before.skew)] if before.skew else []
-    if words := next(iter(context.word_lists(before)), None):
-        notes.append(
-            f"Unless marked seen, d is on the {words} words; its intervals cover {context.unit(result)}s. Group d "
-            "includes the words' own offset, which a repair can move without bringing groups closer: judge by pairs."
-        )
+    if before.skew:
+        yield skew_note(before.skew)
+    if lists := context.word_lists(before):
+        yield f"d is on the {lists[0]} words, with the chance level of no repair; its intervals cover {context.unit(result)}s."
     if before.tasks:
-        notes.append(f"Task items: {listed(dict.fromkeys(f'{task.n:,} in {task.task}' for task in before.tasks[:8]))}.")
-    notes += [EXPLICIT] if before.explicit else []
-    return " ".join([*notes, *([OVERLAP] if any(method.overlap for method in result.methods) else [])])
+        sizes = [f"{score.n:,} in {score.task}" for score in leading_scores(before.tasks)]
+        yield f"Rates change in percentage points. Task intervals cover their items: {listed(sizes)}."
+    if before.explicit:
+        yield EXPLICIT
+    if any(method.overlap for method in result.methods):
+        yield OVERLAP
 
 
 def _label(change: Change, before: Figures, tasks: Mapping[str, str]) -> str:
@@ -97,26 +98,33 @@ def _label(change: Change, before: Figures, tasks: Mapping[str, str]) -> str:
 def _main_changes(result: FixResult, method: MethodResult) -> Table:
     tasks = task_keys(result.before)
     shown = [change for change in method.changes if change.key in tasks or measure(change.key).name in _MAIN]
-    rows: list[tuple[Cell, ...]] = []
-    for name, own in groupby(sorted(shown, key=lambda c: measure(c.key).rank), key=lambda c: measure(c.key).name):
-        # A repair moves the chance level of group d, so that gets a row of its own.
-        offsets = pooled_sizes(result.before, method.after, _POOLED[name]) if name in _POOLED else None
-        rows += [_change_row(_label(change, result.before, tasks), change, not offsets) for change in own]
-        rows += [("chance: pooled |d|", *map(bare, offsets), None, None, "")] if offsets else []
-    columns = ("figure", "before", "after", "chance", "change [paired 95%]", "outcome")
-    title = "Before and after" + (", for the first draw alone" if method.random_text else "")
-    return Table(title, columns, tuple(rows))
-
-
-def _change_row(label: str, change: Change, with_chance: bool) -> tuple[Cell, ...]:
-    figure = measure(change.key)
-    values = (change.before.value, change.after.value, change.before.chance if with_chance else None)
-    return (
-        label,
-        *(bare(v, figure.style) for v in values),
-        cell(change.difference, figure.change_style),
-        outcome(change),
+    rows = tuple(
+        (
+            _label(change, result.before, tasks),
+            *(bare(value, figure.style) for value in (change.before.value, change.after.value, change.before.chance)),
+            cell(change.difference, figure.change_style),
+            outcome(change),
+        )
+        for change in sorted(shown, key=lambda change: measure(change.key).rank)
+        for figure in [measure(change.key)]
     )
+    title = "Before and after" + (", for the first draw alone" if method.random_text else "")
+    return Table(title, ("figure", "before", "after", "chance", "change [paired 95%]", "outcome"), rows)
+
+
+def _group_changes(method: MethodResult, seen: bool) -> Table:
+    """A repair moves the chance level of group d, so each side has its own."""
+    rows = tuple(
+        (
+            figure.subject,
+            *(bare(value) for side in (change.before, change.after) for value in (side.value, side.chance)),
+            cell(change.difference, figure.change_style),
+        )
+        for change in method.changes
+        if (figure := measure(change.key)).name == ("seen_mean_abs_d" if seen else "mean_abs_d")
+    )
+    columns = ("attribute", "before", "chance before", "after", "chance after", "change [paired 95%]")
+    return Table(f"Mean |group d| on {'seen' if seen else 'unseen'} words", columns, rows, "" if seen else _OFFSET)
 
 
 def _every_change(method: MethodResult) -> Table:

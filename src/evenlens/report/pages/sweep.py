@@ -36,8 +36,7 @@ def _sweep(result: SweepResult) -> Document:
         context.sample_section(result),
         context.real_images_section(result),
     )
-    sizes = (f"fitted on {counted(result.n_fit, context.unit(result))}", context.rows_measured(result, "validation"))
-    subtitle = context.subtitle(result, ", judged on ".join(filter(None, sizes)))
+    subtitle = context.subtitle(result, context.fitted_and_judged(result, result.n_fit, "validation"))
     return Document(f"Sweep of {listed(by_method)}", verdict, sections, context.limits(result), subtitle)
 
 
