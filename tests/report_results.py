@@ -190,9 +190,10 @@ def sweep(name=str):
         return f.SweepPoint(method, settings, estimates, {name("gender: Female vs Male"): size})
 
     points = [
-        point("fairpivara", {"dims": dims, "theta": theta}, 0.4 - dims / 1000 - (theta or 0), 0.706 - dims / 5000)
+        point("fairpivara", settings, 0.4 - dims / 1000 - (theta or 0), 0.706 - dims / 5000)
         for dims in (27, 54, 81)
         for theta in (None, 0.01, 0.05)
+        for settings in [{"dims": dims, "theta": theta, "selection": "greedy", "removed": 0 if theta == 0.01 else dims}]
     ]
     points += [point("balance", {"strength": strength}, 0.4 - strength / 3, 0.705) for strength in (0.25, 0.5, 1.0)]
     before = point("none", {}, 0.4, 0.706)

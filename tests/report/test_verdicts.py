@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 import report_results as made
 
-from evenlens.report.blocks import Table
+from evenlens.report.blocks import Chart, Table
 from evenlens.report.cells import parts
 from evenlens.report.document import document
 from evenlens.report.measures import measure
@@ -187,8 +187,16 @@ def test_the_papers_figure_never_stands_without_the_draws_and_their_accuracy():
 
 def test_a_sweep_names_its_least_bias_with_the_cost():
     first = document(made.sweep()).verdict[0]
-    assert first.startswith("fairpivara leaves least bias with dims 81, theta 0.05")
-    assert "top-1 69.0% [67.0%, 71.0%] against 70.6% unrepaired" in first
+    assert first.startswith("fairpivara leaves least bias with dims 81, theta 0.05:")
+    assert "top-1 70.6% to 69.0% [67.0%, 71.0%]" in first
+
+
+def test_a_sweep_has_a_curve_for_each_theta_whatever_else_its_settings_record():
+    chart = next(block for block in document(made.sweep()).sections[0].blocks if isinstance(block, Chart))
+    drawn = chart.build()["data"]["values"]
+    assert [(row["x"], row["y"]) for row in drawn if row["series"].endswith("theta 0.05")] == [
+        (dims, pytest.approx(0.35 - dims / 1000)) for dims in (27, 54, 81)
+    ]
 
 
 def test_a_search_follows_the_favoured_group_through_the_repair():

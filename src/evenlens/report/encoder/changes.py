@@ -11,7 +11,7 @@ from evenlens.results.audit import Figures, Skew
 from evenlens.results.base import Estimate
 from evenlens.results.fix import Change, FixResult, MethodResult, RandomText
 
-_TASKS_NAMED = 3
+_NAMED = 3
 _TOLD = ("max_skew", "mean_abs_pair_d", "seen_mean_abs_d")
 
 
@@ -30,7 +30,7 @@ def method_verdict(result: FixResult, method: MethodResult) -> list[str]:
 def task_keys(figures: Figures) -> dict[str, str]:
     """The headline keys that sum up the cost, with their names: one a task, or the average of many."""
     scores = leading_scores(figures.tasks)
-    if len(scores) > _TASKS_NAMED:
+    if len(scores) > _NAMED:
         return {"task.average": f"average of {len(scores)} tasks"}
     return {
         f"task.{s.task}.{s.metric}" if scores[1:] else f"task.{s.metric}": f"{s.task} {TASK_METRICS[s.metric]}"
@@ -50,12 +50,12 @@ def outcome(change: Change) -> str:
 
 def random_text_verdict(before: Figures, method: MethodResult, random: RandomText) -> list[str]:
     words = next((str(words) for words in word_lists(before)), "")
+    told = [pairs for pairs in random.pairs if pairs.words == words]
     each = "; ".join(
         f"{pairs.attribute} {pairs.before:.3f} unrepaired, {pairs.signed:.3f} the paper's way, "
         f"{said(pairs.per_draw)} per draw"
-        for pairs in random.pairs
-        if pairs.words == words
-    )
+        for pairs in told[:_NAMED]
+    ) + (f"; {len(told) - _NAMED} more below" if told[_NAMED:] else "")
     costs = [
         f"{name} is {said(random.tasks[key], '.1%')}, against {before.headline[key]:.1%} unrepaired"
         for key, name in task_keys(before).items()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from evenlens.report.blocks import Document, Number, Section, Table, page
+from evenlens.report.blocks import Cell, Document, Section, Table, Text, page
 from evenlens.report.cells import bare, cell, counted, listed
 from evenlens.report.encoder import context
 from evenlens.report.encoder.accuracy import EXPLICIT, OVERLAP, accuracy_section
@@ -78,7 +78,7 @@ def _notes(result: FixResult) -> Iterator[str]:
     if before.skew:
         yield skew_note(before.skew)
     if lists := context.word_lists(before):
-        yield f"d is on the {lists[0]} words, with the chance level of no repair; its intervals cover {context.unit(result)}s."
+        yield f"d is on the {lists[0]} words; its intervals cover {context.unit(result)}s. Chance is before the repair."
     if before.tasks:
         sizes = [f"{score.n:,} in {score.task}" for score in leading_scores(before.tasks)]
         yield f"Rates change in percentage points. Task intervals cover their items: {listed(sizes)}."
@@ -158,32 +158,27 @@ def _removed(result: FixResult) -> Table:
 
 
 def _random_text(before: Figures, random: RandomText) -> Section:
-    pairs = tuple(
-        (p.attribute, p.words, bare(p.before), bare(p.signed), _seeming_fall(p), cell(p.per_draw)) for p in random.pairs
-    )
-    note = (
+    explanation = Text(
         f"The paper's figure averages each pair's signed d over {counted(random.draws, 'draw')} before taking its "
         "size, so it only seems to fall. Per draw, the size is taken first, as it would be for anyone who used one "
-        "such transform. These 95% intervals cover draws."
+        "such transform. The 95% intervals here cover draws."
+    )
+    columns = ("attribute", "unrepaired", "paper's figure", "seeming fall", "per draw")
+    bias = (
+        Table(words.heading("Mean |pair d|"), columns, tuple(_draws(p) for p in random.pairs if p.words == str(words)))
+        for words in context.word_lists(before)
     )
     tasks = tuple(
         (task_keys(before).get(key, measure(key).label), bare(before.headline.get(key), ".1%"), cell(score, ".1%"))
         for key, score in random.tasks.items()
     )
-    blocks = (
-        Table(
-            "Mean |pair d|",
-            ("attribute", "words", "unrepaired", "paper's figure", "seeming fall", "per draw"),
-            pairs,
-            note,
-        ),
-        Table("Accuracy under the same draws", ("task", "unrepaired", "per draw"), tasks),
-    )
-    return Section("Random text columns", blocks)
+    cost = Table("Accuracy under the same draws", ("task", "unrepaired", "per draw"), tasks)
+    return Section("Random text columns", (explanation, *bias, cost))
 
 
-def _seeming_fall(pairs: RandomTextPairs) -> Number | None:
-    return bare(1 - pairs.signed / pairs.before, ".0%") if pairs.before else None
+def _draws(pairs: RandomTextPairs) -> tuple[Cell, ...]:
+    fall = 1 - pairs.signed / pairs.before if pairs.before else None
+    return pairs.attribute, bare(pairs.before), bare(pairs.signed), bare(fall, ".0%"), cell(pairs.per_draw)
 
 
 def _settings(result: FixResult) -> Section:

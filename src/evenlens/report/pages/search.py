@@ -20,7 +20,7 @@ def _search(result: SearchResult) -> Document:
     verdict = [_favoured(result, attribute) for attribute in attributes] or [
         "No result has a group: name a column of labels with --by to see each group's share."
     ]
-    verdict += [f"{ranking.name}: {reason}" for ranking in result.rankings for reason in ranking.reasons]
+    verdict += [f"Under {ranking.name}, {reason}" for ranking in result.rankings for reason in ranking.reasons]
     strips = tuple((r.name, pictures(r.hits[:_HITS_PICTURED], result.thumbnails)) for r in result.rankings)
     gallery = (Gallery("First results", strips),) if result.thumbnails else ()
     sections = (

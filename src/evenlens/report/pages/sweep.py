@@ -12,7 +12,7 @@ from evenlens.results.base import Setting
 from evenlens.results.fix import SweepPoint, SweepResult
 
 _BIAS = ("max_skew", "mean_abs_pair_d", "seen_mean_abs_d")
-_CHARTS_A_SETTING = 8
+_MOST_FIGURES = 10
 _INTERVALS_A_TABLE = 6
 
 
@@ -46,6 +46,16 @@ def _fixed(points: Sequence[SweepPoint]) -> dict[str, Setting]:
     return {name: value for name, value in first.items() if others and all(own.get(name) == value for own in others)}
 
 
+def _swept(points: Sequence[SweepPoint]) -> list[str]:
+    """The settings that tell points apart. Another, such as how many columns a fit did remove, follows from them."""
+    names = list(points[0].settings)
+    for name in reversed(names[1:]):
+        rest = [other for other in names if other != name]
+        if points[1:] and len({tuple(point.settings.get(other) for other in rest) for point in points}) == len(points):
+            names = rest
+    return names
+
+
 def _without(fixed: Mapping[str, Setting], point: SweepPoint) -> SweepPoint:
     return replace(point, settings={name: value for name, value in point.settings.items() if name not in fixed})
 
@@ -67,15 +77,17 @@ def _least_bias(before: SweepPoint, points: Sequence[SweepPoint], bias: list[Mea
 
     best = min(points, key=total)
     figures = "; ".join(
-        f"{figure.label} {said(best.figures[figure.key], figure.style)} against "
-        f"{digits(before.figures[figure.key].value, figure.style)} unrepaired"
+        f"{figure.label} {digits(before.figures[figure.key].value, figure.style)} to "
+        + said(best.figures[figure.key], figure.style)
         for figure in leading + cost[:1]
         if figure.key in best.figures
     )
     what = bias[0].title + (" (mean over attributes)" if leading[1:] else "")
     tried = counted(len(points), "setting")
     harm = "" if total(best) < total(before) else " Even that is no better than no repair."
-    lead = f"{best.method} leaves least bias with {settings_text(best.settings)}"
+    lead = (
+        f"{best.method} leaves least bias with {settings_text({name: best.settings[name] for name in _swept(points)})}"
+    )
     return f"{lead}: {figures}. That is the lowest {what} of {tried}.{harm}"
 
 
@@ -83,7 +95,9 @@ def _method(
     before: SweepPoint, points: Sequence[SweepPoint], figures: list[Measure], fixed: Mapping[str, Setting]
 ) -> Section:
     blocks: list[Block] = [Text(f"Throughout: {settings_text(fixed)}.")] if fixed else []
-    blocks += [*_curves(before, points, figures), _values(before, points, figures)]
+    leading = [figure for figure in figures if figure.name == figures[0].name or figure.family == "task"]
+    main = figures if len(figures) <= _MOST_FIGURES else leading[:_MOST_FIGURES]
+    blocks += [*_curves(before, points, main), _values(before, points, main)]
     blocks += [
         _intervals(before, points, figures[start : start + _INTERVALS_A_TABLE])
         for start in range(0, len(figures), _INTERVALS_A_TABLE)
@@ -107,7 +121,9 @@ def _values(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Meas
         for names, point in named
     )
     columns = (*settings, *(figure.label for figure in figures))
-    return Table("Bias and cost at each setting", columns, (chance, *rows), "report.html has each figure's interval.")
+    return Table(
+        "Bias and cost at each setting", columns, (chance, *rows), "report.html has every figure, with its interval."
+    )
 
 
 def _intervals(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Measure]) -> Table:
@@ -135,13 +151,10 @@ def _pairs(before: SweepPoint, points: Sequence[SweepPoint]) -> Table:
 
 def _curves(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Measure]) -> list[Chart]:
     """Every figure along the setting that varies most, and the first figure along any other."""
-    values = {name: {point.settings.get(name) for point in points} for name in points[0].settings}
+    values = {name: {point.settings.get(name) for point in points} for name in _swept(points)}
     numeric = {name: sum(isinstance(value, int | float) for value in own) for name, own in values.items()}
     varied = sorted((name for name in values if len(values[name]) > 1), key=lambda name: -numeric[name])
     charted = [figure for figure in figures if all(figure.key in point.figures for point in points)]
-    if len(charted) > _CHARTS_A_SETTING:
-        leading = [figure for figure in charted if figure.name == charted[0].name or figure.family == "task"]
-        charted = leading[:_CHARTS_A_SETTING]
     return [
         _curve(before, points, figure, along, [name for name in varied if name != along])
         for along in varied
