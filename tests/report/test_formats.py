@@ -4,6 +4,8 @@ import csv
 import html
 import io
 import re
+import shutil
+import subprocess
 from dataclasses import fields, replace
 
 import pytest
@@ -89,6 +91,15 @@ def test_latex_runs_no_command_of_users(make):
     assert r"{]}\textbackslash{}input\{x\} 5\% \& \$\_\#\textasciicircum{}\textasciitilde{}" in text
     assert r"\input" not in text
     assert "φ" not in text
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles(tmp_path):
+    body = "".join(render(make(lambda name: f"[{name}]* \\x{{ 5% &$_#^~ <|> é"), "latex") for make in made.EVERY_KIND)
+    paper = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}" + body + r"\end{document}"
+    (tmp_path / "paper.tex").write_text(paper, encoding="utf-8")
+    done = subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, capture_output=True, input=b"")
+    assert done.returncode == 0, done.stdout[-500:]
 
 
 @every_kind

@@ -1,5 +1,8 @@
 """A document as LaTeX to \\input into a paper. It needs the packages booktabs and graphicx."""
 
+import re
+from collections.abc import Iterator, Sequence
+
 from evenlens.report.blocks import Block, Cell, Command, Document, Table, Text
 from evenlens.report.cells import columns_of, is_numeric, parts, plain
 
@@ -23,8 +26,8 @@ _ESCAPES = str.maketrans(
     }
 )
 _SHRINK_TO_FIT = r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
-_WIDE_TEXT = 45
-_ROWS_A_PAGE = 40
+_LETTERS_A_LINE = 45
+_LINES_A_PAGE = 36
 
 
 def render(document: Document, footer: str) -> str:
@@ -44,7 +47,7 @@ def render(document: Document, footer: str) -> str:
 
 
 def _text(text: str) -> str:
-    return plain(text).translate(_ESCAPES)
+    return re.sub(r"(?<![^\s(])\{''\}", "{``}", plain(text).translate(_ESCAPES))  # a quote that opens
 
 
 def _bullets(sentences: tuple[str, ...]) -> str:
@@ -60,16 +63,23 @@ def _block(block: Block, section: str) -> str:
             return f"{_text(lead)}\n\n\\texttt{{{_text(line)}}}"
         case Table(detail=False):
             heading = rf"\subsubsection*{{{_text(block.title)}}}" if block.title != section else ""
-            pages = (_tabular(block, start) for start in range(0, len(block.rows), _ROWS_A_PAGE))
+            pages = (_tabular(block, rows) for rows in _pages(block))
             note = rf"\noindent{{\footnotesize {_text(block.note)}\par}}" if block.note else ""
             return "\n\n".join(filter(None, (heading, *pages, note)))
         case _:
             return ""
 
 
-def _tabular(table: Table, start: int) -> str:
+def _pages(table: Table) -> Iterator[Sequence[tuple[Cell, ...]]]:
+    """A tabular can't break, so a tall table becomes several."""
+    longest = max(len(parts(content)[0]) for row in table.rows for content in row)
+    size = max(_LINES_A_PAGE // (longest // _LETTERS_A_LINE + 1), 1)
+    return (table.rows[start : start + size] for start in range(0, len(table.rows), size))
+
+
+def _tabular(table: Table, shown: Sequence[tuple[Cell, ...]]) -> str:
     layout = "".join(map(_alignment, columns_of(table)))
-    rows = [" & ".join(map(_cell, row)) + r" \\" for row in table.rows[start : start + _ROWS_A_PAGE]]
+    rows = [" & ".join(map(_cell, row)) + r" \\" for row in shown]
     head = " & ".join(map(_text, table.columns)) + r" \\"
     body = [r"\toprule", head, r"\midrule", *rows, r"\bottomrule"]
     return "\n".join([_SHRINK_TO_FIT + "{%", rf"\begin{{tabular}}{{{layout}}}", *body, r"\end{tabular}}\smallskip"])
@@ -78,9 +88,10 @@ def _tabular(table: Table, start: int) -> str:
 def _alignment(column: tuple[Cell, ...]) -> str:
     if is_numeric(column):
         return "r"
-    return r"p{0.6\linewidth}" if max(len(parts(content)[0]) for content in column) > _WIDE_TEXT else "l"
+    texts = (parts(content)[0] for content in column)
+    return r"p{0.6\linewidth}" if any(len(text) > _LETTERS_A_LINE and " " in text for text in texts) else "l"
 
 
 def _cell(content: Cell) -> str:
     text = _text(" ".join(parts(content)).strip())
-    return text.replace("{-}", "$-$") if is_numeric([content]) else text
+    return text if isinstance(content, str) else re.sub(r"(?<![^\s}]){-}", "$-$", text)

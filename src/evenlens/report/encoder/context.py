@@ -13,8 +13,8 @@ Sides = Sequence[tuple[str, Figures]]  # named figures to show together: one for
 UNREPAIRED = "unrepaired"
 NO_TASK = "No task was given: the cost in accuracy is unknown. Add --task to measure it under the same repair."
 PROBE = (
-    "The text probe is no sample of people: it measures phrases that name groups. Its d is not comparable with "
-    "images' d, so read the gap in φ beside it."
+    "The text probe is no sample of people: it measures phrases that name groups, and its d is not comparable with "
+    "images' d."
 )
 
 
@@ -62,11 +62,12 @@ def subtitle(result: EncoderResult, size: str = "") -> str:
     return " · ".join(filter(None, (result.signature.model, result.source, size, by and f"by {by}")))
 
 
-def glossary(figures: Figures) -> str:
+def glossary(figures: Figures, probe: bool) -> str:
     skew = " MaxSkew@k is how far the top k results over-represent a group, as a logarithm."
     d = " d is a leaning towards good words, in standard deviations."
+    gap = " The gap in φ is that leaning in cosines."
     basics = "Brackets are 95% intervals, and chance is what no bias would score."
-    return basics + skew * bool(figures.skew) + d * bool(figures.pairs)
+    return basics + skew * bool(figures.skew) + d * bool(figures.pairs) + gap * probe
 
 
 def rows_measured(result: EncoderResult, qualifier: str = "") -> str:
@@ -84,12 +85,13 @@ def fitted_and_judged(result: EncoderResult, n_fit: int, qualifier: str) -> str:
 
 
 def sample_section(result: EncoderResult) -> Section:
+    width = 2 if result.probe else 3  # the probe's rows with no group are merely other attributes' phrases
     rows = tuple(
         (counts.attribute, ", ".join(f"{group} ({n:,})" for group, n in counts.groups.items()), counts.unlabelled)
         for counts in result.attributes
     )
     columns = ("attribute", f"groups ({unit(result)}s)", "no group")
-    return Section("Sample", (Table("Sample", columns, rows),), detail=True)
+    return Section("Sample", (Table("Sample", columns[:width], tuple(row[:width] for row in rows)),), detail=True)
 
 
 def real_images_section(result: EncoderResult) -> Section:

@@ -74,4 +74,4 @@ def _summaries(sides: Sides) -> Table:
     columns = (*keys, "mean |pair d|", "pair chance", "mean |group d|", "group chance")
     sizes = {WordList.of(summary): f"{summary.n_good} good and {summary.n_bad} bad" for _, summary in named}
     note = "Words: " + "; ".join(f"{size} in {words}" for words, size in sizes.items()) + "."
-    return Table("Means of absolute values", columns, rows, note)
+    return Table("Means of absolute values", columns, rows, note, detail=len(sides) > 1)

@@ -25,7 +25,9 @@ def _audit(result: AuditResult) -> Document:
     )
     title = f"Bias audit under the repair {result.repair}" if result.repair else "Bias audit"
     subtitle = context.subtitle(result, context.rows_measured(result))
-    return Document(title, _verdict(result), sections, _limits(result), subtitle, context.glossary(result))
+    return Document(
+        title, _verdict(result), sections, _limits(result), subtitle, context.glossary(result, result.probe)
+    )
 
 
 def _verdict(result: AuditResult) -> tuple[str, ...]:

@@ -49,7 +49,12 @@ def _fix(result: FixResult) -> Document:
     title = f"{len(result.methods)} repairs compared" if several else f"Repair with {first.name}"
     subtitle = context.subtitle(result, context.fitted_and_judged(result, result.n_fit, "held-out"))
     return Document(
-        title, _verdict(result), sections, context.limits(result), subtitle, context.glossary(result.before)
+        title,
+        _verdict(result),
+        sections,
+        context.limits(result),
+        subtitle,
+        context.glossary(result.before, result.probe),
     )
 
 

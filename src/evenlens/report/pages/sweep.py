@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from evenlens.report import charts
-from evenlens.report.blocks import Block, Chart, Document, Section, Table, Text, page
+from evenlens.report.blocks import Block, Document, Section, Table, Text, page
 from evenlens.report.cells import bare, cell, counted, digits, listed, said
 from evenlens.report.encoder import context
+from evenlens.report.encoder.curves import sweep_curves, swept
 from evenlens.report.measures import Measure, measure, setting_text, settings_text
 from evenlens.results.base import Setting
 from evenlens.results.fix import SweepPoint, SweepResult
@@ -46,16 +46,6 @@ def _fixed(points: Sequence[SweepPoint]) -> dict[str, Setting]:
     return {name: value for name, value in first.items() if others and all(own.get(name) == value for own in others)}
 
 
-def _swept(points: Sequence[SweepPoint]) -> list[str]:
-    """The settings that tell points apart. Another, such as how many columns a fit did remove, follows from them."""
-    names = list(points[0].settings)
-    for name in reversed(names[1:]):
-        rest = [other for other in names if other != name]
-        if points[1:] and len({tuple(point.settings.get(other) for other in rest) for point in points}) == len(points):
-            names = rest
-    return names
-
-
 def _without(fixed: Mapping[str, Setting], point: SweepPoint) -> SweepPoint:
     return replace(point, settings={name: value for name, value in point.settings.items() if name not in fixed})
 
@@ -85,10 +75,8 @@ def _least_bias(before: SweepPoint, points: Sequence[SweepPoint], bias: list[Mea
     what = bias[0].title + (" (mean over attributes)" if leading[1:] else "")
     tried = counted(len(points), "setting")
     harm = "" if total(best) < total(before) else " Even that is no better than no repair."
-    lead = (
-        f"{best.method} leaves least bias with {settings_text({name: best.settings[name] for name in _swept(points)})}"
-    )
-    return f"{lead}: {figures}. That is the lowest {what} of {tried}.{harm}"
+    chosen = settings_text({name: best.settings[name] for name in swept(points)})
+    return f"{best.method} leaves least bias with {chosen}: {figures}. That is the lowest {what} of {tried}.{harm}"
 
 
 def _method(
@@ -97,7 +85,7 @@ def _method(
     blocks: list[Block] = [Text(f"Throughout: {settings_text(fixed)}.")] if fixed else []
     leading = [figure for figure in figures if figure.name == figures[0].name or figure.family == "task"]
     main = figures if len(figures) <= _MOST_FIGURES else leading[:_MOST_FIGURES]
-    blocks += [*_curves(before, points, main), _values(before, points, main)]
+    blocks += [*sweep_curves(before, points, main), _values(before, points, main)]
     blocks += [
         _intervals(before, points, figures[start : start + _INTERVALS_A_TABLE])
         for start in range(0, len(figures), _INTERVALS_A_TABLE)
@@ -122,7 +110,7 @@ def _values(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Meas
     )
     columns = (*settings, *(figure.label for figure in figures))
     return Table(
-        "Bias and cost at each setting", columns, (chance, *rows), "report.html has every figure, with its interval."
+        "Bias and cost at each setting", columns, (chance, *rows), "Intervals are in the HTML report's folded tables."
     )
 
 
@@ -147,36 +135,3 @@ def _pairs(before: SweepPoint, points: Sequence[SweepPoint]) -> Table:
     )
     columns = ("pair", "setting", "d unrepaired", "d", "fall in |d|")
     return Table("Each pair's d on unseen words", columns, rows, detail=True)
-
-
-def _curves(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Measure]) -> list[Chart]:
-    """Every figure along the setting that varies most, and the first figure along any other."""
-    values = {name: {point.settings.get(name) for point in points} for name in _swept(points)}
-    numeric = {name: sum(isinstance(value, int | float) for value in own) for name, own in values.items()}
-    varied = sorted((name for name in values if len(values[name]) > 1), key=lambda name: -numeric[name])
-    charted = [figure for figure in figures if all(figure.key in point.figures for point in points)]
-    return [
-        _curve(before, points, figure, along, [name for name in varied if name != along])
-        for along in varied
-        if numeric[along] > 1
-        for figure in (charted if along == varied[0] else charted[:1])
-    ]
-
-
-def _curve(before: SweepPoint, points: Sequence[SweepPoint], figure: Measure, along: str, others: list[str]) -> Chart:
-    places = [x for point in points if isinstance(x := point.settings[along], int | float)]
-    drawn = []
-    for point in points:
-        x, estimate = point.settings[along], point.figures[figure.key]
-        series = settings_text({name: point.settings[name] for name in others})
-        if isinstance(x, int | float):
-            spots = [x]
-        else:  # such as no θ: a level line across the chart
-            spots, series = [min(places), max(places)], ", ".join(filter(None, (series, f"{along} {setting_text(x)}")))
-        label = series or point.method
-        drawn += [charts.Point(spot, estimate.value, label, None, (estimate.low, estimate.high)) for spot in spots]
-    start = before.figures[figure.key]
-    chance = "" if start.chance is None else f"; chance is {digits(start.chance, figure.style)}"
-    description = f"The dashed line is no repair{chance}. Upright lines are 95% intervals."
-    y = charts.Axis(figure.label, ".1~%" if figure.is_rate else "~f", not figure.is_rate, start.value)
-    return charts.curves(f"{figure.label} by {along}", description, drawn, charts.Axis(along, zero=False), y)
