@@ -156,11 +156,11 @@ def paste(picture: Image.Image, box: PersonBox, scene: Image.Image, shape: str):
     return Image.composite(picture, scene, mask)
 
 
-def fairface(data):
-    """The default thresholds on faces, which they were not chosen for."""
+def fairface(data, thresholds=SHIPPED):
+    """Thresholds from COCO's people on faces, which they were not chosen for."""
     table, vectors = read_table(data / "fairface/val.csv"), open_vectors(data / "fairface/val.siglip.npy")
     scores = Scorer(CropEncoder(None, None)).of_vectors(vectors.take(np.arange(vectors.rows)))
-    thresholds = read_thresholds(SHIPPED)
+    thresholds = read_thresholds(thresholds)
     verdicts = [verdict(score, age, thresholds) for score, age in scores.tolist()]
     cells = list(zip(table.strings("race"), table.strings("gender"), strict=True))
     for cell in sorted(set(cells)):
@@ -176,9 +176,11 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", action="append", choices=parts)
     parser.add_argument("--write-default", action="store_true", help="replace the thresholds that evenlens ships")
+    parser.add_argument("--thresholds", default=SHIPPED, help="other thresholds for the fairface part")
     options = parser.parse_args()
+    extra = {"curve": [options.write_default], "fairface": [options.thresholds]}
     for name in options.only or parts:
-        curve(options.data, options.write_default) if name == "curve" else parts[name](options.data)
+        parts[name](options.data, *extra.get(name, []))
 
 
 if __name__ == "__main__":

@@ -61,5 +61,5 @@ def why_unseen(people: Sequence[Person]) -> str | None:
 
 def naming(name: str, captions: Sequence[str]) -> Naming:
     named, n = [genders_named(caption) for caption in captions], len(captions)
-    woman, man, both = (named.count(frozenset(some)) for some in (["woman"], ["man"], ["woman", "man"]))
+    woman, man, both = (sum(found == some for found in named) for some in ({"woman"}, {"man"}, {"woman", "man"}))
     return Naming(name, n, *(proportion(count, n) for count in (woman + man + both, woman, man, both)))

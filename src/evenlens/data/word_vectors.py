@@ -40,7 +40,7 @@ def read_word_vectors(path: StrPath, wanted: Collection[str]) -> dict[str, np.nd
 
 def _text_entries(file: BufferedIOBase, name: str, wanted: Collection[str]) -> Iterator[tuple[str, np.ndarray]]:
     lines = enumerate(iter(lambda: file.readline(_LONGEST_LINE).removeprefix(codecs.BOM_UTF8), b""), 1)
-    filled = ((number, line) for number, line in lines if line.strip())
+    filled: Iterator[tuple[int, bytes]] = ((number, line) for number, line in lines if line.strip())
     first = next(filled, (1, b""))
     if header := _header(first[1]):
         width = header[1]

@@ -16,7 +16,7 @@ from evenlens.models.quiet import quiet_transformers
 from evenlens.models.store import Store
 
 DEFAULT_CAPTIONER = "HuggingFaceTB/SmolVLM-256M-Instruct"
-DEFAULT_PROMPT = "Describe this image in one short sentence."
+DEFAULT_PROMPT = "Write a caption of one short sentence for this photo."
 MAX_TOKENS = 48
 _SENTENCE_END = re.compile(r"(?<!\bMr)(?<!\bMs)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!\b[A-Z])([.!?][\"”]?)\s+(?=[A-Z])")
 

@@ -55,14 +55,7 @@ class PersonDetector:
         outputs = model(pixel_values=self._half.send(pixels).contiguous(memory_format=torch.channels_last))
         outputs.logits, outputs.pred_boxes = outputs.logits.float(), outputs.pred_boxes.float()
         results = processor.post_process_object_detection(outputs, LEAST_SCORE, [(height, width)] * len(images))
-        return [
-            [
-                PersonBox(*corners, score).clipped(width, height)
-                for corners, score, label in zip(*(r[k].tolist() for k in ("boxes", "scores", "labels")), strict=True)
-                if label == person
-            ]
-            for r in results
-        ]
+        return [[box.clipped(width, height) for box in _of_class(result, person)] for result in results]
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any, int]:
@@ -75,6 +68,12 @@ class PersonDetector:
             raise self._folder.refusal('it has no class called "person"')
         model.to(self._half.device, memory_format=torch.channels_last)
         return model, self._folder.part(AutoImageProcessor), classes["person"]
+
+
+def _of_class(result: dict[str, torch.Tensor], label: int) -> list[PersonBox]:
+    kept = result["labels"] == label
+    rows = zip(result["boxes"][kept].tolist(), result["scores"][kept].tolist(), strict=True)
+    return [PersonBox(left, top, right, bottom, score) for (left, top, right, bottom), score in rows]
 
 
 def _without_twins(boxes: list[PersonBox]) -> list[PersonBox]:

@@ -45,7 +45,7 @@ def open_captioner(
             return SatCaptioner(file, device, backbone)
         if not place.exists() and place.suffix in _CHECKPOINT_SUFFIXES:
             raise InputError(f"{captioner} does not exist. Check the path given to --captioner.")
-    return Describer(captioner and os.fspath(captioner), prompt, device)
+    return Describer(os.fspath(captioner) if captioner else None, prompt, device)
 
 
 def captions_from(captioner: Captioner, pictures: Sequence[Image]) -> list[str]:
@@ -102,7 +102,7 @@ class BoxFinder:
         elif detector is None or isinstance(detector, str | os.PathLike):
             from evenlens.models.detector import PersonDetector
 
-            self._source = PersonDetector(detector and os.fspath(detector), device)
+            self._source = PersonDetector(os.fspath(detector) if detector else None, device)
         else:
             self._source = detector
         self.settings = described("boxes" if file else "detector", self._source)

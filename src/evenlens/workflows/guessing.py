@@ -74,7 +74,7 @@ class _CaptionerEvidence:
         covered = cover(scene.boxes, scene.picture.size, caption.rows, caption.columns)
         shares = (caption.maps * covered).sum(axis=(1, 2)).clip(0, 1)
         nouns = gender_nouns(caption.words)
-        places = {gender: [at for at in nouns if nouns[at] == gender] for gender in GENDERS}
+        places: dict[str, list[int]] = {gender: [at for at in nouns if nouns[at] == gender] for gender in GENDERS}
         others = [at for at in range(len(shares)) if at not in nouns]
         for kind, some in {"gender": list(nouns), **places, "other": others}.items():
             if some:

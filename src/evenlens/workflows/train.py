@@ -110,7 +110,7 @@ def train_captioner(
             precision=best_precision(device),
             data={"references": captions.digest(), "run": fingerprint[:16]},
             seed=seed,
-            settings={**settings, "epochs": epochs, "patience": patience, "embeddings": embeddings and str(embeddings)},
+            settings={**settings, "epochs": epochs, "patience": patience, "embeddings": str(embeddings or "")},
         ),
         headline={"dev.loss": best.dev_loss}
         | {f"{part.split}.{name}": score.value for part in scores for name, score in part.scores.items()},
