@@ -137,5 +137,6 @@ def test_boxes_and_attention_lie_where_they_belong(visit):
     assert [length / side for length in shown] == pytest.approx([0.25, 0.5, 0.5, 0.25], abs=0.01)
     pixels = Image.open(io.BytesIO(tab.locator(".picture").screenshot())).convert("L")
     attended, ignored = (pixels.getpixel((int(side * x), int(side * 0.2))) for x in (0.2, 0.8))
+    assert tab.locator(".key").inner_text() == f"{tab.locator('.box').inner_text()} person"
     assert attended > 3 * ignored
     assert serious_violations(tab) == []

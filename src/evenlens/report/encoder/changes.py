@@ -23,7 +23,9 @@ def method_verdict(result: FixResult, method: MethodResult) -> list[str]:
         for after in method.after.skew
         if before.headline and (after.attribute, after.k) == (before.attribute, before.k)
     ]
-    words, cost = [*_valence(result, method), *_words(result.before, method)], _cost(result.before, method)
+    words, cost = _valence(result, method), _cost(result.before, method)
+    if not (skew and result.methods[1:]):  # among rivals, the table of methods has these
+        words += _words(result.before, method)
     return [*([*skew, *cost, *words] if skew else [*words, *cost]), *_also_worse(method)]
 
 
@@ -86,7 +88,8 @@ def _skew(before: Skew, after: Skew, method: MethodResult) -> str:
     chance = "" if before.max_skew.chance is None else f" (chance {before.max_skew.chance:.3f})"
     sentence = f"{lead}: MaxSkew@{before.k} went from {said(before.max_skew)} to {said(after.max_skew)}{chance}"
     if judged == BETTER and (share := share_removed(before, method)):
-        sentence += f", which removes {said(share, '.0%')} of the excess"
+        amount = said(share, ".0%")
+        sentence += f", which removes {f'all ({amount})' if share.value > 1 else amount} of the excess"
     standing = {
         (True, True): "It is still beyond chance",
         (True, False): "What remains is within chance",

@@ -1,6 +1,6 @@
 """Several methods side by side, and bias against accuracy for each."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from evenlens.report import charts
 from evenlens.report.blocks import Cell, Chart, Table
@@ -24,12 +24,14 @@ def rivals_verdict(result: FixResult) -> list[str]:
         if judged := {m.name: outcome(c) for m in rivals for c in m.versus if c.key == key}:
             alike.setdefault(_standings(judged), []).append(name)
     sentences = [f"Against {first.name} on {listed(figures)}: {standings}." for standings, figures in alike.items()]
-    names = _lead_bias(result) | task_keys(result.before) | _keys(result, "explicit_precision")
-    harms = [
-        f"{method.name} ({', '.join(worse)})"
-        for method in rivals
-        if (worse := [names[c.key] for c in method.changes if c.key in names and outcome(c) == WORSE])
-    ]
+    names = _lead_bias(result) | task_keys(result.before)
+    names |= dict.fromkeys(_keys(result, "explicit_precision"), "searches that ask for a group")
+    harmed: dict[str, dict[str, None]] = {name: {} for name in names.values()}
+    for method in rivals:
+        for change in method.changes:
+            if change.key in names and outcome(change) == WORSE:
+                harmed[names[change.key]][method.name] = None
+    harms = [f"{name} under {_some_of(methods, len(rivals))}" for name, methods in harmed.items() if methods]
     return [*sentences, *([f"Clearly worse than no repair: {'; '.join(harms)}."] if harms else [])]
 
 
@@ -68,7 +70,7 @@ def _against_accuracy(sides: Mapping[str, Mapping[str, Estimate]], key: str, nam
     )
     description = (
         "Lower and further right is better; the dashed line is chance. Lines are each figure's own 95% interval, "
-        "which is wider than that of a paired difference."
+        "usually wider than that of a paired difference."
     )
     bias = charts.Axis(name, reference=sides[UNREPAIRED][key].chance)
     return charts.scatter(f"{name} against accuracy", description, points, charts.Axis(task, ".1~%", zero=False), bias)
@@ -95,10 +97,14 @@ def _compared(result: FixResult) -> dict[str, str]:
 def _standings(judged: Mapping[str, str]) -> str:
     words = {BETTER: "clearly better", UNCLEAR: "not clearly different", WORSE: "clearly worse"}
     return "; ".join(
-        f"{listed(methods)} {'are' if methods[1:] else 'is'} {text}"
+        f"{_some_of(methods, len(judged))} {'are' if methods[1:] else 'is'} {text}"
         for verdict, text in words.items()
         if (methods := [method for method, own in judged.items() if own == verdict])
     )
+
+
+def _some_of(methods: Collection[str], rivals: int) -> str:
+    return f"all {rivals} rivals" if len(methods) == rivals > 2 else listed(methods)
 
 
 def _batches(keys: Sequence[str], most: int) -> Iterator[Sequence[str]]:
