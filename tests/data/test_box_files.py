@@ -24,6 +24,7 @@ def saved(folder, content):
     "content",
     [
         INSTANCES,
+        [{"image_id": 7.0, "category_id": 1.0, "bbox": ["10", "20", "30.5", "40"]}],
         [PERSON | {"score": 0.9}, PERSON | {"score": 0.1}, PERSON | {"category_id": 18, "score": 0.9}],
         "file,x,y,width,height\n7,10,20,30.5,40\n7,,,,\n",
         "Image ID;X;Y;W;H\n7;10;20;30,5;40\n",

@@ -73,6 +73,13 @@ def test_identify_corrects_splits_and_withholds_with_its_reasons(world):
     assert "data:image/jpeg" not in page_html(identified(world, pictures=False))
 
 
+def test_boxes_that_match_no_image_and_images_with_no_boxes_are_counted(world):
+    (world / "few.csv").write_text("file,x,y,width,height\np001.png,0,0,50,50\nTotal,0,0,50,50\n")
+    notes = " ".join(identified(world, boxes=world / "few.csv").notes)
+    assert "match no image: 1, such as 'Total'" in notes
+    assert "taken to show no one: 2" in notes
+
+
 def test_a_users_own_detector_and_captioner_serve(world):
     class Own:
         name = "own"

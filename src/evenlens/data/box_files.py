@@ -86,7 +86,8 @@ def read_boxes(path: StrPath) -> list[BoxedImage]:
 
 def _from_coco(content: Any, name: str) -> list[BoxedImage]:
     try:
-        found = msgspec.convert({"annotations": content} if isinstance(content, list) else content, _Instances)
+        whole = {"annotations": content} if isinstance(content, list) else content
+        found = msgspec.convert(whole, _Instances, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"{name} is not a file of boxes: {error}. Give {_FORMS}.") from error
     people = {str(category.id) for category in found.categories if label_key(category.name) == "person"}

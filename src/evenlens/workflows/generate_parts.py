@@ -71,12 +71,17 @@ class BoxFile:
         names = [entry.file or files.get(str(entry.id)) for entry in entries]
         rows = rows_among(present, [entry.id for entry in entries], names, self.name, folder) if entries else []
         self.entries = {present[row].name: entry for row, entry in zip(rows, entries, strict=True) if row >= 0}
+        self._strays = [entry.file or entry.id for row, entry in zip(rows, entries, strict=True) if row < 0]
         self.revision = key_of(repr(sorted((n, sorted(map(repr, e.boxes))) for n, e in self.entries.items()))).hex()[
             :16
         ]
 
     def check(self, images: Sequence[ImageRef], notes: list[str]) -> None:
         """Refuse a box outside its picture now, before the long work."""
+        if self._strays:
+            notes.append(
+                f"Entries of {self.name} that match no image: {len(self._strays):,}, such as {self._strays[0]!r}."
+            )
         listed = [image for image in images if image.name in self.entries]
         if len(listed) < len(images):
             notes.append(f"Images that {self.name} leaves out, taken to show no one: {len(images) - len(listed):,}.")
