@@ -75,9 +75,9 @@ def rewriting(folder: Path, references: CaptionSet) -> None:
 
 
 def sample(folder: Path, references: CaptionSet) -> None:
-    """Rewrites to judge. The rules were written on images with even ids, so these come from the odd ones."""
+    """Rewrites to judge. The rules were written mostly on images with even ids, so these come from the odd ones."""
     odd = [text for key, own in zip(references.ids, references.captions, strict=True) if int(key) % 2 for text in own]
-    for number, text in enumerate(random.Random(0).sample([t for t in odd if neutralize(t) != t], 300), 1):
+    for number, text in enumerate(random.Random(1).sample([t for t in odd if neutralize(t) != t], 300), 1):
         print(number, text.strip(), neutralize(text).strip(), sep="\t")
 
 

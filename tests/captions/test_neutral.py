@@ -65,6 +65,8 @@ A dog chases his tail while a man watches him. | A dog chases his tail while a p
 A woman feeds a duck and her ducklings. | A person feeds a duck and her ducklings.
 Her dog is bigger than his. | Their dog is bigger than theirs.
 A rider on her moped with her adoring fans. | A rider on their moped with their adoring fans.
+A lady ducks beside a girl horse riding. | A person ducks beside a child horse riding.
+The girls soccer team. | The children's soccer team.
 A male dog walker. | A dog walker.
 A MAN RIDES HIS BIKE AS HE WAVES. | A PERSON RIDES THEIR BIKE AS THEY WAVE.
 A FEMALE ATHLETE RUNS | AN ATHLETE RUNS

@@ -111,7 +111,8 @@ def test_empty_references_are_counted():
 
 
 def test_ids_join_as_numbers_or_names_but_once_only():
-    references = read_references({"42": ["a"], "7": ["b"]})
+    references = read_references({"42": ["a"], "7.0": ["b"]})
+    assert references.ids == (7, 42)
     assert find_rows(["COCO_val2014_000000000042.jpg", "007"], "r", references).tolist() == [1, 0]
     with pytest.raises(InputError, match="duplicate ids"):
         find_rows([42, "000042"], "r", references)

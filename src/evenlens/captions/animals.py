@@ -17,7 +17,7 @@ from evenlens.captions.english import (
     words,
 )
 from evenlens.captions.lexicon import BARE_POSSESSIVES, LEXICON, Kind
-from evenlens.captions.noun_groups import Mention, noun_group, phrase_start, words_of_group
+from evenlens.captions.noun_groups import Mention, lead_of, noun_group, phrase_start, words_of_group
 from evenlens.captions.sentence import Sentence
 
 _YOUNG = with_plurals(words("cub calf foal lamb chick duckling gosling piglet pup colt"))
@@ -26,6 +26,7 @@ _SAID_OF_ANIMALS = with_plurals(words("adult baby boxer couple crowd family fan 
 _NEUTRAL_PEOPLE = words("someone somebody") | {
     e.neutral.split()[-1] for e in LEXICON.values() if e.kind is not Kind.PRONOUN
 }
+_ALSO_VERBS = words("bears ducks rams seals")
 _SHOWS = words("captures depicting depicts featuring features showing shows looks looking")
 _OBJECT_LEADS = DETERMINERS | frozenset(NUMBERS)
 
@@ -101,7 +102,10 @@ def _animals_noun(sentence: Sentence, mention: Mention, animals_only: bool) -> b
         if _shares_an_animal(sentence, mention):
             return True
     elif group := words_of_group(sentence, index + 1):
-        return not mention.entry.many and _is_of_animal(group) and (kind is not Kind.PLAIN or group[0] in ANY_ANIMALS)
+        acts = group[0] in _ALSO_VERBS and lead_of(sentence, mention.first) in ("a", "an", "one")  # "a lady ducks"
+        if mention.entry.many or acts or sentence[index + 2] in ("riding", "sledding"):
+            return False
+        return _is_of_animal(group) and (kind is not Kind.PLAIN or group[0] in ANY_ANIMALS)
     if kind is Kind.KIN and sentence[index + 1] == "with" and sentence[index + 3] in _YOUNG:
         return True
     return animals_only and kind is not Kind.PLAIN and _stands_for_animal(sentence, mention)

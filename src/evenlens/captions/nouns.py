@@ -22,7 +22,8 @@ from evenlens.captions.noun_groups import Mention, lead_of, noun_group, phrase_s
 from evenlens.captions.sentence import Sentence
 
 _FOR_ONE_GENDER = with_plurals(words("bathroom restroom washroom toilet lavatory locker room team match tournament"))
-_FOR_ONE_GENDER |= words("game soccer tennis basketball volleyball softball doubles singles rest bath")
+_SPORTS = words("soccer tennis baseball basketball volleyball softball lacrosse doubles singles")
+_FOR_ONE_GENDER |= _SPORTS | {"game", "rest", "bath"}
 _OWNED = with_plurals(words("face head hand hair arm leg foot feet lap mouth neck shoulder shirt tie bike bedroom"))
 _AGES = words("baby toddler infant teen adolescent child")
 _ONE = ("a", "an", "one", "another")
@@ -100,7 +101,7 @@ def _neutral_noun(sentence: Sentence, mention: Mention) -> str:
     lead = lead_of(sentence, mention.first)
     if _lacks_apostrophe(sentence, mention):
         owned = sentence[index + 1]
-        one = lead in _ONE or not entry.many or (owned in _OWNED and not ends_in_s(owned))
+        one = (lead in _ONE and owned not in _SPORTS) or not entry.many or (owned in _OWNED and not ends_in_s(owned))
         new = entry.singular if one else entry.plural
         return new + ("'" if new.endswith("s") else "'s")
     if sentence[index] in BARE_POSSESSIVES:
@@ -133,7 +134,10 @@ def _lacks_apostrophe(sentence: Sentence, mention: Mention) -> bool:
         return True
     if not (mention.entry.many and word.endswith("s")) or (is_verb(after) and after not in _OWNED):
         return False
-    owned = after in _OWNED and sentence[mention.last + 2] not in DETERMINERS
+    owned = after in _OWNED or (
+        after in _SPORTS | {"bathroom", "restroom", "room"} and sentence[mention.first - 1] not in NUMBERS
+    )
+    owned &= sentence[mention.last + 2] not in DETERMINERS
     return owned or lead_of(sentence, mention.first) in ("a", "an")
 
 

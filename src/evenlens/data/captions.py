@@ -163,9 +163,10 @@ def _objects(value: Any, name: str, part: str) -> Sequence[Mapping[str, Any]]:
 
 
 def image_id(value: Any, where: str) -> ImageId:
-    """7, 7.0 and "7" are one id. "007" stays text, as its owner wrote it."""
+    """7, 7.0, "7" and "7.0" are one id. "007" stays text, as its owner wrote it."""
     if isinstance(value, str) and (text := value.strip()):
-        return int(text) if re.fullmatch(r"0|[1-9][0-9]{0,17}", text) else text
+        number = re.fullmatch(r"(0|[1-9][0-9]{0,17})(?:\.0+)?", text)
+        return int(number[1]) if number else text
     if type(value) is int or (type(value) is float and value.is_integer()):
         return int(value)
     shown = "missing" if value in (None, "") else f"{value!r:.40}"
