@@ -8,8 +8,9 @@ import report_results as made
 from evenlens.report.blocks import Chart, Table
 from evenlens.report.cells import parts
 from evenlens.report.document import document
+from evenlens.report.encoder.changes import task_keys
 from evenlens.report.measures import measure
-from evenlens.results.audit import Figures
+from evenlens.results.audit import Figures, TaskScore
 from evenlens.results.fix import Change
 
 
@@ -184,6 +185,28 @@ def test_the_papers_figure_never_stands_without_the_draws_and_their_accuracy():
     assert "0.161 unrepaired, 0.011 the paper's way, 0.313 [0.293, 0.333] per draw" in said
     assert "top-1 is 1.1% [0.9%, 1.3%], against 70.6% unrepaired" in said
     assert "reduced" not in said
+
+
+@pytest.mark.parametrize(
+    ("metrics", "keys"),
+    [
+        (["top1"], ["task.top1"]),
+        (
+            ["top1", "recall5", "recall5", "recall5"],
+            ["task.0.top1", "task.1.recall5", "task.2.recall5", "task.3.recall5"],
+        ),
+        (["top1", "roc_auc", "map11", "top1", "recall5"], ["task.average", "task.4.recall5"]),
+    ],
+)
+def test_the_cost_leaves_out_no_task(metrics, keys):
+    tasks = tuple(TaskScore(str(number), metric, 100, made.about(0.5)) for number, metric in enumerate(metrics))
+    assert list(task_keys(Figures(headline={}, tasks=tasks))) == keys
+
+
+def test_a_task_is_told_by_its_own_metric():
+    scores = {"top1": 0.9, "top5": 0.99, "mean_per_class": 0.5}
+    tasks = tuple(TaskScore("pets", metric, 100, made.about(score)) for metric, score in scores.items())
+    assert verdict(only(tasks=tasks)) == "Accuracy: 50.0% [48.0%, 52.0%] mean per class on pets (n = 100)."
 
 
 def test_a_sweep_names_its_least_bias_with_the_cost():

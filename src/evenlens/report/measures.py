@@ -89,10 +89,10 @@ def measure(key: str) -> Measure:
 
 
 def leading_scores(scores: Sequence[TaskScore]) -> list[TaskScore]:
-    """One score a task: its first, or for retrieval the middle one, recall@5."""
+    """One score a task: its own metric where it has one, else top-1, or for retrieval recall@5."""
     leading: dict[str, TaskScore] = {}
     for score in scores:
-        if score.task not in leading or score.metric == "recall5":
+        if score.task not in leading or score.metric in ("mean_per_class", "roc_auc", "map11", "recall5"):
             leading[score.task] = score
     return list(leading.values())
 

@@ -15,6 +15,7 @@ from evenlens.report.cells import INTERVAL, columns_of, is_numeric, parts, plain
 
 _GAP = 2
 _NARROWEST_TEXT = 18
+_LONGEST_WORD = 30  # a key or a file's name is kept whole up to this length
 _LONGEST_LINE = 110
 _UNBOUNDED = 10_000  # on a screen too narrow even for one figure, the terminal wraps the line and nothing is lost
 _UNBROKEN = re.compile(rf"{INTERVAL}|\w [=<] \S|\|\w+ d\|")  # an interval, "p < 0.001" or "|pair d|"
@@ -114,7 +115,8 @@ def _column(header: str, contents: Sequence[Cell], stacked: bool) -> _Column:
     widest = max(cell_len(line) for cell in cells for line in cell.plain.split("\n"))
     heading = min(max(map(cell_len, header.split()), default=1), _NARROWEST_TEXT)
     numeric = is_numeric(contents)
-    least = max(heading, widest if numeric else min(widest, _NARROWEST_TEXT))
+    word = max((cell_len(word) for cell in cells for word in cell.plain.split()), default=0)
+    least = max(heading, widest if numeric else min(widest, max(_NARROWEST_TEXT, min(word, _LONGEST_WORD))))
     return _Column(header, cells, numeric, least, max(widest, cell_len(header), least))
 
 

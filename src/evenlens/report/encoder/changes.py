@@ -30,13 +30,14 @@ def method_verdict(result: FixResult, method: MethodResult) -> list[str]:
 
 
 def task_keys(figures: Figures) -> dict[str, str]:
-    """The headline keys that sum up the cost, with their names: one a task, or the average of many."""
+    """The headline keys that sum up the cost, with their names: one a task, or many classifications' average."""
     scores = leading_scores(figures.tasks)
-    if len(scores) > _NAMED:
-        return {"task.average": f"average of {len(scores)} tasks"}
-    return {
+    classifications = [score for score in scores if not score.metric.startswith("recall")]
+    averaged = classifications if len(classifications) > _NAMED else []
+    return ({"task.average": f"average of {len(averaged)} tasks"} if averaged else {}) | {
         f"task.{s.task}.{s.metric}" if scores[1:] else f"task.{s.metric}": f"{s.task} {TASK_METRICS[s.metric]}"
         for s in scores
+        if s not in averaged
     }
 
 

@@ -91,20 +91,23 @@ def _unshared(result: CompareResult) -> list[str]:
 
 
 def _differences(shared: Sequence[Compared]) -> Table:
+    mixed = len({figure.paired for figure in shared if figure.difference_interval}) > 1
     rows = tuple(
         (
             *(figure.key, bare(figure.first), bare(figure.second)),
             between(figure.difference, figure.difference_interval, "+.3f"),
-            *(_yes(answer) if figure.difference_interval else "" for answer in (_is_clear(figure), figure.paired)),
+            _yes(figure, _is_clear(figure)),
+            *([_yes(figure, figure.paired)] if mixed else []),
         )
         for figure in shared
     )
+    columns = ("key", "first", "second", "second - first", "clear", *(["paired"] if mixed else []))
     note = "Rates are fractions. A difference is clear where its 95% interval leaves out zero."
-    return Table("Figures", ("key", "first", "second", "second - first", "clear", "paired"), rows, note)
+    return Table("Figures", columns, rows, note)
 
 
-def _yes(answer: bool) -> str:
-    return "yes" if answer else "no"
+def _yes(figure: Compared, answer: bool) -> str:
+    return ("yes" if answer else "no") if figure.difference_interval else ""
 
 
 def _own_intervals(figures: Sequence[Compared]) -> Table:
