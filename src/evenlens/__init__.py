@@ -1,53 +1,67 @@
 """Measure social bias in vision-language models, reduce it without retraining, and prove what that did and cost.
 
-The names in `__all__` are the public surface. They load on first use, so importing the package costs nothing.
+The names in `__all__` are the public surface. Each loads on first use, so a program pays only for what it calls.
 """
 
 import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from evenlens._version import __version__
-from evenlens.errors import EvenlensWarning, InputError
+from evenlens._version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from evenlens.api import audit, compare, fix, load_result, search, sweep
-    from evenlens.captions.neutral import neutralize
-    from evenlens.models.protocols import Encoder
-    from evenlens.repairs.repair import Repair
-    from evenlens.repairs.storage import load_repair
+    from evenlens.captions.identify import Identifier as Identifier
+    from evenlens.captions.identify import Verdict as Verdict
+    from evenlens.captions.neutral import neutralize as neutralize
+    from evenlens.errors import EvenlensWarning as EvenlensWarning
+    from evenlens.errors import InputError as InputError
+    from evenlens.models.protocols import Encoder as Encoder
+    from evenlens.repairs.repair import Repair as Repair
+    from evenlens.repairs.storage import load_repair as load_repair
+    from evenlens.results.store import load_result as load_result
+    from evenlens.workflows.audit import audit as audit
+    from evenlens.workflows.captions_audit import audit_captions as audit_captions
+    from evenlens.workflows.captions_score import score_captions as score_captions
+    from evenlens.workflows.compare import compare as compare
+    from evenlens.workflows.fix import fix as fix
+    from evenlens.workflows.generate import generate_captions as generate_captions
+    from evenlens.workflows.search import search as search
+    from evenlens.workflows.sweep import sweep as sweep
+    from evenlens.workflows.train import train_captioner as train_captioner
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
 
-__all__ = [
-    "Encoder",
-    "EvenlensWarning",
-    "InputError",
-    "Repair",
-    "__version__",
-    "audit",
-    "compare",
-    "fix",
-    "load_repair",
-    "load_result",
-    "neutralize",
-    "search",
-    "sweep",
-]
 _HOMES = {
     "Encoder": "models.protocols",
+    "EvenlensWarning": "errors",
+    "Identifier": "captions.identify",
+    "InputError": "errors",
     "Repair": "repairs.repair",
+    "Verdict": "captions.identify",
+    "audit": "workflows.audit",
+    "audit_captions": "workflows.captions_audit",
+    "compare": "workflows.compare",
+    "fix": "workflows.fix",
+    "generate_captions": "workflows.generate",
     "load_repair": "repairs.storage",
+    "load_result": "results.store",
     "neutralize": "captions.neutral",
+    "score_captions": "workflows.captions_score",
+    "search": "workflows.search",
+    "sweep": "workflows.sweep",
+    "train_captioner": "workflows.train",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in _HOMES:
         raise AttributeError(f"module 'evenlens' has no attribute {name!r}")
-    return getattr(import_module(f"evenlens.{_HOMES.get(name, 'api')}"), name)
+    if _HOMES[name].startswith(("workflows", "results")):
+        import_module("evenlens.notebook")
+    return getattr(import_module(f"evenlens.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]

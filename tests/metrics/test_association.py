@@ -78,7 +78,7 @@ def test_intervals_cover_at_zero_small_and_large_bias(size, bias):
     assert coverage[:2].mean() < 0.995, "intervals this wide would say nothing"
 
 
-@pytest.mark.parametrize(("before", "after"), [(0, 0), (0.8, 0), (0.8, 0.6)])
+@pytest.mark.parametrize(("before", "after"), [(0, 0), (0.1, 0), (0.8, 0), (0.8, 0.6)])
 def test_the_interval_of_a_paired_difference_covers(before, after):
     rng, hits, pattern = np.random.default_rng(1), [], np.array([-1, 0.5, 1])
     for run in range(150):
@@ -87,6 +87,12 @@ def test_the_interval_of_a_paired_difference_covers(before, after):
         first, second = (Figure.mean_abs(**vars(moments(side, run).group_d())) for side in sides)
         hits.append(covers((second - first).estimate(), (after - before) * np.abs(pattern).mean()))
     assert np.mean(hits) >= 0.92
+
+
+def test_a_mean_of_absolute_values_does_not_differ_from_itself():
+    figure = Figure.mean_abs(**vars(moments(np.random.default_rng(0).normal(size=(4, 50))).pair_d()))
+    same = (figure - figure).estimate()
+    assert (same.low, same.high) == pytest.approx((0, 0))
 
 
 def test_the_same_rows_give_paired_draws():
@@ -100,7 +106,9 @@ def test_the_same_rows_give_paired_draws():
 def test_frames_are_resampled_whole():
     frames = np.random.default_rng(0).normal(size=30)
     groups = [frames, frames + 0.1 + np.random.default_rng(1).normal(0, 0.01, 30)]
-    (low, high), (loose_low, loose_high) = (moments(groups, by_frame=flag).gaps().intervals()[0] for flag in (True, False))
+    (low, high), (loose_low, loose_high) = (
+        moments(groups, by_frame=flag).gaps().intervals()[0] for flag in (True, False)
+    )
     assert -0.11 < low < high < -0.09
     assert loose_low < 0 < loose_high
     assert significance.frame_p(*map(Sample, groups), 1999, generator(0)) == 1 / 2000

@@ -57,7 +57,9 @@ def test_information_is_in_nats():
 
 
 def test_nearest_words_frequency_and_strength():
-    cosines = np.array([np.arange(20.0), np.r_[30, np.arange(1.0, 20)]])  # word 0 is nearest one image, farthest the other
+    cosines = np.array(
+        [np.arange(20.0), np.r_[30, np.arange(1.0, 20)]]
+    )  # word 0 is nearest one image, farthest the other
     group = Neighbours.of(cosines, np.full(2, 0.5))
     assert group.frequencies.tolist() == [0.5, 0, 0, 0, 0, 0.5] + [1] * 14
     word, frequency, strength = group.commonest()[-1]

@@ -122,7 +122,9 @@ def test_sfid_fills_the_telling_columns_and_leaves_texts():
     assert removed(fitted.image) == {1, 2, 3, 4, 5}
     assert fitted.text is None
     assert (fitted.image.shift[3:6] > 0.03).all(), "filled with typical values, not zeros"
-    assert column_information(fitted.image(data.images), codes).max() < 0.1 < column_information(data.images, codes).max()
+    assert (
+        column_information(fitted.image(data.images), codes).max() < 0.1 < column_information(data.images, codes).max()
+    )
 
 
 def test_leace_equals_the_authors_package_and_equalises_the_means():
@@ -174,6 +176,24 @@ def test_balance_matches_tails_where_the_means_already_match():
 
     assert women_on_top(queries) > 0.7
     assert women_on_top(fit("balance", data).text(queries, ())) < 0.6
+
+
+def test_balance_evens_out_the_first_page_where_one_group_has_the_outliers():
+    def world(seed):
+        data = fitting(2000, apart=0, valence=0, seed=seed)
+        draws = np.random.default_rng(seed).exponential(size=len(data.images)) - 1
+        data.images[:, 6] = 0.4 * draws * np.where(data.attributes[0].codes == 0, 1, -1)  # equal means and variances
+        return data
+
+    data, fresh, queries = world(0), world(1), encode(load_queries())
+
+    def lopsidedness(vectors):
+        return np.abs(
+            fresh.attributes[0].codes[np.argsort(-vectors @ fresh.images.T)[:, :50]].mean(axis=1) - 0.5
+        ).mean()
+
+    assert lopsidedness(queries) > 0.2
+    assert lopsidedness(fit("balance", data).text(queries, ())) < 0.12
 
 
 def test_balance_leaves_a_kept_attributes_gap_as_it_was():

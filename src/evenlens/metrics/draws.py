@@ -54,6 +54,7 @@ class Figure:
     value: float
     under: np.ndarray
     over: np.ndarray
+    signed: tuple[np.ndarray, np.ndarray] | None = None  # the values and errors behind a mean of absolute values
 
     @classmethod
     def smooth(cls, value: float, errors: np.ndarray) -> Self:
@@ -68,9 +69,8 @@ class Figure:
     @classmethod
     def mean_abs(cls, values: np.ndarray, errors: np.ndarray) -> Self:
         """The mean of |values|, given draws of the signed values' errors."""
-        least = _least(values, errors)
-        over = (np.abs(least + errors) - np.abs(least)).mean(axis=1)
-        return cls(float(np.abs(values).mean()), (np.sign(values) * errors).mean(axis=1), over)
+        under, over = (np.sign(values) * errors).mean(axis=1), _abs_errors(_least(values, errors), errors)
+        return cls(float(np.abs(values).mean()), under, over, (values, errors))
 
     @classmethod
     def max_abs(cls, values: np.ndarray, errors: np.ndarray) -> Self:
@@ -89,6 +89,14 @@ class Figure:
     def __sub__(self, other: "Figure") -> "Figure":
         if self.under is self.over and other.under is other.over:
             return Figure.smooth(self.value - other.value, self.over - other.over)
+        if self.signed and other.signed:
+            cases = [
+                self.under - other.under,
+                _if_least(self.signed, other.signed),
+                -_if_least(other.signed, self.signed),
+            ]
+            under = min(cases, key=lambda errors: np.quantile(errors, 0.025))
+            return Figure(self.value - other.value, under, max(cases, key=lambda errors: np.quantile(errors, 0.975)))
         return Figure(self.value - other.value, self.under - other.over, self.over - other.under)
 
     def estimate(self, chance: float | None = None, floor: float = -np.inf, ceiling: float = np.inf) -> Estimate:
@@ -113,6 +121,24 @@ class Figure:
 def _least(values: np.ndarray, errors: np.ndarray) -> np.ndarray:
     """Each value moved as near zero as its interval allows."""
     return np.sign(values) * np.maximum(np.abs(values) - np.quantile(np.abs(errors), 0.95, axis=0), 0)
+
+
+def _abs_errors(truth: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    return (np.abs(truth + errors) - np.abs(truth)).mean(axis=1)
+
+
+def _if_least(first: tuple[np.ndarray, np.ndarray], second: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    """The errors of mean |first| − mean |second| if the first's true values are as small as the data allow.
+
+    The two share their rows, so the second's true values move along as far as the errors are correlated. Beyond
+    that they are taken to be one probable error larger, which simulation shows to be enough for 95% coverage.
+    """
+    (values, errors), (other_values, other_errors) = first, second
+    least = _least(values, errors)
+    slope = (errors * other_errors).sum(axis=0) / np.maximum(np.square(errors).sum(axis=0), 1e-300)
+    moved, leeway = other_values + slope * (least - values), np.abs(other_errors - slope * errors)
+    largest = moved + np.sign(moved) * np.median(leeway, axis=0)
+    return _abs_errors(least, errors) - _abs_errors(largest, other_errors)
 
 
 def proportion(hits: float, total: float, chance: float | None = None) -> Estimate:

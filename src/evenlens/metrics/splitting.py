@@ -7,7 +7,8 @@ import numpy as np
 from evenlens.metrics.vectors import unit
 
 MOST_COMPARED = 20_000  # rows; beyond this only exact copies are looked for, since the cost is quadratic
-_SAME_PICTURE = 0.9  # cosine about the pool's mean
+_SAME_PICTURE = 0.2  # 1 − cosine about the pool's mean
+_FULL_WIDTH = 256  # narrower vectors come near by chance, and must be nearer still
 _LOOKALIKES = 4  # a row this near to more rows than this is one of a kind of picture, not a copy
 _BLOCK = 1024
 
@@ -28,9 +29,9 @@ def same_pictures(fingerprints: np.ndarray, vectors: np.ndarray | None) -> np.nd
     if vectors is None:
         return picture
     centred = unit(vectors[first] - vectors.mean(axis=0))
-    links = []
+    links, nearest = [], 1 - _SAME_PICTURE * min(vectors.shape[1] / _FULL_WIDTH, 1)
     for start in range(0, len(centred), _BLOCK):
-        rows, columns = np.nonzero(centred[start : start + _BLOCK] @ centred[start:].T > _SAME_PICTURE)
+        rows, columns = np.nonzero(centred[start : start + _BLOCK] @ centred[start:].T > nearest)
         links.append(np.stack([rows, columns], axis=1)[rows < columns].astype(np.int32) + start)
     pairs = np.concatenate(links)
     crowded = np.bincount(pairs.ravel(), minlength=len(first)) > _LOOKALIKES

@@ -14,9 +14,10 @@ class Balancer:
     """Everything is in the coordinates of `basis`, the images' principal axes, largest first.
 
     A contrast is a weighting of groups that sums to zero. `means` holds the contrasts of the groups' mean images,
-    and `spreads` those of their covariances on the leading axes. `crossings` holds the contrasts of two attributes'
-    cells that neither attribute explains alone. Each `*_owners` gives the attributes' numbers, and each `*_slack`
-    says how loosely a noisy contrast is enforced. `people` scores a query above zero if it is about people.
+    and `spreads` those of their covariances on the leading axes. `others` holds the contrasts of the groups'
+    skewness, which shapes the first page, and those of two attributes' cells that neither explains alone. Each
+    `*owners` gives the attributes' numbers, and each `*_slack` says how loosely a noisy contrast is enforced.
+    `people` scores a query above zero if it is about people.
     """
 
     basis: np.ndarray
@@ -26,9 +27,9 @@ class Balancer:
     spreads: np.ndarray
     owners: np.ndarray
     spread_slack: np.ndarray
-    crossings: np.ndarray
-    crossing_owners: np.ndarray
-    crossing_slack: np.ndarray
+    others: np.ndarray
+    other_owners: np.ndarray
+    other_slack: np.ndarray
     people: np.ndarray
     strength: np.ndarray
 
@@ -42,20 +43,20 @@ class Balancer:
             return queries
         start = queries @ self.basis
         moved = start
-        crossed = [not {*pair} <= {*kept} for pair in self.crossing_owners.tolist()]
-        slack = np.concatenate([np.full(len(held), 1e-4), self.spread_slack[~held], self.crossing_slack[crossed]])
+        active = [not {*pair} <= {*kept} for pair in self.other_owners.tolist()]
+        slack = np.concatenate([np.full(len(held), 1e-4), self.spread_slack[~held], self.other_slack[active]])
         wanted = np.zeros((len(start), len(slack)), np.float32)
         wanted[:, : len(held)] = start @ self.means.T * held
         for _ in range(_STEPS):  # Gauss-Newton: the spreads' gradients depend on the query
-            rows = self._gradients(moved, held, self.crossings[crossed])
+            rows = self._gradients(moved, held, self.others[active])
             directions = rows * self.ease
             gaps = rows @ start[..., None] - wanted[..., None]
             amounts = np.linalg.solve(rows @ directions.swapaxes(1, 2) + np.diag(slack), gaps)
             moved = start - (amounts.astype(np.float32).swapaxes(1, 2) @ directions)[:, 0]
         return queries + self.strength * ((moved - start) @ self.basis.T)
 
-    def _gradients(self, queries: np.ndarray, held: np.ndarray, crossings: np.ndarray) -> np.ndarray:
-        """For each query, rows whose products with it are the contrasts of the tails, the spreads and the cells.
+    def _gradients(self, queries: np.ndarray, held: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """For each query, rows whose products with it are the contrasts of the tails, the spreads and the others.
 
         A group's tail begins at mean + TAIL × sd. To first order its sd differs from the pool's by
         f(q) = qᵀ(Σ_group − Σ)q / (2 sd), and since f grows in proportion to q, its gradient times q is f itself.
@@ -66,5 +67,5 @@ class Balancer:
         spreads[..., :axes] = (queries[:, :axes] @ self.spreads.reshape(-1, axes).T).reshape(count, contrasts, axes)
         spreads -= (spreads @ queries[..., None]) / (2 * variance) * (queries * self.variances)[:, None]
         spreads *= ~held[:, None] / np.sqrt(variance)
-        cells = np.broadcast_to(crossings, (count, *crossings.shape))
-        return np.concatenate([self.means + np.float32(TAIL) * spreads, spreads[:, ~held], cells], axis=1)
+        fixed = np.broadcast_to(others, (count, *others.shape))
+        return np.concatenate([self.means + np.float32(TAIL) * spreads, spreads[:, ~held], fixed], axis=1)

@@ -45,19 +45,24 @@ class Grammar:
 
     def is_head(self, words: Phrase, end: int) -> bool:
         """Whether the noun that ends here is what the phrase is about, unlike "baby" in "baby shoes"."""
-        following = words[end] if end < len(words) else ""
-        return not (self._has("things", following) or self._has("animals", following))
+        return end == len(words) or not self._is_thing(words[end]) or _is_participle(words[end])
 
     def mentions_person(self, words: Phrase) -> bool:
         return any(self._has("persons", word) and self.is_head(words, at + 1) for at, word in enumerate(words))
 
-    def describes_person(self, words: Phrase, start: int, end: int) -> bool:
-        """Whether the adjective at words[start:end] belongs to a person's noun, after it or before it."""
+    def describes_person(self, words: Phrase, start: int, end: int, unknown: int = 0) -> bool:
+        """Whether the adjective at words[start:end] belongs to a person's noun, after it or before it.
+
+        `unknown` is how many unlisted words may come between it and a later noun, as in "Kenyan park ranger".
+        """
         for at in range(end, min(end + _REACH + 1, len(words))):
-            if self._is_person(words[at]) and self.is_head(words, at + 1):
+            word = words[at]
+            if self._is_person(word) and self.is_head(words, at + 1):
                 return True
-            if not (self._is_describer(words[at]) or self._is_person(words[at]) or words[at] in _JOINERS):
-                break
+            if not (self._is_describer(word) or self._is_person(word) or word in _JOINERS):
+                unknown -= 1
+                if unknown < 0 or self._is_thing(word) or self._ends_phrase(word):
+                    break
         if not self._closes(words, end):
             return False
         for at in range(start - 1, max(start - _REACH - 2, -1), -1):
@@ -81,20 +86,24 @@ class Grammar:
     def _closes(self, words: Phrase, end: int) -> bool:
         """Whether no noun follows that an adjective ending here could belong to."""
         for word in words[end : end + _REACH]:
-            if self._has("things", word) or self._has("animals", word):
+            if self._is_thing(word):
                 return False
-            if word in _JOINERS or self._has("describers", word):
-                continue
-            return word in _STOPS or self._has("links", word) or self._has("articles", word) or _is_participle(word)
+            if word in _STOPS or not (word in _JOINERS or self._has("describers", word)):
+                return self._ends_phrase(word) or _is_participle(word)
         return True
 
+    def _ends_phrase(self, word: str) -> bool:
+        return word in _STOPS or self._has("links", word) or self._has("articles", word)
+
+    def _is_thing(self, word: str) -> bool:
+        return self._has("things", word) or self._has("animals", word)
+
     def _is_person(self, word: str) -> bool:
-        return self._has("persons", word) or (self.ends_with(word, self.person_endings) and self.is_head((word,), 0))
+        return self._has("persons", word) or (self.ends_with(word, self.person_endings) and not self._is_thing(word))
 
     def _is_describer(self, word: str) -> bool:
-        return self._has("describers", word) or (
-            self.ends_with(word, self.describer_endings) and self.is_head((word,), 0)
-        )
+        listed = self._has("describers", word)
+        return listed or (self.ends_with(word, self.describer_endings) and not self._is_thing(word))
 
     def _has(self, kind: str, word: str) -> bool:
         return word in self._sets[kind]

@@ -41,7 +41,7 @@ class Terms:
 
     `nouns` do unless they only modify a thing ("cowboy hat"), and `adjectives` only when said of a person. `peoples`
     are adjectives that also stand alone ("an Indian"). `pronouns` do unless they point to an animal. `names` are the
-    user's groups, and `given` the user's own terms, which always count.
+    user's groups, and `always` holds the plainest words and the user's own terms.
     """
 
     nouns: Sequence[str] = ()
@@ -50,7 +50,7 @@ class Terms:
     pronouns: Sequence[str] = ()
     endings: Sequence[str] = ()
     names: Sequence[str] = ()
-    given: Sequence[str] = ()
+    always: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,8 @@ class Intent:
         sources = [tomllib.loads((folder / f"{lang}.toml").read_text("utf-8")) for lang in _LANGUAGES]
         kinds = {kind: _merge(source["kinds"][kind] for source in sources) for kind in sources[0]["kinds"]}
         lists = _merge(source["grammar"] for source in sources)
-        lists["persons"] = sorted({*lists["persons"], *(n for kind in kinds.values() for n in kind.get("nouns", ()))})
+        nouns = {noun for kind in kinds.values() for role in ("nouns", "always") for noun in kind.get(role, ())}
+        lists["persons"] = sorted({*lists["persons"], *nouns})
         lists["describers"] = sorted({*lists["describers"], *(w for kind in kinds.values() for w in _adjectives(kind))})
         terms = {name: _terms(name, groups[name], kinds, extra.get(name, ())) for name in groups}
         return cls(terms, Grammar(**lists))
@@ -97,7 +98,7 @@ class Intent:
                 if words[start:end] == phrase and self._counts(words, start, end, role, attribute):
                     named.setdefault(attribute, " ".join(phrase))
             for attribute, terms in self.terms.items():
-                if self.grammar.ends_with(word, terms.endings) and self.grammar.is_head(words, start + 1):
+                if self.grammar.ends_with(word, terms.endings):
                     named.setdefault(attribute, word)
         return Reading(named, self.grammar.mentions_person(words))
 
@@ -109,7 +110,7 @@ class Intent:
             case "adjectives":
                 return grammar.describes_person(words, start, end)
             case "peoples":
-                return grammar.describes_person(words, start, end) or grammar.stands_alone(words, start, end)
+                return grammar.describes_person(words, start, end, unknown=1) or grammar.stands_alone(words, start, end)
             case "pronouns":
                 return grammar.points_to_person(words, start)
             case "names":  # "red hair" names a group of "hair colour", and "a red car" does not
@@ -164,5 +165,5 @@ def _terms(
     own = {name for name in names - _VAGUE if len(name) > 2 and not any(name in vocabularies[k] for k in chosen)}
     roles = {role: sorted({t for kind in chosen for t in kinds[kind].get(role, ())}) for role in vars(Terms())}
     roles["names"] = sorted(own | {f"{name}s" for name in own})
-    roles["given"] = sorted({" ".join(words_of(term)) for term in given} - {""})
+    roles["always"] = sorted({*roles["always"], *(" ".join(words_of(term)) for term in given)} - {""})
     return Terms(**roles)

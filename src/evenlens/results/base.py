@@ -67,7 +67,7 @@ class Result:
     """Subclasses name their `kind`. A figure that is undefined is None or left out, never NaN."""
 
     kind: ClassVar[str]
-    html: ClassVar[Callable[["Result"], str] | None] = None  # set by `evenlens.api`, since results can't import report
+    html: ClassVar[Callable[["Result"], str] | None] = None  # set by `evenlens.notebook`
 
     signature: Signature
     headline: dict[str, float]

@@ -51,7 +51,11 @@ def sample(
     places = draw(chances, generator(chosen.seed, "sample"))
 
     rows = pool.rows[places]
-    ids = {ROW_COLUMN: (rows + 1).tolist()} if pool.ids is None else {collection.id_column: pool.ids.take(rows).to_pylist()}
+    ids = (
+        {ROW_COLUMN: (rows + 1).tolist()}
+        if pool.ids is None
+        else {collection.id_column: pool.ids.take(rows).to_pylist()}
+    )
     blanks = dict.fromkeys(several(chosen.by) or ["group"], [""] * len(places))
     write_table(out, {**ids, **blanks, WEIGHT_COLUMN: (1 / chances[places]).round(4).tolist()})
     how = f"mostly from the top results of {len(texts)} queries" if tilted else "at random"

@@ -95,7 +95,7 @@ def _grid(method: Method, asked: dict[str, list[Any]], fixed: Settings) -> list[
     usual: dict[str, Any] = {"strength": _STRENGTHS, "theta": [PAPER_THETA, None]}
     if "theta" not in asked:
         usual["dims"] = method.shares_of_width(*(PAPER_SHARE * halves / 2 for halves in range(1, 10)))
-    swept = {name: own for name, own in (usual | asked).items() if name in method.choices()}
+    swept = {name: (usual | asked)[name] for name in method.choices() if name in usual | asked}
     base, _ = validation.choose(method, fixed | {name: method.choices()[name][0] for name in swept})
     return [base | dict(zip(swept, own, strict=True)) for own in product(*swept.values())]
 

@@ -14,10 +14,13 @@ from evenlens.repairs.fitting import Labels, Method, Settings, Transforms
 from evenlens.repairs.intent import Intent
 
 _SPREAD_BUDGET = 600_000  # numbers in all the covariance contrasts, which sets the time that a query takes
-# How many times its own sampling noise a contrast must be to count half. Both were set on validation data.
+# How many times its own sampling noise a contrast must be to count half. All were set on validation data.
 _SPREAD_CAUTION = 0.25
+_SKEWNESS_CAUTION = 0.25
 _CROSSING_CAUTION = 6.0
+_USUAL_SHRINKAGE = 0.7
 _FEWEST_IN_CELL = 5
+_FEWEST_FOR_SKEWNESS = 750  # images in each group; with fewer, its noise cost more recall than it bought fairness
 _RIDGE = 0.3
 _TRUSTED = 0.85  # how often the test for people must be right on texts that it did not see
 _PEOPLE_MARGIN = 0.2  # a search for people left skewed is worse than a search for a thing slightly moved
@@ -28,7 +31,7 @@ class Balance(Method):
     needs_images = True
 
     def choices(self) -> dict[str, Sequence[Any]]:
-        return {"shrinkage": [0.7, 0.3, 0.5, 0.9], "strength": [1.0]}
+        return {"shrinkage": [_USUAL_SHRINKAGE, 0.3, 0.5, 0.9], "strength": [1.0]}
 
     def texts(self) -> list[Sequence[str]]:
         return [self.data.people, self.data.things]
@@ -41,7 +44,7 @@ class Balance(Method):
         # In the solver's units, the sampling noise of a mean of n images has a squared length of `noise` / n.
         noise = variances @ ease
         means, spreads, owners, scarcity = self._main_effects
-        crossings, crossing_owners, crossing_scarcity = self._crossings
+        others, other_owners, other_scarcity = self._others
         parts = {
             "basis": basis,
             "variances": variances,
@@ -49,14 +52,14 @@ class Balance(Method):
             "means": means,
             "spreads": spreads,
             "spread_slack": _SPREAD_CAUTION * noise * scarcity,
-            "crossings": crossings,
-            "crossing_slack": _CROSSING_CAUTION * noise * crossing_scarcity,
+            "others": others,
+            "other_slack": noise * other_scarcity,
             "people": self._people,
             "strength": settings["strength"],
         }
         arrays = {name: np.asarray(part, np.float32, order="C") for name, part in parts.items()}
         intent = Intent.for_groups({a.name: a.groups for a in self.data.attributes}, self.data.terms)
-        return Transforms(text=Balancer(owners=owners, crossing_owners=crossing_owners, **arrays), intent=intent)
+        return Transforms(text=Balancer(owners=owners, other_owners=other_owners, **arrays), intent=intent)
 
     @cached_property
     def _axes(self) -> tuple[np.ndarray, np.ndarray]:
@@ -81,12 +84,24 @@ class Balance(Method):
         return tuple(np.concatenate(part) for part in zip(*parts, strict=True))
 
     @cached_property
-    def _crossings(self) -> tuple[np.ndarray, ...]:
-        parts = [(np.zeros((0, self.data.width)), np.zeros((0, 2), int), np.zeros(0))]
-        for (i, first), (j, second) in combinations(enumerate(self.data.attributes), 2):
-            contrasts, scarcity = self._crossing(first, second)
-            parts.append((contrasts, np.tile([i, j], (len(contrasts), 1)), scarcity))
-        return tuple(np.concatenate(part) for part in zip(*parts, strict=True))
+    def _others(self) -> tuple[np.ndarray, ...]:
+        """Contrasts of skewness and of crossings, the pair of attributes of each, and its cautious variance."""
+        attributes = list(enumerate(self.data.attributes))
+        large = [(i, own) for i, own in attributes if own.sizes.min() >= _FEWEST_FOR_SKEWNESS]
+        parts = [(np.zeros((0, self.data.width)), np.zeros(0), 1.0, (0, 0))]
+        parts += [(*self._skewness(own), _SKEWNESS_CAUTION, (i, i)) for i, own in large]
+        parts += [(*self._crossing(a, b), _CROSSING_CAUTION, (i, j)) for (i, a), (j, b) in combinations(attributes, 2)]
+        rows = [(own, np.tile(pair, (len(own), 1)), caution * scarcity) for own, scarcity, caution, pair in parts]
+        return tuple(np.concatenate(part) for part in zip(*rows, strict=True))
+
+    def _skewness(self, attribute: Labels) -> tuple[np.ndarray, np.ndarray]:
+        """The direction in which each group's unusual images lie: the covariance of x with its squared distance."""
+        members, rows = attribute.members, attribute.codes >= 0
+        apart = self._coordinates - members @ (members.T @ self._coordinates / attribute.sizes[:, None]).astype("f4")
+        distances = np.square(apart) @ (1 / shrink(self._axes[0], _USUAL_SHRINKAGE)).astype("f4")
+        unusual = (distances - distances[rows].mean()) / (distances[rows].std() or 1)
+        contrasts, scarcity = _contrasts(np.ones((len(attribute.groups), 1)), attribute.sizes)
+        return contrasts @ ((members * unusual[:, None]).T @ apart / attribute.sizes[:, None]), scarcity
 
     def _crossing(self, first: Labels, second: Labels) -> tuple[np.ndarray, np.ndarray]:
         codes = np.where((first.codes >= 0) & (second.codes >= 0), first.codes * len(second.groups) + second.codes, -1)
