@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from evenlens.errors import InputError
 from evenlens.metrics.draws import Figure, generator
 from evenlens.report.document import document
 from evenlens.results.base import PackedDraws, Signature
+from evenlens.results.store import load_result
 from evenlens.workflows.compare import compare
 
 KEY = "task.top1"
@@ -86,3 +88,11 @@ def test_damaged_draws_are_bad_input():
     whole = scored(np.arange(10.0))
     with pytest.raises(InputError, match="damaged"):
         compare(whole, replace(whole, draws={KEY: PackedDraws("rows", b"abc")}))
+
+
+def test_a_comparison_saved_in_format_1_opens():
+    result = load_result(Path(__file__).parents[1] / "formats" / "result-compare-v1.json")
+    skew = next(figure for figure in result.figures if figure.key == "gender.max_skew")
+    assert result.names == ("v1", "v2")
+    assert skew.paired
+    assert skew.difference_interval[0] < skew.second - skew.first == skew.difference < skew.difference_interval[1]
