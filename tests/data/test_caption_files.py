@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from evenlens.data.caption_edits import copy_rewritten
+from evenlens.data.caption_edits import copy_rewritten, listed_captions
 from evenlens.data.caption_joins import find_rows
 from evenlens.data.caption_labels import read_labels
 from evenlens.data.captions import read_references, read_results
@@ -35,7 +35,7 @@ FILES = {
     "coco.json.gz": gzip.compress(json.dumps(COCO).encode()),
     "karpathy.json": json.dumps(KARPATHY).encode(),
     "by_id.json": json.dumps({"a.jpg": [ROWS[0][1], ROWS[1][1]], "b.jpg": ROWS[2][1]}).encode(),
-    "Flickr8k.token.txt": "".join(f"{file}#{n}\t{text}\r\n" for n, (file, text) in enumerate(ROWS)).encode(),
+    "Flickr8k.token.txt": "".join(f"{file}#{n}\t{text} \tby a man\r\n" for n, (file, text) in enumerate(ROWS)).encode(),
     "excel.csv": CSV.encode("cp1252"),
     "titled.csv": ("Captions by a man\r\n\r\n" + CSV).encode("utf-16"),
     "rows.jsonl": "".join(json.dumps({"file": file, "text": text}) + "\n" for file, text in ROWS).encode(),
@@ -102,6 +102,10 @@ def test_parquet_keeps_its_types_and_workbooks_their_cells(tmp_path):
 def test_bad_results_name_their_cause(tmp_path, content, cause):
     with pytest.raises(InputError, match=f"bad.json.*{cause}"):
         read_results(saved(tmp_path, "bad.json", content))
+
+
+def test_a_sentence_with_a_number_sign_is_no_flickr_line(tmp_path):
+    assert listed_captions(saved(tmp_path, "a.txt", b"A man in shirt #23 runs.")) == [("1", "A man in shirt #23 runs.")]
 
 
 def test_empty_references_are_counted():

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from evenlens.data.captions import CAPTION_COLUMNS, ID_COLUMNS, ImageId, image_id
-from evenlens.data.spelling import listed, quoted
+from evenlens.data.spelling import label_key, listed, quoted
 from evenlens.data.tables import Table, read_table
 from evenlens.data.text import read_json, suffix_of
 from evenlens.errors import InputError
@@ -80,7 +80,7 @@ def read_activities(source: Any) -> Activities:
     table = read_table(source, (*GENDER_COLUMNS, *ACTIVITY_COLUMNS))
     if not table.find(*ACTIVITY_COLUMNS):
         raise InputError(f"{table.name} has no column 'activity'. If it labels images, give results to audit as well.")
-    names = [" ".join(name.lower().split()) for name in table.strings(table.require(*ACTIVITY_COLUMNS))]
+    names = [label_key(name) for name in table.strings(table.require(*ACTIVITY_COLUMNS))]
     genders, notes = _genders(table)
     column = table.find("count", "n")
     times = table.numbers(column) if column else np.ones(len(table))
@@ -102,12 +102,12 @@ def read_activities(source: Any) -> Activities:
 def _genders(table: Table) -> tuple[list[Label | None], tuple[str, ...]]:
     column = table.require(*GENDER_COLUMNS)
     meaning = {spelling: label for label, spellings in _SPELLINGS for spelling in spellings}
-    written = [text.lower() for text in table.strings(column)]
+    written = [label_key(text) for text in table.strings(column)]
     genders = [meaning.get(text) for text in written]
     others = sorted({text for text in written if text not in meaning})
     if not any(genders):
         raise InputError(
-            f"{table.name}: column {quoted(column)} has no known label, only {listed(others) or 'blanks'}. "
+            f"{table.name}: column {quoted(column)} has no known label, only {listed(others)}. "
             "Write man or woman (or male, female, m, f)."
         )
     note = f"Rows of {table.name} left out as neither man nor woman: {genders.count(None):,} ({listed(others)})."

@@ -24,7 +24,11 @@ FILE_COLUMNS = (*tables.FILE_COLUMNS, "filename", "image_name")
 ID_COLUMNS = ("image_id", "img_id", "cocoid", *FILE_COLUMNS, "id")  # beside an image, "id" may number the captions
 CAPTION_COLUMNS = ("caption", "captions", "text", "sentence", "comment", "description", "alt_text", "prediction")
 _TEXT_TYPES = (pa.string(), pa.large_string(), pa.string_view())
-FLICKR_LINE = re.compile(r"(?<![^\r\n])(?P<file>[^\t\r\n,;]+?)#\d+(?:[\t ](?P<caption>[^\r\n]*))?(?![^\r\n])")
+FLICKR_LINE = re.compile(
+    r"""(?<![^\r\n]) [ "]* (?P<file>[^\t\r\n,;"#]*[^\s,;"#]) \#\d+ "? (?:[ ]*\t | [ ] | (?![^\r\n]))
+    (?P<caption>[^\t\r\n]*)""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -240,8 +244,8 @@ def _flickr(text: str, name: str) -> _Images:
         where = f"{name}, line {number}"
         if not (match := FLICKR_LINE.match(line)):
             raise InputError(f"{where} is not of the form photo.jpg#0<TAB>caption. Mend or remove it.")
-        image = images.setdefault(image_id(match["file"], where), _Image(match["file"].strip(), None, []))
-        image.captions.append(checked_caption(match["caption"] or "", where))
+        image = images.setdefault(image_id(match["file"], where), _Image(match["file"], None, []))
+        image.captions.append(checked_caption(match["caption"].strip(), where))
     return images
 
 
