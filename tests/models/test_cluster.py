@@ -47,7 +47,7 @@ def assert_same_rows(place, expected):
 
 
 @pytest.fixture(scope="class")
-def cluster(self):
+def cluster():
     from ray.cluster_utils import Cluster
 
     with private_ray():
