@@ -1,7 +1,7 @@
 """The files of a captioner, detector or CNN that the user named, and loading them with transformers."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -82,7 +82,8 @@ def _fetch(name: str) -> Path:
     folder = hub.local_snapshot(repo, revision or None)
     if folder is None or not _is_whole(folder):
         folder = hub.download_settings(repo, revision or None)
-        hub.download_first(repo, folder.name, [["chat_template.jinja"]])
+        with suppress(InputError):  # most models have none, and mirrors of the hub say so with a bare 404
+            hub.download_first(repo, folder.name, [["chat_template.jinja"]])
         hub.download_first(repo, folder.name, [_weight_files(folder)])
     return folder
 

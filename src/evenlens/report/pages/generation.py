@@ -29,7 +29,7 @@ def _generation(result: GenerationResult) -> Document:
         Section("Perceived gender", (naming_table("Whom the captions name", result.systems), _reasons(result))),
         Section("Examples", (*_examples(result), *_attention(result)), detail=True),
     )
-    limits = [PERCEIVED, "Nothing here says whether the captions are right: `captions score` and `captions audit` do."]
+    limits = [PERCEIVED, "Nothing here says whether the captions are right: the score and audit commands do."]
     if result.gender == "identify":
         limits.append("A box holds some of the scene and sometimes another person, and both can sway a verdict.")
     subtitle = f"{result.captioner} · --gender {result.gender}"
@@ -60,7 +60,7 @@ def _examples(result: GenerationResult) -> list[Gallery]:
         for file in result.examples
         for image in [images[file]]
     )
-    return [Gallery("Captions and the people found", (("Examples", pictures),), large=True)]
+    return [Gallery("Captions and the people found", (("", pictures),), large=True)]
 
 
 def _story(image: CaptionedImage) -> str:

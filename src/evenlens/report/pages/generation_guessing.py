@@ -79,7 +79,7 @@ def _attention(result: GuessingResult) -> Section:
         )
         for guess, look in zip(result.looks, result.maps, strict=True)
     )
-    gallery = Gallery("Gender words written with the least attention on people", (("Attention", pictures),), True)
+    gallery = Gallery("Gender words written with the least attention on people", (("", pictures),), True)
     return Section("Attention", (table, chart, gallery) if pictures else (table, chart))
 
 
@@ -103,4 +103,4 @@ def _guesses(result: GuessingResult, title: str, guesses: Sequence[Guess]) -> li
         if guess.file in result.examples
     )
     table = Table(title, ("image", "named", "caption", "but"), rows, note, detail=True)
-    return [Gallery(title, (("Examples", pictures),), large=True), table] if pictures else []
+    return [Gallery(title, (("", pictures),), large=True), table] if pictures else []
