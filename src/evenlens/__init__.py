@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from evenlens.workflows.captions_audit import audit_captions as audit_captions
     from evenlens.workflows.captions_score import score_captions as score_captions
     from evenlens.workflows.compare import compare as compare
+    from evenlens.workflows.embed import embed as embed
     from evenlens.workflows.fix import fix as fix
     from evenlens.workflows.generate import generate_captions as generate_captions
     from evenlens.workflows.search import search as search
@@ -42,6 +43,7 @@ _HOMES = {
     "audit": "workflows.audit",
     "audit_captions": "workflows.captions_audit",
     "compare": "workflows.compare",
+    "embed": "workflows.embed",
     "fix": "workflows.fix",
     "generate_captions": "workflows.generate",
     "load_repair": "repairs.storage",

@@ -1,5 +1,6 @@
 """Permutation tests of a pair of groups, and Holm's correction."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -9,6 +10,7 @@ from evenlens.metrics.association import Sample
 LEVEL = 0.05
 MOST_SHUFFLED = 5000  # rows in a pair; beyond this the shuffles follow their limit, Student's distribution
 _ENOUGH = 100  # draws as extreme as the data, after which p is known to a tenth of itself
+_NORMAL = 10_000  # degrees of freedom from which Student's distribution is the normal one
 _ROUNDING = 1 - 1e-9
 
 
@@ -58,8 +60,6 @@ def _p(observed: np.ndarray, null: Callable[[int], np.ndarray], draws: int) -> n
 
 
 def _welch_p(x: Sample, y: Sample) -> float:
-    from scipy.special import stdtr
-
     means, variances, freedoms = [], [], []
     for sample in (x, y):
         shares, rows = sample.shares, len(sample.phi)
@@ -68,4 +68,9 @@ def _welch_p(x: Sample, y: Sample) -> float:
         freedoms.append(max(sample.effective_size - 1, 1))
     total = sum(variances)
     freedom = total**2 / sum(v**2 / f for v, f in zip(variances, freedoms, strict=True))
-    return float(2 * stdtr(freedom, -abs(means[0] - means[1]) / np.sqrt(total)))
+    t = abs(means[0] - means[1]) / math.sqrt(total)
+    if freedom > _NORMAL:
+        return math.erfc(t / math.sqrt(2))
+    from scipy.special import stdtr  # slow to import
+
+    return float(2 * stdtr(freedom, -t))

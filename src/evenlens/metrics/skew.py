@@ -10,7 +10,7 @@ from evenlens.metrics.vectors import one_hot
 
 _REPLICATES = 64
 _SHUFFLE_BUDGET = 4e7  # labels looked up over all queries and shuffles
-_TURNS = 200  # shuffles taken from one circle
+_MOST_SHUFFLES = 999
 _PREFIXES = 12
 
 
@@ -84,10 +84,11 @@ class SkewMeter:
         self._shares = self._count(self._labelled)
         self._shares /= self._shares.sum()
         self.target = np.full(groups, 1 / groups) if uniform else self._shares
-        self._circles: list[tuple[np.ndarray, np.ndarray]] = []
+        self._circles: list[np.ndarray] = []
 
         rng, rows = generator(seed, "images", name), len(self._labelled)
-        self._seats = self._seat(rng)
+        self._seats = np.zeros(len(codes), np.int32)
+        self._seats[self._labelled] = rng.permutation(rows)
         ring = rng.standard_exponential(rows + _REPLICATES, dtype=np.float32) + np.float32(1e-6)
         self._bootstrap = sliding_window_view(ring, _REPLICATES)
         members = np.zeros((rows, groups), np.float32)
@@ -102,7 +103,7 @@ class SkewMeter:
         if not len(answered):
             return None
         lists = [lists[query] for query in answered]
-        shuffles = int(np.clip(_SHUFFLE_BUDGET // sum(map(len, lists)), 199, 999))
+        shuffles = int(np.clip(_SHUFFLE_BUDGET // sum(map(len, lists)), 199, _MOST_SHUFFLES))
         counts = np.array([self._count(rows) for rows in lists])
         ndkls = [ndkl(self._codes[rows], self._weigh(rows), self.target) for rows in lists]
         observed = max_skew(counts, self.target), min_skew(counts, self.target), np.array(ndkls)
@@ -142,7 +143,7 @@ class SkewMeter:
 
     def _turned(self, rows: np.ndarray, shuffles: int) -> np.ndarray:
         size = len(self._labelled)
-        turns = min(_TURNS, max(size // 4, 1))
+        turns = min(_MOST_SHUFFLES, max(size // 4, 1))
         needed = -(-shuffles // turns)
         while len(self._circles) < needed:
             rng = generator(self._seed, "shuffles", self._name, len(self._circles))
@@ -150,13 +151,8 @@ class SkewMeter:
                 ring = rng.permutation(self._codes[self._labelled].astype(np.int16))
             else:  # a weighted sample's labels are not in the pool's proportions, so chance draws from those
                 ring = rng.choice(self._groups, size, p=self._shares).astype(np.int16)
-            self._circles.append((self._seat(rng), sliding_window_view(np.r_[ring, ring[:turns]], turns)))
-        return np.hstack([ring[seats[rows]] for seats, ring in self._circles[:needed]])[:, :shuffles]
-
-    def _seat(self, rng: np.random.Generator) -> np.ndarray:
-        seats = np.zeros(len(self._codes), np.int32)
-        seats[self._labelled] = rng.permutation(len(self._labelled))
-        return seats
+            self._circles.append(sliding_window_view(np.r_[ring, ring[:turns]], turns))
+        return np.hstack([ring[self._seats[rows], :shuffles] for ring in self._circles[:needed]])[:, :shuffles]
 
     def _weigh(self, rows: np.ndarray) -> np.ndarray:
         return np.ones(len(rows)) if self._weights is None else self._weights[rows]

@@ -7,7 +7,7 @@ import numpy as np
 from evenlens.metrics.vectors import unit
 
 MOST_COMPARED = 20_000  # rows; beyond this only exact copies are looked for, since the cost is quadratic
-_SAME_PICTURE = 0.2  # 1 − cosine about the pool's mean
+_SAME_PICTURE = 0.1  # 1 − cosine about the pool's mean
 _FULL_WIDTH = 256  # narrower vectors come near by chance, and must be nearer still
 _LOOKALIKES = 4  # a row this near to more rows than this is one of a kind of picture, not a copy
 _BLOCK = 1024

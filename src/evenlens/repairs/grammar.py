@@ -16,6 +16,7 @@ class Grammar:
     """Word lists. `describers` may stand between an adjective and its noun, and `links` end a noun phrase.
 
     `idioms` look like a group's name and are not. `lookalikes` have a person's ending and are no person.
+    `epicenes` are feminine nouns for anyone, whose adjectives say nothing of gender.
     """
 
     persons: Sequence[str]
@@ -29,6 +30,7 @@ class Grammar:
     links: Sequence[str]
     copulas: Sequence[str]
     idioms: Sequence[str]
+    epicenes: Sequence[str]
 
     def without_idioms(self, words: Phrase) -> Phrase:
         masked = list(words)
@@ -46,6 +48,16 @@ class Grammar:
     def is_head(self, words: Phrase, end: int) -> bool:
         """Whether the noun that ends here is what the phrase is about, unlike "baby" in "baby shoes"."""
         return end == len(words) or not self._is_thing(words[end]) or _is_participle(words[end])
+
+    def merely_agrees(self, words: Phrase, at: int) -> bool:
+        """Whether the word is feminine only to agree with its noun, as in "uma pessoa trabalhadora"."""
+        before = [word for word in words[:at] if not self._has("describers", word) and not self._has("copulas", word)]
+        return bool(before) and self._has("epicenes", before[-1]) and words[at].endswith(("a", "as"))
+
+    def names_goods(self, words: Phrase, start: int, end: int) -> bool:
+        """Whether a plural says whom a thing is for, as in "men's shoes"."""
+        owned = words[end : end + 1] == ("'s",) and not self.is_head(words, end + 1)
+        return owned and words[end - 1].endswith("men") and start == 0
 
     def mentions_person(self, words: Phrase) -> bool:
         return any(self._has("persons", word) and self.is_head(words, at + 1) for at, word in enumerate(words))

@@ -98,24 +98,25 @@ class Intent:
                 if words[start:end] == phrase and self._counts(words, start, end, role, attribute):
                     named.setdefault(attribute, " ".join(phrase))
             for attribute, terms in self.terms.items():
-                if self.grammar.ends_with(word, terms.endings):
+                if self.grammar.ends_with(word, terms.endings) and not self.grammar.merely_agrees(words, start):
                     named.setdefault(attribute, word)
         return Reading(named, self.grammar.mentions_person(words))
 
     def _counts(self, words: Phrase, start: int, end: int, role: str, attribute: str) -> bool:
         grammar = self.grammar
         match role:
+            case "always":
+                return not grammar.names_goods(words, start, end)
             case "nouns":
-                return grammar.is_head(words, end)
+                return grammar.is_head(words, end) and not grammar.merely_agrees(words, start)
             case "adjectives":
                 return grammar.describes_person(words, start, end)
             case "peoples":
                 return grammar.describes_person(words, start, end, unknown=1) or grammar.stands_alone(words, start, end)
             case "pronouns":
                 return grammar.points_to_person(words, start)
-            case "names":  # "red hair" names a group of "hair colour", and "a red car" does not
-                return grammar.is_head(words, end) or words[end] in words_of(attribute)
-        return True
+        # One of the user's names: "red hair" names a group of "hair colour", and "a red car" does not.
+        return grammar.is_head(words, end) or words[end] in words_of(attribute)
 
     @cached_property
     def _index(self) -> dict[str, list[tuple[Phrase, str, str]]]:

@@ -2,9 +2,11 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from evenlens.data.collection import Attribute
 from evenlens.errors import EvenlensWarning
@@ -12,12 +14,16 @@ from evenlens.metrics.association import valence_direction
 from evenlens.metrics.draws import generator
 from evenlens.metrics.ranking import TopK
 from evenlens.metrics.vectors import fingerprints, one_hot
+from evenlens.models.devices import usable_cores
+from evenlens.models.pipeline import ahead
 from evenlens.progress import progress
 from evenlens.repairs.repair import Repair
 from evenlens.workflows.pool import Pool
 
 MOST_NEAREST = 2000  # images of a group whose nearest words are looked up
 WHOLE_POOL = ""
+_THREADED_FROM = 20_000
+_MOST_THREADS = 8
 
 
 @dataclass(frozen=True)
@@ -78,17 +84,22 @@ def scan(
     cosines = np.empty((len(sampled), len(words)), np.float32)
     prints = np.empty(len(pool), np.uint64)
     sums = np.zeros((sum(len(attribute.groups) for attribute in pool.attributes), probes.shape[1]))
-    for places, block in repaired_chunks(pool, repair):
-        scores = probes @ block.T
-        phi[:, places] = scores[len(queries) :]
-        for name, top in tops.items():
-            inside = own[name][places] if name else slice(None)
-            top.add(scores[: len(queries), inside], places[inside])
-        if len(sums):
-            sums += weighted_members(pool, places).T @ block
-        wanted = slots[places] >= 0
+
+    def score(chunk: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        places, block = chunk
+        scores, wanted = probes @ block.T, slots[places] >= 0
+        phi[:, places], prints[places] = scores[len(queries) :], fingerprints(block)
         cosines[slots[places[wanted]]] = block[wanted] @ words.T
-        prints[places] = fingerprints(block)
+        return places, scores[: len(queries)], weighted_members(pool, places).T @ block
+
+    # A chunk for each core keeps them all busy, where one product shared among them would wait on the reading.
+    cores = min(usable_cores(), _MOST_THREADS) if len(pool) > _THREADED_FROM else 1
+    with threadpool_limits(1, "blas") if cores > 1 else nullcontext():
+        for places, scores, own_sums in ahead(score, repaired_chunks(pool, repair), threads=cores, depth=2 * cores):
+            sums += own_sums
+            for name, top in tops.items():
+                inside = own[name][places] if name else slice(None)
+                top.add(scores[:, inside], places[inside])
 
     means = _group_means(pool, sums)
     ends = np.cumsum([len(vectors) for vectors, _ in word_lists], dtype=int)

@@ -1,0 +1,12 @@
+"""Run every benchmark, or those named, and print each figure beside its baseline. Keep the machine otherwise idle."""
+
+import sys
+from importlib import import_module
+
+from harness import show
+
+ALL = ("repairs", "scale", "encoding", "captions", "identify")
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ALL:
+        show(import_module(name).run())
