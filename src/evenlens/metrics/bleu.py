@@ -7,10 +7,9 @@ from evenlens.metrics.ngrams import ORDERS, Corpus, Counts
 
 def clipped_matches(corpus: Corpus, counts: Counts) -> np.ndarray:
     """For each image, the candidate's n-grams that a reference has, each at most as often as one reference has it."""
-    most = np.maximum.reduceat(np.where(counts.in_candidate, 0, counts.times), counts.starts)
-    ours = counts.in_candidate[counts.starts]
-    entries = counts.starts[ours]
-    clipped = np.minimum(counts.times[entries], most[ours])
+    starts = np.flatnonzero(counts.shared == counts.candidate + 1)
+    entries = counts.candidate[starts]
+    clipped = np.minimum(counts.times[entries], np.maximum.reduceat(counts.times[counts.shared], starts))
     return np.bincount(corpus.image[counts.sentence[entries]], clipped, corpus.images)
 
 

@@ -10,13 +10,10 @@ SIGMA = 6.0
 def similarities(corpus: Corpus, counts: Counts) -> np.ndarray:
     """Each sentence's clipped tf-idf cosine with its image's candidate, for one order of n-gram."""
     sentences = len(corpus.lengths)
-    in_references = np.logical_or.reduceat(~counts.in_candidate, counts.starts)
-    frequency = np.bincount(counts.gram[counts.starts], in_references)
-    idf = np.log(corpus.images / np.maximum(frequency, 1))[counts.gram]
-    weight = counts.times * idf
+    weight = counts.times * np.log(corpus.images / np.maximum(counts.frequency, 1))[counts.gram]
     norms = np.sqrt(np.bincount(counts.sentence, weight**2, sentences))
-    candidate_weight = counts.spread(weight[counts.starts] * counts.in_candidate[counts.starts])
-    products = np.bincount(counts.sentence, np.minimum(candidate_weight, weight) * weight, sentences)
+    theirs, ours = weight[counts.shared], weight[counts.candidate]
+    products = np.bincount(counts.sentence[counts.shared], np.minimum(ours, theirs) * theirs, sentences)
     scale = norms * norms[corpus.candidate][corpus.image]
     return np.divide(products, scale, out=np.zeros(sentences), where=scale > 0)
 

@@ -15,18 +15,16 @@ ORDERS = 4
 class Counts:
     """The n-grams of one order: an entry for each n-gram and sentence that has it, by n-gram and then sentence.
 
-    The entries of one n-gram in one image are a cell. `starts` gives each cell's first entry, which is the
-    candidate's if the candidate has that n-gram.
+    `frequency` is how many images' references have each n-gram. `shared` lists the references' entries whose n-gram
+    their image's candidate has too, and `candidate` gives that candidate's entry for each.
     """
 
     gram: np.ndarray
     sentence: np.ndarray
     times: np.ndarray
-    in_candidate: np.ndarray
-    starts: np.ndarray
-
-    def spread(self, by_cell: np.ndarray) -> np.ndarray:
-        return np.repeat(by_cell, np.diff(self.starts, append=len(self.gram)))
+    frequency: np.ndarray
+    shared: np.ndarray
+    candidate: np.ndarray
 
 
 class Corpus:
@@ -59,8 +57,15 @@ class Corpus:
     def _count(self, grams: np.ndarray, new_gram: np.ndarray, sentences: np.ndarray) -> Counts:
         firsts = np.flatnonzero(new_gram | _changes(sentences))
         times, sentence = np.diff(firsts, append=len(grams)).astype(np.int32), sentences[firsts]
-        starts = np.flatnonzero(new_gram[firsts] | _changes(self.image[sentence]))
-        return Counts(grams[firsts], sentence, times, self.is_candidate[sentence], starts)
+        gram, in_candidate = grams[firsts], self.is_candidate[sentence]
+        continues = ~(
+            new_gram[firsts] | _changes(self.image[sentence])
+        )  # the same n-gram and image as the entry before
+        first_reference = ~in_candidate & (~continues | np.roll(in_candidate, 1))
+        frequency = np.bincount(gram[first_reference], minlength=int(gram.max(initial=0)) + 1)
+        heads = np.maximum.accumulate(np.arange(len(gram), dtype=np.int32) * ~continues)
+        shared = np.flatnonzero(continues & in_candidate[heads])
+        return Counts(gram, sentence, times, frequency, shared, heads[shared])
 
 
 def _changes(values: np.ndarray) -> np.ndarray:
