@@ -216,7 +216,8 @@ def test_validation_does_not_choose_a_setting_that_ruins_search():
     chosen = next(trial for trial in trials if trial.chosen)
     assert chosen.settings == settings
     assert chosen.overlap >= validation.LEAST_OVERLAP > min(trial.overlap for trial in trials)
-    assert chosen.excess_max_skew == min(t.excess_max_skew for t in trials if t.overlap >= validation.LEAST_OVERLAP)
+    least = min(trial.excess_max_skew for trial in trials if trial.overlap >= validation.LEAST_OVERLAP)
+    assert chosen.excess_max_skew <= least + validation.TIE
 
 
 @pytest.mark.parametrize("lang", ["en", "pt"])

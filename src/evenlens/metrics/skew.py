@@ -107,7 +107,7 @@ class SkewMeter:
         counts = np.array([self._count(rows) for rows in lists])
         ndkls = [ndkl(self._codes[rows], self._weigh(rows), self.target) for rows in lists]
         observed = max_skew(counts, self.target), min_skew(counts, self.target), np.array(ndkls)
-        replicates = np.mean([self._replicate(rows) for rows in lists], axis=0, dtype=np.float64)
+        replicates = np.array([self._replicate(rows) for rows in lists], np.float64).mean(axis=0)
         nulls = [self._shuffle(rows, shuffles, query, len(lists)) for query, rows in enumerate(lists)]
         most, least, divergence = (np.mean(null, axis=0) for null in zip(*nulls, strict=True))
         figures = [self._figure(*both) for both in zip(observed, replicates, strict=True)]

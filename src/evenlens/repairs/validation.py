@@ -16,6 +16,7 @@ from evenlens.repairs.repair import Repair
 from evenlens.results.fix import Trial
 
 LEAST_OVERLAP = 0.6
+TIE = 0.003  # of excess MaxSkew; settings this close differ by noise, and the method's earlier choice wins
 _ROUNDS = 3
 _MOST_ROWS = 6000
 _FEWEST_IMAGES = 9
@@ -47,7 +48,8 @@ def choose(method: Method, fixed: Settings) -> tuple[Settings, tuple[Trial, ...]
                 scores.append(judge.score(attempt.fit(settings)))
                 bar.update()
     excess, kept = np.reshape(scores, (_ROUNDS, len(options), 2)).mean(axis=0).T
-    best = np.where(kept >= LEAST_OVERLAP, excess, np.inf).argmin() if kept.max() >= LEAST_OVERLAP else kept.argmax()
+    eligible = np.where(kept >= min(LEAST_OVERLAP, kept.max()), excess, np.inf)
+    best = np.argmax(eligible <= eligible.min() + TIE)
     trials = tuple(Trial(own, float(excess[i]), float(kept[i]), bool(i == best)) for i, own in enumerate(options))
     return options[best], trials
 

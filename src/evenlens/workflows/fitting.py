@@ -168,7 +168,8 @@ def _terms(given: Any, attributes: Sequence[str]) -> dict[str, list[str]]:
         pairs = [
             (name, term) for name, _, own in (text.partition("=") for text in several(given)) for term in own.split(",")
         ]
-    known, terms = {column_key(name): name for name in attributes}, dict[str, list[str]]()
+    known = {column_key(name): name for name in attributes}
+    terms: dict[str, list[str]] = {}
     for name, term in pairs:
         if column_key(name) not in known or not term.strip():
             raise InputError(

@@ -58,7 +58,9 @@ def fix(
     before = Measurement(study)
     _note_limits(setup, before)
 
-    results, repairs, headlines = [], {}, list[Headline]()
+    results: list[MethodResult] = []
+    repairs: dict[str, Repair] = {}
+    headlines: list[Headline] = []
     places = [place for _, _, hits in before.examples() for place, _ in hits]
     for name, own in methods.items():
         repair, trials, seconds = _fit(setup, name, own, fixed)

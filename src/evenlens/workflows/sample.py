@@ -54,7 +54,7 @@ def sample(
     ids = (
         {ROW_COLUMN: (rows + 1).tolist()}
         if pool.ids is None
-        else {collection.id_column: pool.ids.take(rows).to_pylist()}
+        else {collection.id_column or "id": pool.ids.take(rows).to_pylist()}
     )
     blanks = dict.fromkeys(several(chosen.by) or ["group"], [""] * len(places))
     write_table(out, {**ids, **blanks, WEIGHT_COLUMN: (1 / chances[places]).round(4).tolist()})

@@ -49,7 +49,7 @@ def against(fit: Pool, test: Pool, log: Log) -> Split:
         )
     if leaked.any():
         log.note(
-            f"The fit leaves out {leaked.sum():,} of {fit.name}'s images, such as {fit.id_of(leaked.argmax())!r}, "
+            f"The fit leaves out {leaked.sum():,} of {fit.name}'s images, such as {fit.id_of(int(leaked.argmax()))!r}, "
             "because the test set has duplicates or near copies of them."
         )
     note_copies(test, test.fingerprints, log)

@@ -101,7 +101,9 @@ class WordBias:
             nearest.Neighbours.of(self.scan.cosines[np.searchsorted(sampled, places)], self._sample(places).shares)
             for places in nearest_quota(self.attribute, self.seed)
         ]
-        words = [{"word": word.word, "valence": "good" if word.good else "bad"} for word in self.words.words]
+        words: list[dict[str, Any]] = [
+            {"word": word.word, "valence": "good" if word.good else "bad"} for word in self.words.words
+        ]
         table = [
             NearestWord(**self._about, **words[word], group=name, n=len(group.shares), frequency=often, strength=near)
             for name, group in zip(self.attribute.groups, groups, strict=True)

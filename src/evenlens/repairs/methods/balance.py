@@ -14,13 +14,18 @@ from evenlens.repairs.fitting import Labels, Method, Settings, Transforms
 from evenlens.repairs.intent import Intent
 
 _SPREAD_BUDGET = 600_000  # numbers in all the covariance contrasts, which sets the time that a query takes
-# How many times its own sampling noise a contrast must be to count half. All were set on validation data.
-_SPREAD_CAUTION = 0.25
-_SKEWNESS_CAUTION = 0.25
-_CROSSING_CAUTION = 6.0
-_USUAL_SHRINKAGE = 0.7
+_USUAL_SHRINKAGE = 0.75
 _FEWEST_IN_CELL = 5
-_FEWEST_FOR_SKEWNESS = 750  # images in each group; with fewer, its noise cost more recall than it bought fairness
+
+# A contrast counts half when it is this many times its own sampling noise. These were set on validation data, where
+# enforcing noise cost recall and bought no fairness. Groups under _WELL_SAMPLED images get no skewness, and the
+# differences of their spreads are shrunk.
+_SHAPE_CAUTION = 0.25
+_NOISY_SHAPE_CAUTION = 4.0
+_CROSSING_CAUTION = 12.0
+_WELL_SAMPLED = 750
+_NOISY_SPREAD_SHARE = 0.5
+
 _RIDGE = 0.3
 _TRUSTED = 0.85  # how often the test for people must be right on texts that it did not see
 _PEOPLE_MARGIN = 0.2  # a search for people left skewed is worse than a search for a thing slightly moved
@@ -43,17 +48,17 @@ class Balance(Method):
         ease = 1 / shrink(variances, max(settings["shrinkage"], 1e-3))
         # In the solver's units, the sampling noise of a mean of n images has a squared length of `noise` / n.
         noise = variances @ ease
-        means, spreads, owners, scarcity = self._main_effects
-        others, other_owners, other_scarcity = self._others
+        means, spreads, owners, doubt = self._main_effects
+        others, other_owners, other_doubt = self._others
         parts = {
             "basis": basis,
             "variances": variances,
             "ease": ease,
             "means": means,
             "spreads": spreads,
-            "spread_slack": _SPREAD_CAUTION * noise * scarcity,
+            "spread_slack": noise * doubt,
             "others": others,
-            "other_slack": noise * other_scarcity,
+            "other_slack": noise * other_doubt,
             "people": self._people,
             "strength": settings["strength"],
         }
@@ -71,7 +76,7 @@ class Balance(Method):
 
     @cached_property
     def _main_effects(self) -> tuple[np.ndarray, ...]:
-        """Contrasts of the means and covariances, the attribute of each, and its sampling variance per image."""
+        """Contrasts of the means and covariances, the attribute of each, and its sampling variance times the caution."""
         count = sum(len(attribute.groups) - 1 for attribute in self.data.attributes)
         axes = min(self.data.width, len(self.data.images), int(np.sqrt(_SPREAD_BUDGET / count)))
         parts = []
@@ -80,16 +85,18 @@ class Balance(Method):
             contrasts, scarcity = _contrasts(np.ones((len(groups), 1)), attribute.sizes)
             means = contrasts @ np.array([group.mean(axis=0, dtype=np.float64) for group in groups])
             spreads = np.tensordot(contrasts, [np.atleast_2d(np.cov(group[:, :axes].T)) for group in groups], 1)
-            parts.append((means, spreads, np.full(len(contrasts), number), scarcity))
+            well_sampled = attribute.sizes.min() >= _WELL_SAMPLED
+            share, caution = (1, _SHAPE_CAUTION) if well_sampled else (_NOISY_SPREAD_SHARE, _NOISY_SHAPE_CAUTION)
+            parts.append((means, share * spreads, np.full(len(contrasts), number), share**2 * caution * scarcity))
         return tuple(np.concatenate(part) for part in zip(*parts, strict=True))
 
     @cached_property
     def _others(self) -> tuple[np.ndarray, ...]:
-        """Contrasts of skewness and of crossings, the pair of attributes of each, and its cautious variance."""
+        """Contrasts of skewness and of crossings, the pair of attributes of each, and its doubt."""
         attributes = list(enumerate(self.data.attributes))
-        large = [(i, own) for i, own in attributes if own.sizes.min() >= _FEWEST_FOR_SKEWNESS]
+        large = [(i, own) for i, own in attributes if own.sizes.min() >= _WELL_SAMPLED]
         parts = [(np.zeros((0, self.data.width)), np.zeros(0), 1.0, (0, 0))]
-        parts += [(*self._skewness(own), _SKEWNESS_CAUTION, (i, i)) for i, own in large]
+        parts += [(*self._skewness(own), _SHAPE_CAUTION, (i, i)) for i, own in large]
         parts += [(*self._crossing(a, b), _CROSSING_CAUTION, (i, j)) for (i, a), (j, b) in combinations(attributes, 2)]
         rows = [(own, np.tile(pair, (len(own), 1)), caution * scarcity) for own, scarcity, caution, pair in parts]
         return tuple(np.concatenate(part) for part in zip(*rows, strict=True))
