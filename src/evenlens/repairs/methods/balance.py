@@ -22,7 +22,7 @@ _FEWEST_IN_CELL = 5
 # differences of their spreads are shrunk.
 _SHAPE_CAUTION = 0.25
 _NOISY_SHAPE_CAUTION = 4.0
-_CROSSING_CAUTION = 12.0
+_CROSSING_CAUTION = 20.0
 _WELL_SAMPLED = 750
 _NOISY_SPREAD_SHARE = 0.5
 
@@ -49,7 +49,10 @@ class Balance(Method):
         # In the solver's units, the sampling noise of a mean of n images has a squared length of `noise` / n.
         noise = variances @ ease
         means, spreads, owners, doubt = self._main_effects
-        others, other_owners, other_doubt = self._others
+        others, other_owners, other_scarcity, cautions = self._others
+        # A contrast that stands far above its noise, such as a strong crossing, needs less caution.
+        other_noise = noise * other_scarcity
+        other_slack = cautions * other_noise**2 / np.maximum(np.square(others) @ ease, other_noise)
         parts = {
             "basis": basis,
             "variances": variances,
@@ -58,7 +61,7 @@ class Balance(Method):
             "spreads": spreads,
             "spread_slack": noise * doubt,
             "others": others,
-            "other_slack": noise * other_doubt,
+            "other_slack": other_slack,
             "people": self._people,
             "strength": settings["strength"],
         }
@@ -76,7 +79,7 @@ class Balance(Method):
 
     @cached_property
     def _main_effects(self) -> tuple[np.ndarray, ...]:
-        """Contrasts of the means and covariances, the attribute of each, and its sampling variance times the caution."""
+        """Contrasts of the means and covariances, with each one's attribute, and sampling variance × caution."""
         count = sum(len(attribute.groups) - 1 for attribute in self.data.attributes)
         axes = min(self.data.width, len(self.data.images), int(np.sqrt(_SPREAD_BUDGET / count)))
         parts = []
@@ -92,13 +95,13 @@ class Balance(Method):
 
     @cached_property
     def _others(self) -> tuple[np.ndarray, ...]:
-        """Contrasts of skewness and of crossings, the pair of attributes of each, and its doubt."""
+        """Contrasts of skewness and of crossings, with each one's attributes, sampling variance and caution."""
         attributes = list(enumerate(self.data.attributes))
         large = [(i, own) for i, own in attributes if own.sizes.min() >= _WELL_SAMPLED]
         parts = [(np.zeros((0, self.data.width)), np.zeros(0), 1.0, (0, 0))]
         parts += [(*self._skewness(own), _SHAPE_CAUTION, (i, i)) for i, own in large]
         parts += [(*self._crossing(a, b), _CROSSING_CAUTION, (i, j)) for (i, a), (j, b) in combinations(attributes, 2)]
-        rows = [(own, np.tile(pair, (len(own), 1)), caution * scarcity) for own, scarcity, caution, pair in parts]
+        rows = [(own, np.tile(pair, (len(own), 1)), few, np.full(len(own), care)) for own, few, care, pair in parts]
         return tuple(np.concatenate(part) for part in zip(*rows, strict=True))
 
     def _skewness(self, attribute: Labels) -> tuple[np.ndarray, np.ndarray]:
