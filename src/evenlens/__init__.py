@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from evenlens.captions.identify import Identifier as Identifier
     from evenlens.captions.identify import Verdict as Verdict
     from evenlens.captions.neutral import neutralize as neutralize
+    from evenlens.data.boxes import PersonBox as PersonBox
     from evenlens.errors import EvenlensWarning as EvenlensWarning
     from evenlens.errors import InputError as InputError
     from evenlens.models.protocols import Encoder as Encoder
@@ -38,6 +39,7 @@ _HOMES = {
     "EvenlensWarning": "errors",
     "Identifier": "captions.identify",
     "InputError": "errors",
+    "PersonBox": "data.boxes",
     "Repair": "repairs.repair",
     "Verdict": "captions.identify",
     "audit": "workflows.audit",
