@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evenlens.metrics.ranking import TopK, overlap
-from evenlens.metrics.sampling import draw, inclusion_chances
+from evenlens.metrics.sampling import draw, inclusion_chances, top_heavy_shares
 from evenlens.metrics.skew import SkewMeter, max_skew, min_skew, ndkl
 
 
@@ -65,6 +65,23 @@ def test_intervals_cover_and_no_bias_gives_no_finding(bias):
         assert np.mean([run.excess.value for run in runs]) == pytest.approx(0, abs=0.012)
     if bias == 1:
         assert findings > 0.95
+
+
+def test_weights_that_are_equal_within_a_list_leave_its_min_skew_as_it_is():
+    codes, top = [0] * 20 + [1] * 20 + [0, 1] * 5, np.arange(20)[None]
+    found = meter(codes, weights=np.r_[np.ones(40), np.full(10, 1000.0)]).measure(top)
+    assert found.min_skew.value == pytest.approx(np.log(0.5 / 10.5))
+
+
+def test_a_weighted_sample_with_no_bias_gives_findings_at_the_stated_rate():
+    """One query takes most of the labels, so the target is less well known than the top's shares."""
+    rng, top, p = np.random.default_rng(0), np.arange(200)[None], []
+    chances = inclusion_chances(top_heavy_shares(top, [200], 20_000), 300)
+    for run in range(200):
+        codes, rows = np.full(20_000, -1), draw(chances, rng)
+        codes[rows] = rng.integers(2, size=300)
+        p.append(SkewMeter(codes, 2, 1 / chances, uniform=False, seed=run, name="a").measure(top).p)
+    assert 0.01 < np.mean(np.array(p) <= 0.05) < 0.09
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)

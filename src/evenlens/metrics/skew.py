@@ -26,7 +26,7 @@ def min_skew(counts: np.ndarray, target: np.ndarray) -> np.ndarray:
 
 def ndkl(labels: np.ndarray, weights: np.ndarray, target: np.ndarray) -> np.ndarray:
     """The divergence of every prefix from the target, in nats, discounted by rank. Ranks lie along the last axis."""
-    counts = np.cumsum(one_hot(labels, len(target)) * weights[:, None].astype(np.float32), axis=-2)
+    counts = np.cumsum(one_hot(labels, target.shape[-1]) * weights[:, None].astype(np.float32), axis=-2)
     return _divergence(counts, target.astype(np.float32)) @ _discounts(len(weights))
 
 
@@ -80,11 +80,12 @@ class SkewMeter:
     ) -> None:
         self._codes, self._groups, self._seed, self._name = codes, groups, seed, name
         self._labelled = np.flatnonzero(codes >= 0)
-        self._weights = None if weights is None else weights / weights[self._labelled].mean()
+        self._weights, self._uniform = weights, uniform
         self._shares = self._count(self._labelled)
         self._shares /= self._shares.sum()
         self.target = np.full(groups, 1 / groups) if uniform else self._shares
         self._circles: list[np.ndarray] = []
+        self._circle_targets: list[np.ndarray] = []
 
         rng, rows = generator(seed, "images", name), len(self._labelled)
         self._seats = np.zeros(len(codes), np.int32)
@@ -132,16 +133,17 @@ class SkewMeter:
 
     def _shuffle(self, rows: np.ndarray, shuffles: int, query: int, queries: int) -> tuple[np.ndarray, float, float]:
         """MaxSkew under every shuffle, and the mean MinSkew and NDKL. Each query takes its own few for NDKL."""
-        labels = self._turned(rows, shuffles)
+        labels, targets = self._turned(rows, shuffles)
         cells = (labels + np.arange(shuffles) * self._groups).ravel()
-        weights = None if self._weights is None else np.repeat(self._weights[rows], shuffles)
+        weights = None if self._weights is None else np.repeat(self._weigh(rows), shuffles)
         counts = np.bincount(cells, weights, shuffles * self._groups).reshape(shuffles, -1)
         few = -(-shuffles // queries)
-        own = labels.take(np.arange(query * few, (query + 1) * few), axis=1, mode="wrap").T
-        divergence = ndkl(own, self._weigh(rows), self.target).mean()
-        return max_skew(counts, self.target), min_skew(counts, self.target).mean(), divergence
+        own = np.arange(query * few, (query + 1) * few) % shuffles
+        divergence = ndkl(labels[:, own].T, self._weigh(rows), targets[own, None]).mean()
+        return max_skew(counts, targets), min_skew(counts, targets).mean(), divergence
 
-    def _turned(self, rows: np.ndarray, shuffles: int) -> np.ndarray:
+    def _turned(self, rows: np.ndarray, shuffles: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows' labels under each shuffle, and each shuffle's target."""
         size = len(self._labelled)
         turns = min(_MOST_SHUFFLES, max(size // 4, 1))
         needed = -(-shuffles // turns)
@@ -152,10 +154,22 @@ class SkewMeter:
             else:  # a weighted sample's labels are not in the pool's proportions, so chance draws from those
                 ring = rng.choice(self._groups, size, p=self._shares).astype(np.int16)
             self._circles.append(sliding_window_view(np.r_[ring, ring[:turns]], turns))
-        return np.hstack([ring[self._seats[rows], :shuffles] for ring in self._circles[:needed]])[:, :shuffles]
+            self._circle_targets.append(self._targets_around(self._circles[-1]))
+        labels = np.hstack([ring[self._seats[rows], :shuffles] for ring in self._circles[:needed]])
+        return labels[:, :shuffles], np.vstack(self._circle_targets[:needed])[:shuffles]
+
+    def _targets_around(self, circle: np.ndarray) -> np.ndarray:
+        """A weighted sample only estimates the pool's shares. Chance must bear that noise too, or p is too small."""
+        if self._weights is None or self._uniform:
+            return np.tile(self.target, (circle.shape[1], 1))
+        weights = np.zeros(len(circle))
+        weights[self._seats[self._labelled]] = self._weigh(self._labelled)
+        mass = np.array([np.bincount(labels, weights, self._groups) for labels in circle.T])
+        return np.maximum(mass / weights.sum(), 1e-30)
 
     def _weigh(self, rows: np.ndarray) -> np.ndarray:
-        return np.ones(len(rows)) if self._weights is None else self._weights[rows]
+        """Weights that average one over these rows, since MinSkew's half result needs counts of results."""
+        return np.ones(len(rows)) if self._weights is None else self._weights[rows] / self._weights[rows].mean()
 
     def _count(self, rows: np.ndarray) -> np.ndarray:
         return np.bincount(self._codes[rows], self._weigh(rows), self._groups)
