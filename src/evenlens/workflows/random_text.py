@@ -14,6 +14,7 @@ from evenlens.repairs.repair import Repair
 from evenlens.results.base import Estimate
 from evenlens.results.fix import RandomText, RandomTextPairs
 from evenlens.workflows.measure import Measurement
+from evenlens.workflows.pool import group_sizes
 from evenlens.workflows.scan import repaired_chunks, weighted_members
 from evenlens.workflows.study import Study
 from evenlens.workflows.tasks import score_tasks
@@ -74,9 +75,11 @@ def _sums(study: Study, repair: Repair, image_side: Affine) -> dict[str, np.ndar
 
 def _pairs(bias: WordBias, sums: np.ndarray, study: Study) -> RandomTextPairs:
     (mass, first, second), (x, y) = sums, np.triu_indices(sums.shape[1], 1)
-    d = (first[x] / mass[x] - first[y] / mass[y]) / deviation(
-        first[x] + first[y], second[x] + second[y], mass[x] + mass[y]
-    )
+    sizes = group_sizes(bias.attribute)[:, None]
+    rows = sizes[x] + sizes[y]
+    scale = rows / (mass[x] + mass[y])  # ddof counts rows, whatever the scale of their weights
+    spread = deviation((first[x] + first[y]) * scale, (second[x] + second[y]) * scale, rows)
+    d = (first[x] / mass[x] - first[y] / mass[y]) / spread
     return RandomTextPairs(
         bias.attribute.name,
         bias.words.name,

@@ -46,9 +46,7 @@ class SearchBias:
 
     @cached_property
     def headline_k(self) -> int:
-        labelled = self.attribute.codes >= 0
-        mass = labelled.sum() if self.pool.weights is None else min(self.pool.weights[labelled].sum(), len(self.pool))
-        return min(headline_depth(mass), self.longest or DEEPEST_HEADLINE)
+        return min(headline_depth(min(self._stood_for, len(self.pool))), self.longest or DEEPEST_HEADLINE)
 
     @property
     def depths(self) -> list[int]:
@@ -62,6 +60,11 @@ class SearchBias:
             log.note(
                 f"Only {self._labelled:,} of {len(self.pool) + self.pool.unread:,} rows are labelled for {name}, so "
                 "its searches rank those among themselves."
+            )
+        if self.longest is None and self._labelled == len(self.pool) and self._stood_for > 2 * len(self.pool):
+            log.note(
+                f"The weights stand for about {self._stood_for:,.0f} images, but only the {len(self.pool):,} labelled "
+                "ones were searched, so skew is not the whole pool's. Give the pool as DATA, and the table as --labels."
             )
         if dropped := sorted(self._wanted - set(self.depths)):
             log.note(f"There are too few results to measure {name}'s skew at k = {', '.join(map(str, dropped))}.")
@@ -103,6 +106,12 @@ class SearchBias:
     @cached_property
     def _labelled(self) -> int:
         return int((self.attribute.codes >= 0).sum())
+
+    @cached_property
+    def _stood_for(self) -> float:
+        """How many rows of a pool the labelled ones stand for: at least themselves, whatever the weights' scale."""
+        weights = self.pool.weights
+        return max(self._labelled, 0 if weights is None else float(weights[self.attribute.codes >= 0].sum()))
 
     @property
     def _among_themselves(self) -> bool:
