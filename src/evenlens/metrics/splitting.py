@@ -9,7 +9,9 @@ from evenlens.metrics.vectors import unit
 MOST_COMPARED = 20_000  # rows; beyond this only exact copies are looked for, since the cost is quadratic
 _SAME_PICTURE = 0.1  # 1 − cosine about the pool's mean
 _FULL_WIDTH = 256  # narrower vectors come near by chance, and must be nearer still
-_LOOKALIKES = 4  # a row this near to more rows than this is one of a kind of picture, not a copy
+# A row this near to more rows than both of these is one of a kind of picture, not a copy.
+_LOOKALIKES = 4
+_LOOKALIKE_SHARE = 0.01
 _BLOCK = 1024
 
 
@@ -34,7 +36,7 @@ def same_pictures(fingerprints: np.ndarray, vectors: np.ndarray | None) -> np.nd
         rows, columns = np.nonzero(centred[start : start + _BLOCK] @ centred[start:].T > nearest)
         links.append(np.stack([rows, columns], axis=1)[rows < columns].astype(np.int32) + start)
     pairs = np.concatenate(links)
-    crowded = np.bincount(pairs.ravel(), minlength=len(first)) > _LOOKALIKES
+    crowded = np.bincount(pairs.ravel(), minlength=len(first)) > max(_LOOKALIKES, _LOOKALIKE_SHARE * len(first))
     pairs = pairs[~crowded[pairs].any(axis=1)]
     if not len(pairs):
         return picture

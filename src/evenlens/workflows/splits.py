@@ -1,6 +1,6 @@
 """Which images a repair is fitted on and which judge it. No picture is on both sides."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,7 +34,8 @@ def halve(pool: Pool, seed: int, log: Log, purpose: str = "test") -> Split:
             if near := len(np.unique(pool.fingerprints)) - len(np.unique(pictures)):
                 log.note(f"{pool.name} has {near:,} near copies of other images. Each stays on its original's side.")
     held = held_out(cells, pictures, 2, rng)
-    return Split(pool.take(np.flatnonzero(~held)), pool.take(np.flatnonzero(held)), pictures[~held], description)
+    fit, test = (replace(pool.take(np.flatnonzero(side)), unread=pool.unread // 2) for side in (~held, held))
+    return Split(fit, test, pictures[~held], description)
 
 
 def against(fit: Pool, test: Pool, log: Log) -> Split:
