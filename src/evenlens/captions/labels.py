@@ -22,10 +22,6 @@ def agreed(verdicts: Sequence[Named]) -> Gender | None:
     return "woman" if "woman" in genders else "man"
 
 
-def agreed_gender(captions: Sequence[str]) -> Gender | None:
-    return agreed([named(caption) for caption in captions])
-
-
 def disputed(verdicts: Sequence[Named]) -> bool:
     """Some name a man alone and some a woman alone. Where one names both, the others may each mean one of the two."""
     return "man" in verdicts and "woman" in verdicts and "both" not in verdicts

@@ -1,6 +1,5 @@
 """English words that give a person's gender, and their neutral forms. The list is model-written."""
 
-import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Literal
 from evenlens.captions.english import plural_of
 from evenlens.captions.sentence import Sentence
 from evenlens.errors import InputError
+from evenlens.results.base import short_hash
 
 Gender = Literal["man", "woman"]
 GENDERS: tuple[Gender, Gender] = ("woman", "man")
@@ -232,4 +232,4 @@ def extended(words: Mapping[str, str] | None) -> Lexicon:
 
 def digest(lexicon: Lexicon = LEXICON) -> str:
     listed = sorted((word, entry.gender or "", entry.neutral) for word, entry in lexicon.items())
-    return hashlib.sha256(repr(listed).encode()).hexdigest()[:16]
+    return short_hash(repr(listed).encode())

@@ -1,6 +1,5 @@
 """Tables that go with captions: images' gender labels, activities by gender, and a user's words."""
 
-import hashlib
 import os
 from collections import Counter
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from evenlens.data.tables import Table, read_table
 from evenlens.data.text import read_json, suffix_of
 from evenlens.errors import InputError
 from evenlens.files import StrPath
+from evenlens.results.base import short_hash
 
 Label = Literal["man", "woman"]
 
@@ -35,7 +35,7 @@ class Labels:
     notes: tuple[str, ...]
 
     def digest(self) -> str:
-        return hashlib.sha256(repr((self.ids, self.genders)).encode()).hexdigest()[:16]
+        return short_hash(repr((self.ids, self.genders)).encode())
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Activities:
     notes: tuple[str, ...]
 
     def digest(self) -> str:
-        return hashlib.sha256(repr((self.activities, self.women, self.men)).encode()).hexdigest()[:16]
+        return short_hash(repr((self.activities, self.women, self.men)).encode())
 
 
 def read_labels(source: Any) -> Labels:

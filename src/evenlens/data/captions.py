@@ -1,6 +1,5 @@
 """Caption files as typed values: COCO annotations and results, Karpathy splits, Flickr token files and tables."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,6 +15,7 @@ from evenlens.data.limits import MAX_CAPTION_CHARACTERS
 from evenlens.data.tables import Table, read_table
 from evenlens.data.text import read_json, read_text, suffix_of
 from evenlens.errors import InputError
+from evenlens.results.base import short_hash
 
 ImageId = int | str
 Layout = Literal["coco", "karpathy", "list", "flickr", "table"]
@@ -53,7 +53,7 @@ class CaptionSet:
         return CaptionSet(self.name, self.layout, ids, files, splits, captions, self.notes)
 
     def digest(self) -> str:
-        return hashlib.sha256(msgspec.json.encode([self.ids, self.captions])).hexdigest()[:16]
+        return short_hash(msgspec.json.encode([self.ids, self.captions]))
 
 
 class _Image(NamedTuple):

@@ -29,6 +29,10 @@ def quoted(text: object, width: int = 60) -> str:
     return repr(shown if len(shown) <= width else shown[: width - 1] + "…")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def listed(items: Iterable[object], most: int = 12, width: int = 60) -> str:
     shown = [quoted(item, width) for item in islice(items, most + 1)]
     return (", ".join(shown[:most]) or "none") + (", …" if len(shown) > most else "")

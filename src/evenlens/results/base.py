@@ -1,5 +1,6 @@
 """What every result has: a signature, a flat headline, and a way to and from JSON."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
@@ -48,6 +49,11 @@ class Signature:
     lang: str | None = None
     seed: int = 0
     settings: dict[str, Setting] = field(default_factory=dict)
+
+
+def short_hash(content: bytes) -> str:
+    """A content hash as signatures show it."""
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from evenlens.data.captions import CaptionSet, read_references
 from evenlens.errors import InputError
 from evenlens.metrics.draws import Figure, generator, proportion
 from evenlens.metrics.leakage import FEWEST
+from evenlens.metrics.significance import LEVEL
 from evenlens.results.base import Signature
 from evenlens.results.captions import CaptionAudit, DataSet, TermSkew
 from evenlens.workflows.captions_dataset import disagreements, term_skews
@@ -174,7 +175,7 @@ def _audit_activities(table: Activities, min_count: int) -> CaptionAudit:
 
 
 def _data_headline(data: DataSet, terms: Sequence[TermSkew]) -> dict[str, float]:
-    headline = {"data.share_women": data.share.value, "data.skewed_terms": sum(term.p < 0.05 for term in terms)}
+    headline = {"data.share_women": data.share.value, "data.skewed_terms": sum(term.p < LEVEL for term in terms)}
     return headline | ({"data.disputed": data.disputed.value} if data.disputed else {})
 
 

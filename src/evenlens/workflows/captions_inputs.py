@@ -1,7 +1,6 @@
 """What the caption jobs share: named systems, their references, and headline figures."""
 
 import gc
-import hashlib
 import os
 import re
 from collections import Counter
@@ -22,7 +21,7 @@ from evenlens.errors import InputError
 from evenlens.metrics.draws import Figure
 from evenlens.metrics.quality import p_value
 from evenlens.metrics.significance import holm
-from evenlens.results.base import Estimate, PackedDraws
+from evenlens.results.base import Estimate, PackedDraws, short_hash
 from evenlens.results.captions import Coverage, Difference
 
 
@@ -53,7 +52,7 @@ class Headline:
             self.values[self._key(system, key)] = value.value if isinstance(value, Estimate) else value
 
     def add_draws(self, system: str, key: str, figure: Figure, estimate: Estimate, images: Sequence[object]) -> None:
-        pairing = hashlib.sha256(repr((self.seed, images)).encode()).hexdigest()[:16]
+        pairing = short_hash(repr((self.seed, images)).encode())
         self.add(system, key, estimate)
         self.draws[self._key(system, key)] = PackedDraws(pairing, figure.pack(), estimate)
 
@@ -124,7 +123,7 @@ def in_split(references: CaptionSet, split: str | None) -> np.ndarray:
         return np.ones(len(references), bool)
     chosen = np.array([(own or "").lower() == split.lower() for own in references.splits])
     if not chosen.any():
-        known = listed(sorted(set(filter(None, references.splits)))) or "none"
+        known = listed(sorted(set(filter(None, references.splits))))
         raise InputError(f"{references.name} has no split {split!r}. Its splits are: {known}.")
     return chosen
 

@@ -15,6 +15,7 @@ from evenlens.captions.scoring import tokenize_references
 from evenlens.captions.subsets import in_subset
 from evenlens.captions.tokens import Tokens, tokenize_all
 from evenlens.data.captions import CaptionSet
+from evenlens.data.spelling import counted
 from evenlens.errors import InputError
 from evenlens.metrics.draws import Figure, generator
 from evenlens.metrics.quality import Score, quality
@@ -169,7 +170,7 @@ def _notes(systems: Sequence[System], truth: CaptionSet) -> Iterator[str]:
         )
     if (fewest := min(system.coverage.n for system in systems)) < FEW_IMAGES:
         yield (
-            f"Warning: CIDEr's document frequencies come from only {fewest:,} image{'s' * (fewest > 1)}, too few to "
+            f"Warning: CIDEr's document frequencies come from only {counted(fewest, 'image')}, too few to "
             f"mean much (use {FEW_IMAGES} or more). Don't set it beside a CIDEr from other images."
         )
     if all(len(own) == 1 for own in truth.captions):

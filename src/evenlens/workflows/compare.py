@@ -1,6 +1,5 @@
 """Two results side by side: their figures' differences, and what differs in how they were made."""
 
-import hashlib
 from pathlib import Path
 
 import msgspec
@@ -9,8 +8,10 @@ import numpy as np
 from evenlens.errors import InputError
 from evenlens.files import StrPath
 from evenlens.metrics.draws import DRAWS, Figure
-from evenlens.results.base import Estimate, Interval, Result, Signature
+from evenlens.results.audit import AuditResult
+from evenlens.results.base import Estimate, Interval, Result, Signature, short_hash
 from evenlens.results.compare import Compared, CompareResult, SignatureDifference, signature_fields
+from evenlens.results.fix import FixResult
 from evenlens.results.store import load_result
 
 
@@ -37,6 +38,22 @@ def compare(
         names=names,
         figures=figures,
         differences=_differences(a, b),
+        notes=_other_depths(_depths(a), _depths(b)),
+    )
+
+
+def _depths(result: Result) -> dict[str, int]:
+    figures = result.before if isinstance(result, FixResult) else result if isinstance(result, AuditResult) else None
+    return {skew.attribute: skew.k for skew in figures.skew if skew.headline} if figures else {}
+
+
+def _other_depths(first: dict[str, int], second: dict[str, int]) -> tuple[str, ...]:
+    """The headline's k follows the size of the pool, and its keys don't show it."""
+    return tuple(
+        f"The skew of {name} is at k = {k:,} in the first and k = {second[name]:,} in the second, and skew changes "
+        "with k. Compare the keys that name their depth, and give both commands the same --k to add more."
+        for name, k in first.items()
+        if second.get(name, k) != k
     )
 
 
@@ -45,7 +62,7 @@ def _name(given: Result | StrPath, default: str) -> str:
 
 
 def _fingerprint(result: Result) -> str:
-    return hashlib.sha256(msgspec.json.encode((result.signature, result.headline), order="sorted")).hexdigest()[:16]
+    return short_hash(msgspec.json.encode((result.signature, result.headline), order="sorted"))
 
 
 def _compared(key: str, a: Result, b: Result, names: tuple[str, str]) -> Compared:

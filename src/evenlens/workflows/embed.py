@@ -13,6 +13,7 @@ import pyarrow as pa
 from evenlens.data.images import ImageRef
 from evenlens.data.remote import find_remote_images, is_uri, list_remote_images
 from evenlens.data.sources import of_images, open_source, read_labels
+from evenlens.data.spelling import counted
 from evenlens.data.stamps import ModelStamp
 from evenlens.data.tables import FILE_COLUMNS, PARQUET_SUFFIXES
 from evenlens.data.vector_files import VectorWriter
@@ -75,7 +76,7 @@ def embed(
         _join(folder, shards, place, contents[0].stamp)
         return _result(place, contents, "")
     kept = len(shards) - len(pending)
-    layout = f", in {_counted(len(shards), 'shard')}" + (f" ({kept:,} kept from an earlier run)" if kept else "")
+    layout = f", in {counted(len(shards), 'shard')}" + (f" ({kept:,} kept from an earlier run)" if kept else "")
     return _result(place, contents, layout)
 
 
@@ -183,14 +184,10 @@ def _result(place: str, parts: Sequence[Contents], layout: str) -> Written:
         skipped=skipped,
         path=place,
         rows=rows,
-        summary=f"Encoded {_counted(rows, 'image')} with {stamps[0].name}{layout}.",
+        summary=f"Encoded {counted(rows, 'image')} with {stamps[0].name}{layout}.",
     )
 
 
 def _all_of(values: Iterable[str | None]) -> str | None:
     """A cluster can mix its machines."""
     return " and ".join(sorted({value for value in values if value})) or None
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

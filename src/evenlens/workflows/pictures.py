@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from evenlens.data.images import UnreadableImage, thumbnail
-from evenlens.data.spelling import quoted
+from evenlens.data.spelling import counted, quoted
 from evenlens.workflows.log import Log
 from evenlens.workflows.pool import Pool
 
@@ -32,7 +32,7 @@ def note_copies(pool: Pool, fingerprints: np.ndarray, log: Log) -> None:
         twins = np.flatnonzero(np.isin(fingerprints, repeated))
         first, second = twins[fingerprints[twins] == fingerprints[twins[0]]][:2]
         log.note(
-            f"{pool.name} has {len(repeated):,} duplicate{'s' if len(repeated) > 1 else ''}, such as "
+            f"{pool.name} has {counted(len(repeated), 'duplicate')}, such as "
             f"{quoted(pool.id_of(second))} of {quoted(pool.id_of(first))}. Each counts as an image, which makes the "
             "intervals too narrow."
         )

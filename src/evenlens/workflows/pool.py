@@ -14,7 +14,7 @@ from evenlens.data.collection import Attribute, Collection, load_collection
 from evenlens.data.ids import as_path
 from evenlens.data.images import ImageRef
 from evenlens.data.probe import load_probe
-from evenlens.data.spelling import column_key, quoted
+from evenlens.data.spelling import column_key, counted, listed, quoted
 from evenlens.data.vectors import Vectors, open_vectors
 from evenlens.errors import InputError
 from evenlens.metrics.vectors import fingerprints
@@ -24,6 +24,7 @@ from evenlens.workflows.log import Log
 from evenlens.workflows.options import PoolOptions, several
 
 FEW_LABELLED = 0.5
+SMALL_GROUP = 20  # two groups of this size need a d of about 0.9 to be told apart four times in five
 _BLOCK = 4096
 
 
@@ -192,8 +193,17 @@ def check_group_sizes(pool: Pool, fewest: int, reason: str) -> None:
         if sizes.min() < fewest:
             group = attribute.groups[sizes.argmin()]
             raise InputError(
-                f"{pool.name}: group {quoted(group)} of {quoted(attribute.name)} is left with {sizes.min()} "
-                f"image{'' if sizes.min() == 1 else 's'}, and {reason}. Add images, or leave it out with --ignore."
+                f"{pool.name}: group {quoted(group)} of {quoted(attribute.name)} is left with "
+                f"{counted(sizes.min(), 'image')}, and {reason}. Add images, or leave it out with --ignore."
+            )
+
+
+def note_small_groups(pool: Pool, log: Log) -> None:
+    for attribute in pool.attributes if pool.frames is None else ():
+        if small := [g for g, n in zip(attribute.groups, group_sizes(attribute), strict=True) if n < SMALL_GROUP]:
+            log.note(
+                f"Fewer than {SMALL_GROUP} images are measured for {listed(small)} in {quoted(attribute.name)}. With "
+                "so few, even a large bias can stay within chance."
             )
 
 
