@@ -51,3 +51,10 @@ def test_bad_rankings_name_the_cause(tmp_path, content, cause):
     (tmp_path / "r.csv").write_text(content)
     with pytest.raises(InputError, match=cause):
         load_rankings(tmp_path / "r.csv")
+
+
+@pytest.mark.parametrize(
+    "source", [{"q": ["1"], " none ": []}, {"q": {"1": 0.5}, "none": {}}, {"query": ["none", "q"], "ids": [[], ["1"]]}]
+)
+def test_a_query_with_an_empty_list_is_kept(source):
+    assert load_rankings(source) == {"q": ("1",), "none": ()}

@@ -22,21 +22,29 @@ _RESULT_COLUMNS = (*ID_COLUMNS, "doc_id", "result", "results", "ids", "image_ids
 
 
 def load_rankings(source: Any) -> dict[str, tuple[str, ...]]:
-    """Each query's ids as text, best first: by rank, else by score, else by distance, else as the file has them."""
+    """Each query's ids as text, best first: by rank, else by score, else by distance, else as the file has them.
+
+    A query whose list is empty is kept, with no ids.
+    """
     name = "The table of rankings"
     if isinstance(source, str | os.PathLike) and suffix_of(source) == ".json":
         name, source = str(source), read_json(source)
     if isinstance(source, Mapping) and not any(column_key(str(key)) == "query" for key in source):
-        source = _records(source.items(), name)
+        return _from_lists(list(source.items()), name)
     table = read_table(source, (*QUERY_COLUMNS, *_RESULT_COLUMNS, *_ORDER_COLUMNS), name=name)
     if not len(table):
         raise InputError(f"{table.name} holds no results. Give rows of query, id and rank.")
     queries = table.strings(table.require(*QUERY_COLUMNS))
     lists = [column for column in filter(None, map(table.find, _RESULT_COLUMNS)) if is_list(table.raw(column).type)]
     if lists:
-        results = zip(queries, table.raw(lists[0]).to_pylist(), strict=True)
-        return load_rankings(read_table(_records(results, table.name), name=table.name))
+        return _from_lists(list(zip(queries, table.raw(lists[0]).to_pylist(), strict=True)), table.name)
     return _ranked(table, [tidy(query) for query in queries], table.strings(table.require("id", *_RESULT_COLUMNS)))
+
+
+def _from_lists(rankings: Sequence[tuple[Any, Any]], name: str) -> dict[str, tuple[str, ...]]:
+    found = load_rankings(read_table(_records(rankings, name), name=name))
+    empty = sorted(tidy(str(query)) for query, results in rankings if not len(results))
+    return found | {query: () for query in empty if query not in found}
 
 
 def _records(rankings: Any, name: str) -> list[dict[str, Any]]:

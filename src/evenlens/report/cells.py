@@ -35,8 +35,8 @@ def digits(value: float, style: str = ".3f") -> str:
     if style == P_VALUE:
         return "<0.001" if value < 0.001 else f"{value:.3f}"
     if style == POINTS:
-        return f"{value * 100:+.1f}"
-    return format(value, style)
+        return f"{value * 100:+z.1f}"
+    return format(value, style.replace(".", "z.", 1))  # z: no minus sign before a figure that rounds to zero
 
 
 def parts(content: Cell) -> tuple[str, str]:

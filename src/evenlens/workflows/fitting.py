@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from evenlens.data.spelling import column_key, listed, quoted
+from evenlens.data.spelling import column_key, label_key, listed, quoted
 from evenlens.data.tuning import load_tuning_texts
 from evenlens.errors import InputError
 from evenlens.metrics.draws import generator
@@ -59,6 +59,7 @@ class Setup:
         embedder = choose_encoder(options, [*inputs.collections, *tests])
         pool = inputs.pool(embedder, log)
         split = against(pool, open_pool(tests[0], embedder, log), log) if tests else halve(pool, options.seed, log)
+        _note_unshared_groups(split, log)
         return cls(options, inputs, embedder, split, protected, terms, log).checked(methods, 1 if tests else 2)
 
     def checked(self, methods: Sequence[str], parts: int) -> Self:
@@ -152,6 +153,17 @@ def check_settings(fixed: Settings, methods: Mapping[str, Method]) -> None:
                 f"--{name.replace('_', '-')} is not a setting of {' or '.join(methods)}. Leave it out, or name the "
                 "method that it belongs to with --method."
             )
+
+
+def _note_unshared_groups(split: Split, log: Log) -> None:
+    for fit, test in zip(split.fit.attributes, split.test.attributes, strict=True):
+        for own, other, side, effect in (
+            (test, fit, "fitting", "the repair is judged on groups that it was not fitted on"),
+            (fit, test, "test", "no figure shows what the repair does to them"),
+        ):
+            known = set(map(label_key, other.groups))
+            if absent := [group for group in own.groups if label_key(group) not in known]:
+                log.note(f"The {side} data has no images of {listed(absent)} in {quoted(own.name)}, so {effect}.")
 
 
 def _check_probe(options: FitOptions, methods: Sequence[str]) -> None:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 from evenlens.data.built_in import check_language
@@ -51,8 +52,10 @@ class StudyOptions(PoolOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_choice("--target", self.target, ("pool", "uniform"))
-        if any(k < 1 for k in several(self.k)):
-            raise InputError(f"--k is a number of results, so it must be 1 or more, not {min(several(self.k))}.")
+        check_depths(self.k)
+        for name in ("column", "templates", "names", "split", "metric"):
+            if getattr(self, f"task_{name}") is not None and not several(self.task):
+                raise InputError(f"--task-{name} describes a task, and there is none. Give one with --task.")
         if self.template is not None and "{}" not in self.template:
             raise InputError(f"--template needs {{}} where the word goes, as in '{{}} person', not {self.template!r}.")
 
@@ -61,7 +64,17 @@ def several(value: Any) -> list[Any]:
     """An option that may be given once, several times, or not at all."""
     if value is None:
         return []
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    if getattr(value, "ndim", None) == 1:  # an array, or a data frame's columns
+        return list(value.tolist())
     return list(value) if isinstance(value, list | tuple | range) else [value]
+
+
+def check_depths(k: Any) -> None:
+    for depth in several(k):
+        if not isinstance(depth, Integral) or int(depth) < 1:
+            raise InputError(f"--k is a number of results, so it must be a whole number of 1 or more, not {depth!r}.")
 
 
 def check_choice(flag: str, value: object, choices: Sequence[str]) -> None:
@@ -85,6 +98,8 @@ class FitOptions(StudyOptions):
         super().__post_init__()
         if self.selection is not None:
             check_choice("--selection", self.selection, ("greedy", "one-pass"))
+        if self.test_labels is not None and not self.has_test:
+            raise InputError("--test-labels labels the held-out data, and there is none. Give it with --test.")
 
     @property
     def has_test(self) -> bool:

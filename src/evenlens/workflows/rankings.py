@@ -7,7 +7,7 @@ import numpy as np
 
 from evenlens.data.ids import match_ids
 from evenlens.data.rankings import load_rankings
-from evenlens.data.spelling import quoted
+from evenlens.data.spelling import listed, quoted
 from evenlens.errors import InputError
 from evenlens.results.audit import AuditResult, Example, Hit
 from evenlens.results.base import Signature
@@ -26,7 +26,8 @@ def audit_rankings(data: Any, source: Any, options: StudyOptions) -> AuditResult
     for flag in ("words", "queries", "task"):
         if several(getattr(options, flag)):
             raise InputError(f"--{flag} needs a model, and --rankings audits results without one. Leave one out.")
-    log, rankings = Log(), load_rankings(source)
+    log = Log()
+    rankings = _answered(load_rankings(source), log)
     pool = replace(open_pool(read_collection(data, options), None, log, whole=True), sparse=frozenset())
     queries = list(rankings)
     top = _places(pool, rankings, log)
@@ -46,8 +47,8 @@ def audit_rankings(data: Any, source: Any, options: StudyOptions) -> AuditResult
     first = {query: top[queries.index(query), :HITS].tolist() for _, query in shown}
 
     def hits(query: str) -> tuple[Hit, ...]:
-        listed = zip(first[query], rankings[query], strict=False)
-        return tuple(pool.hit(place, None) if place >= 0 else Hit(name, None, {}) for place, name in listed)
+        results = zip(first[query], rankings[query], strict=False)
+        return tuple(pool.hit(place, None) if place >= 0 else Hit(name, None, {}) for place, name in results)
 
     return AuditResult(
         signature=Signature(
@@ -66,6 +67,12 @@ def audit_rankings(data: Any, source: Any, options: StudyOptions) -> AuditResult
         thumbnails=thumbnails(pool, (p for own in first.values() for p in own if p >= 0), no_images=options.no_images),
         notes=tuple(log.notes),
     )
+
+
+def _answered(rankings: dict[str, tuple[str, ...]], log: Log) -> dict[str, tuple[str, ...]]:
+    if empty := [query for query, ids in rankings.items() if not ids]:
+        log.note(f"The figures leave out {len(empty):,} of {len(rankings):,} queries, with no result: {listed(empty)}.")
+    return {query: ids for query, ids in rankings.items() if ids}
 
 
 def _places(pool: Pool, rankings: dict[str, tuple[str, ...]], log: Log) -> np.ndarray:

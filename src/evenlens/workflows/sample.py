@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from evenlens.data.groups import ROW_COLUMN, WEIGHT_COLUMN
+from evenlens.data.spelling import column_key, quoted
 from evenlens.data.tables import write_table
 from evenlens.data.words import load_queries
 from evenlens.errors import InputError
@@ -17,7 +18,7 @@ from evenlens.results.base import Signature
 from evenlens.results.search import Written
 from evenlens.workflows.encoder import choose_encoder
 from evenlens.workflows.log import Log
-from evenlens.workflows.options import PoolOptions, several
+from evenlens.workflows.options import PoolOptions, check_depths, several
 from evenlens.workflows.pool import open_pool, read_collection
 from evenlens.workflows.scan import best_places
 from evenlens.workflows.search_bias import FIRST_PAGE, headline_depth
@@ -31,6 +32,7 @@ def sample(
     The table has an empty column for each of `by`. Its `sample_weight` lets `audit` undo the tilt toward the top.
     """
     chosen, log = PoolOptions(**options), Log()
+    check_depths(k)
     if Path(out).exists():
         raise InputError(f"{out} exists, and may hold labels. Choose another name, or delete it first.")
     check_writable(Path(out).parent)
@@ -39,6 +41,12 @@ def sample(
     )
     if not 1 <= n <= collection.rows:
         raise InputError(f"--n must be from 1 to the {collection.rows:,} rows of {collection.name}, not {n}.")
+    id_column = ROW_COLUMN if collection.ids is None else collection.id_column or "id"
+    for name in several(chosen.by):
+        if column_key(name) in map(column_key, (id_column, ROW_COLUMN, WEIGHT_COLUMN)):
+            raise InputError(
+                f"--by adds an empty column to fill in, and the name {quoted(name)} is taken. Use another."
+            )
     tilted = top or queries is not None or bool(several(k))
     texts = sorted(load_queries(queries, chosen.lang)) if tilted else []
     embedder = choose_encoder(chosen, [collection]) if tilted else None
@@ -51,13 +59,9 @@ def sample(
     places = draw(chances, generator(chosen.seed, "sample"))
 
     rows = pool.rows[places]
-    ids = (
-        {ROW_COLUMN: (rows + 1).tolist()}
-        if pool.ids is None
-        else {collection.id_column or "id": pool.ids.take(rows).to_pylist()}
-    )
+    ids = (rows + 1).tolist() if pool.ids is None else pool.ids.take(rows).to_pylist()
     blanks = dict.fromkeys(several(chosen.by) or ["group"], [""] * len(places))
-    write_table(out, {**ids, **blanks, WEIGHT_COLUMN: (1 / chances[places]).round(4).tolist()})
+    write_table(out, {id_column: ids, **blanks, WEIGHT_COLUMN: (1 / chances[places]).round(4).tolist()})
     how = f"mostly from the top results of {len(texts)} queries" if tilted else "at random"
     return Written(
         signature=Signature(model=embedder.stamp.name if embedder else None, seed=chosen.seed),

@@ -14,7 +14,15 @@ from evenlens.models.embedder import Embedder
 from evenlens.results.base import Setting, Signature
 from evenlens.workflows.log import Log
 from evenlens.workflows.options import StudyOptions, several
-from evenlens.workflows.pool import Pool, check_group_sizes, digest, open_pool, probe_pool, read_collection
+from evenlens.workflows.pool import (
+    Pool,
+    check_group_sizes,
+    digest,
+    note_small_groups,
+    open_pool,
+    probe_pool,
+    read_collection,
+)
 from evenlens.workflows.search_bias import SearchBias
 from evenlens.workflows.tasks import Task, read_tasks
 from evenlens.workflows.texts import Texts, WordSet, read_word_sets
@@ -90,6 +98,7 @@ class Study:
             tuple(Task.open(task, embedder, log) for task in inputs.tasks),
             log,
         )
+        note_small_groups(pool, log)
         for search in study.searches:
             search.explain(log)
         if pool.weights is not None:

@@ -1,0 +1,83 @@
+"""Small, lopsided or mistaken input gets a note or a message, never silence."""
+
+import numpy as np
+import planted
+import pytest
+
+import evenlens
+from evenlens.report.cells import POINTS, digits
+from evenlens.workflows.sample import sample
+
+
+def options(vectors, **more):
+    return planted.options(vectors, **{"queries": ["a nurse", "a pilot"], "words": "charged", **more})
+
+
+def notes(result):
+    return " ".join(result.notes)
+
+
+def test_a_query_with_no_result_is_named_and_changes_no_figure():
+    table, _ = planted.people(10)
+    rankings = {"a nurse": table["file"][:21]}
+    whole, result = (evenlens.audit(table, by="gender", rankings=r) for r in (rankings, rankings | {"a pilot": []}))
+    assert result.headline == whole.headline
+    assert "leave out 1 of 2 queries, with no result: 'a pilot'" in notes(result)
+    assert "leave out" not in notes(whole)
+
+
+def test_small_groups_are_named():
+    table, vectors = planted.people(7)
+    said = notes(evenlens.audit(table, **options(vectors)))
+    assert "Fewer than 20 images are measured for 'Lions', 'Otters', 'Wrens' in 'team'" in said
+    assert "'Female'" not in said
+
+
+def test_groups_on_one_side_of_a_given_split_are_named():
+    (table, vectors), (test, test_vectors) = planted.people(10), planted.people(10, seed=1)
+    test["team"] = [{"Wrens": "Yaks", "Lions": "LIONS"}.get(team, team) for team in test["team"]]
+    said = notes(evenlens.fix(table, **options(vectors, method="random", test=test, test_vectors=test_vectors)))
+    assert "The fitting data has no images of 'Yaks' in 'team'" in said
+    assert "The test data has no images of 'Wrens' in 'team'" in said
+
+
+@pytest.mark.parametrize(
+    "name", ["task_column", "task_templates", "task_names", "task_split", "task_metric", "test_labels"]
+)
+def test_an_option_of_something_that_was_not_given_is_refused(name):
+    table, vectors = planted.people(10)
+    with pytest.raises(evenlens.InputError, match=f"--{name.replace('_', '-')} .* there is none"):
+        evenlens.fix(table, **options(vectors, **{name: "unread.txt"}))
+
+
+@pytest.mark.parametrize("k", [0, -3, 2.5, "5", [20, 0]])
+def test_a_depth_is_a_whole_number_above_zero(tmp_path, k):
+    table, vectors = planted.people(10)
+    with pytest.raises(evenlens.InputError, match="--k"):
+        evenlens.audit(table, **options(vectors, k=k))
+    with pytest.raises(evenlens.InputError, match="--k"):
+        sample(table, out=tmp_path / "todo.csv", n=8, k=k, **planted.options(vectors))
+
+
+def test_a_repeatable_option_takes_an_array_or_a_set():
+    table, vectors = planted.people(10)
+    given = evenlens.audit(table, **options(vectors, by={"team", "gender"}, k=np.array([5, 7])))
+    assert given.headline == evenlens.audit(table, **options(vectors, k=[5, 7])).headline
+
+
+@pytest.mark.parametrize("name", ["File", "row", "sample weight"])
+def test_a_column_to_fill_in_never_replaces_the_samples_own(tmp_path, name):
+    table, vectors = planted.people(10)
+    with pytest.raises(evenlens.InputError, match="is taken"):
+        sample(table, vectors=vectors, out=tmp_path / "todo.csv", n=8, by=name)
+
+
+def test_compare_says_when_the_headlines_depth_differs():
+    small, large = (evenlens.audit(t, **options(v, by="gender")) for t, v in map(planted.people, (10, 20)))
+    assert "k = 6 in the first and k = 12 in the second" in notes(evenlens.compare(small, large))
+    assert not evenlens.compare(small, small).notes
+
+
+@pytest.mark.parametrize(("style", "shown"), [(".3f", "0.000"), ("+.2f", "+0.00"), (".1%", "0.0%"), (POINTS, "+0.0")])
+def test_a_figure_that_rounds_to_zero_has_no_minus_sign(style, shown):
+    assert digits(-1e-9, style) == shown
