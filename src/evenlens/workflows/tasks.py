@@ -116,6 +116,8 @@ class Task:
         if self.metric == "map11":
             truth = self.truth if self.truth.ndim == 2 else self.truth[:, None] == np.arange(self.classes)
             found["map11"] = self._share(metrics.map11(scores, truth, _stream(seed)), truth.mean())
+        if self.metric == "roc_auc":
+            found["roc_auc"] = self._share(self._roc_auc(scores, seed), 0.5)
         if self.truth.ndim == 2:
             return found
         ranks = metrics.ranks(scores, self.truth)
@@ -127,12 +129,16 @@ class Task:
         if self.metric == "mean_per_class":
             figure = metrics.mean_per_class(ranks == 0, self.truth, _stream(seed))
             found["mean_per_class"] = self._share(figure, 1 / self.classes)
-        if self.metric == "roc_auc":
-            if np.ptp(self.truth) == 0:
-                raise InputError(f"{self.pool.name} has images of one class alone. ROC AUC needs both classes.")
-            figure = metrics.roc_auc(scores[:, 1] - scores[:, 0], self.truth == 1, _stream(seed))
-            found["roc_auc"] = self._share(figure, 0.5)
         return found
+
+    def _roc_auc(self, scores: np.ndarray, seed: int) -> Figure:
+        """Of the second class against the first or, in a multi-label set, the mean of each class against the rest."""
+        binary = [(scores[:, 1] - scores[:, 0], self.truth == 1)]
+        columns = binary if self.truth.ndim == 1 else zip(scores.T, self.truth.T, strict=True)
+        areas = [metrics.roc_auc(own, has, _stream(seed)) for own, has in columns if has.any() and not has.all()]
+        if not areas:
+            raise InputError(f"{self.pool.name} has images of one class alone. ROC AUC needs both classes.")
+        return Figure.average(areas)
 
     def _share(self, figure: Figure, chance: float) -> Scored:
         return Scored.of(figure, self.pool.identity, chance, floor=0, ceiling=1)
