@@ -1,8 +1,13 @@
 """Small, lopsided or mistaken input gets a note or a message, never silence."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import planted
 import pytest
+import report_results as made
 
 import evenlens
 from evenlens.report.cells import POINTS, digits
@@ -81,3 +86,21 @@ def test_compare_says_when_the_headlines_depth_differs():
 @pytest.mark.parametrize(("style", "shown"), [(".3f", "0.000"), ("+.2f", "+0.00"), (".1%", "0.0%"), (POINTS, "+0.0")])
 def test_a_figure_that_rounds_to_zero_has_no_minus_sign(style, shown):
     assert digits(-1e-9, style) == shown
+
+
+@pytest.mark.parametrize("name", ["words", "template", "queries", "task", "task_images", "task_vectors"])
+def test_rankings_refuse_an_option_that_needs_a_model(name):
+    table, _ = planted.people(10)
+    with pytest.raises(evenlens.InputError, match=f"--{name.replace('_', '-')} needs a model"):
+        evenlens.audit(table, by="gender", rankings={"a nurse": table["file"]}, **{name: "{}"})
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("form", ["terminal", "markdown"])
+def test_standard_output_on_a_full_disk_is_a_message(tmp_path, form):
+    made.written().save(tmp_path / "result.json")
+    command = [sys.executable, "-m", "evenlens", "report", tmp_path, "--format", form]
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2
+    assert done.stderr == "Error: Can't write the output: No space left on device. Free some space and run again.\n"

@@ -1,7 +1,9 @@
 """The `evenlens` command: its subcommands, and what each kind of failure exits with."""
 
+import errno
 import sys
 import warnings
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -53,6 +55,11 @@ def run(arguments: list[str]) -> int:
         except InputError as error:
             print(f"Error: {error}", file=sys.stderr)
             return 2
+        except OSError as error:  # standard output sent to a file is written by no code that could name it
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            print(f"Error: Can't write the output: {error.strerror}. Free some space and run again.", file=sys.stderr)
+            return 2
         except SystemExit as stop:
             if stop.code == 130:
                 print("Interrupted. Earlier results are untouched, and finished work is cached.", file=sys.stderr)
@@ -61,4 +68,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    if status == 2:
+        with suppress(OSError):
+            sys.stdout.close()  # on a full disk, Python's own flush at exit would fail and change the status
+    sys.exit(status)

@@ -95,7 +95,7 @@ def check_comparable(attribute: Attribute, labels: Labels) -> Attribute:
     if len(lone):
         row = int(labels.rows[np.argmax(attribute.codes == lone[0])])
         group = attribute.groups[lone[0]]
-        others = f" So do {listed(attribute.groups[code] for code in lone[1:])}." if len(lone) > 1 else ""
+        others = f" The same goes for {listed(attribute.groups[code] for code in lone[1:])}." if len(lone) > 1 else ""
         raise InputError(
             f"{labels.table.where(row)}: group {quoted(group)} of {quoted(attribute.name)} has only one image, and a "
             f"group needs at least 2.{others} Add images, correct the label, or leave it out with --ignore {group!r}."

@@ -23,8 +23,8 @@ def audit_rankings(data: Any, source: Any, options: StudyOptions) -> AuditResult
     """`data` labels the searched pool, or a fair sample of it: its shares are the target."""
     if data is None and options.labels is None:
         raise InputError("--rankings needs the labels of the searched pool. Give their table as DATA, with --by.")
-    for flag in ("words", "queries", "task"):
-        if several(getattr(options, flag)):
+    for flag in ("words", "template", "queries", "task", "task-images", "task-vectors"):
+        if several(getattr(options, flag.replace("-", "_"))):
             raise InputError(f"--{flag} needs a model, and --rankings audits results without one. Leave one out.")
     log = Log()
     rankings = _answered(load_rankings(source), log)
