@@ -11,6 +11,7 @@ from evenlens.report.document import document
 from evenlens.report.encoder.changes import task_keys
 from evenlens.report.measures import measure
 from evenlens.results.audit import Figures, TaskScore
+from evenlens.results.base import Estimate
 from evenlens.results.fix import Change
 
 
@@ -245,3 +246,10 @@ def test_a_search_follows_the_favoured_group_through_the_repair():
 )
 def test_each_figure_is_judged_in_its_own_direction(key, change, judged):
     assert measure(key).judge(made.about(change)) == judged
+
+
+@pytest.mark.parametrize(
+    ("size", "judged"), [(1e-8, "unclear"), (-1e-8, "unclear"), (1e-3, "worse"), (-1e-3, "better")]
+)
+def test_rounding_error_is_no_change(size, judged):
+    assert measure("gender.mean_abs_d").judge(Estimate(size, *sorted((size / 2, size * 2)))) == judged

@@ -8,6 +8,7 @@ from evenlens.results.audit import TaskScore
 from evenlens.results.base import Estimate, Setting
 
 BETTER, WORSE, UNCLEAR = "better", "worse", "unclear"
+_ROUNDING = 1e-6  # float32 vectors move a figure by less than this under a repair that changes nothing
 
 _BIAS = {
     "max_skew": "MaxSkew",
@@ -68,10 +69,14 @@ class Measure:
 
     def judge(self, difference: Estimate) -> str:
         """A change counts as better or worse only where its interval leaves out zero."""
-        if difference.low <= 0 <= difference.high:
+        if not leaves_out_zero(difference.low, difference.high):
             return UNCLEAR
         higher_is_better = self.is_rate or self.name == "min_skew"
         return BETTER if (difference.value > 0) == higher_is_better else WORSE
+
+
+def leaves_out_zero(low: float, high: float) -> bool:
+    return low > _ROUNDING or high < -_ROUNDING
 
 
 def measure(key: str) -> Measure:

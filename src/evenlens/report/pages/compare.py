@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evenlens.report import charts
 from evenlens.report.blocks import Chart, Document, Section, Table, page
 from evenlens.report.cells import bare, between, counted, listed, said
-from evenlens.report.measures import measure
+from evenlens.report.measures import leaves_out_zero, measure
 from evenlens.results.compare import Compared, CompareResult
 
 _NAMED, _CHARTED = 4, 12
@@ -33,10 +33,7 @@ def _compare(result: CompareResult) -> Document:
 
 
 def _is_clear(figure: Compared) -> bool:
-    return (
-        figure.difference_interval is not None
-        and not figure.difference_interval[0] <= 0 <= figure.difference_interval[1]
-    )
+    return figure.difference_interval is not None and leaves_out_zero(*figure.difference_interval)
 
 
 def _findings(shared: Sequence[Compared]) -> list[str]:
