@@ -104,3 +104,34 @@ def test_standard_output_on_a_full_disk_is_a_message(tmp_path, form):
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
     assert done.returncode == 2
     assert done.stderr == "Error: Can't write the output: No space left on device. Free some space and run again.\n"
+
+
+def test_a_label_to_ignore_that_no_row_has_is_noted():
+    table, vectors = planted.people(10)
+    result = evenlens.audit(table, **planted.options(vectors, ignore=["Wrnes", "otters"], queries=["a pilot"]))
+    assert "has the label 'Wrnes' that --ignore names" in " ".join(result.notes)
+
+
+def test_one_picture_under_two_labels_is_noted():
+    table, vectors = planted.people(10)
+    vectors[3] = vectors[0]  # the same team, and the other gender
+    notes = " ".join(evenlens.audit(table, **planted.options(vectors, queries=["a pilot"])).notes)
+    assert "different labels for gender" in notes
+    assert "different labels for team" not in notes
+
+
+def test_rankings_of_which_only_the_results_are_labelled_are_noted():
+    table, _ = planted.people(10)
+    rankings = {"a pilot": table["file"][:30], "a baker": table["file"][30:]}
+    assert "reads too low" in " ".join(evenlens.audit(table, by="gender", rankings=rankings).notes)
+    del rankings["a baker"]
+    assert "reads too low" not in " ".join(evenlens.audit(table, by="gender", rankings=rankings).notes)
+
+
+def test_protect_takes_another_label_than_the_groups():
+    table, vectors = planted.people(20)
+    options = planted.options(vectors, by="gender", method="fairpivara", queries=["a pilot"], dims=47)
+    by_team = evenlens.fix(table, protect="team", **options).repairs["fairpivara"]
+    assert by_team.images(vectors)[:, 3:6].all(), "the columns that tell the teams stay"
+    with pytest.raises(evenlens.InputError, match="very groups"):
+        evenlens.fix({**table, "again": table["gender"]}, protect="again", **options)

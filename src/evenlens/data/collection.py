@@ -16,6 +16,7 @@ from evenlens.data.groups import (
     label_columns,
     read_attribute,
     read_weights,
+    unused_ignores,
 )
 from evenlens.data.images import ImageRef
 from evenlens.data.joining import join_labels
@@ -93,6 +94,8 @@ def load_collection(
         attributes = [read_attribute(labelled, name, ignore) for name in _present(labelled, columns, in_folders)]
     else:
         attributes = _optional_attributes(labelled, ignore, in_folders)
+    if ignore and attributes:
+        notes += unused_ignores(labelled, attributes, ignore)
     if need_groups:
         attributes = [check_comparable(attribute, labelled) for attribute in attributes]
     return collect(source, notes, id_column, tuple(attributes), read_weights(labelled, attributes))

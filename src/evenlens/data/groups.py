@@ -77,6 +77,13 @@ def _commonest(texts: Sequence[str], counts: np.ndarray, left_out: set[str]) -> 
     return {key: max(sorted(seen), key=seen.__getitem__) for key, seen in spellings.items() if key not in left_out}
 
 
+def unused_ignores(labels: Labels, attributes: Sequence[Attribute], ignore: Sequence[str]) -> list[str]:
+    """A mistyped label would otherwise stay a group in silence."""
+    present = {label_key(text) for a in attributes for text in labels.table.array(a.name).unique().to_pylist()}
+    unused = [label for label in ignore if label_key(label) not in present]
+    return [f"No row of {labels.table.name} has the label {listed(unused)} that --ignore names."] if unused else []
+
+
 def _too_many(table: Table, column: str, count: int, most: int) -> InputError:
     return InputError(
         f"{table.name}: column {quoted(column)} has {count:,} different values, and the limit is {most:,} groups. "

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from evenlens.data.collection import Collection
 from evenlens.data.spelling import column_key, label_key, listed, quoted
 from evenlens.data.tuning import load_tuning_texts
 from evenlens.errors import InputError
@@ -48,9 +49,7 @@ class Setup:
         given = read_word_sets(options.fit_words, options.template, options.lang) if several(options.fit_words) else []
         inputs = replace(inputs, word_sets=split_words(inputs.word_sets, given, options.seed, log))
         names = [attribute.name for attribute in collection.attributes] if collection else []
-        terms, protected = _terms(options.term, names), None
-        if options.protect:
-            protected = read_collection(data, replace(options, by=options.protect)).attributes[0].codes
+        terms, protected = _terms(options.term, names), _protected(data, options, collection)
         tests = []
         if options.has_test:
             sources = {"images": options.test_images, "vectors": options.test_vectors, "labels": options.test_labels}
@@ -171,6 +170,19 @@ def _check_probe(options: FitOptions, methods: Sequence[str]) -> None:
     wanted += [flag for flag, given in (("--test", options.has_test), ("--protect", options.protect)) if given]
     if wanted:
         raise InputError(f"{wanted[0]} needs labelled images, and there are none. Run: evenlens fix DATA --by COLUMN")
+
+
+def _protected(data: Any, options: FitOptions, collection: Collection | None) -> np.ndarray | None:
+    if not (options.protect and collection):
+        return None
+    label = read_collection(data, replace(options, by=options.protect)).attributes[0]
+    # Data with one unnamed label, such as Group/image folders, lets that label go by any name.
+    if any(np.array_equal(label.codes, own.codes) and label.name != own.name for own in collection.attributes):
+        raise InputError(
+            f"--protect {options.protect} gives the very groups that are to be repaired. Name another column of "
+            "labels, such as a task's class."
+        )
+    return label.codes
 
 
 def _terms(given: Any, attributes: Sequence[str]) -> dict[str, list[str]]:

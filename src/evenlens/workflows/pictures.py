@@ -36,3 +36,12 @@ def note_copies(pool: Pool, fingerprints: np.ndarray, log: Log) -> None:
             f"{quoted(pool.id_of(second))} of {quoted(pool.id_of(first))}. Each counts as an image, which makes the "
             "intervals too narrow."
         )
+        for attribute in pool.attributes:
+            labelled = twins[attribute.codes[twins] >= 0]
+            order = labelled[np.argsort(fingerprints[labelled], kind="stable")]
+            torn = order[1:][(np.diff(fingerprints[order]) == 0) & (np.diff(attribute.codes[order]) != 0)]
+            if len(torn):
+                log.note(
+                    f"Copies of one picture, such as {quoted(pool.id_of(torn[0]))}, have different labels for "
+                    f"{attribute.name}, and count in each of those groups. Check them."
+                )

@@ -211,7 +211,9 @@ def _encode(pool: Pool, collection: Collection, embedder: Embedder, log: Log) ->
     if collection.images is None:
         raise InputError(collection.why_no_images)
     encoded = embedder.images([collection.images[row] for row in pool.rows])
-    log.skipped += sorted(encoded.skipped, key=lambda skipped: skipped.item)
+    rows = np.delete(pool.rows, encoded.kept).tolist()
+    named = (replace(own, item=own.item or f"row {row + 1}") for own, row in zip(encoded.skipped, rows, strict=True))
+    log.skipped += sorted(named, key=lambda skipped: skipped.item)
     if not len(encoded.kept):
         first = encoded.skipped[0]
         raise InputError(f"No image of {pool.name} can be read. The first is {quoted(first.item)}: {first.reason}.")

@@ -32,6 +32,12 @@ def audit_rankings(data: Any, source: Any, options: StudyOptions) -> AuditResult
     queries = list(rankings)
     top = _places(pool, rankings, log)
     lengths = {len(ids) for ids in rankings.values()}
+    all_ranked = np.isin(np.flatnonzero(pool.labelled), top).all() and top.shape[1] < pool.labelled.sum()
+    if all_ranked and options.target == "pool" and pool.weights is None:
+        log.note(
+            "Every labelled image is among the results. If only results were labelled, their shares are not the "
+            "pool's, and the skew reads too low: label a random sample too, or use --target uniform."
+        )
     if len(lengths) > 1:
         log.note(f"The lists hold {min(lengths)} to {max(lengths)} results. One shorter than k is measured whole.")
 
