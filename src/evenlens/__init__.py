@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from evenlens.workflows.embed import embed as embed
     from evenlens.workflows.fix import fix as fix
     from evenlens.workflows.generate import generate_captions as generate_captions
+    from evenlens.workflows.generate_calibration import calibrate_identifier as calibrate_identifier
+    from evenlens.workflows.guessing import find_guessing as find_guessing
     from evenlens.workflows.search import search as search
     from evenlens.workflows.sweep import sweep as sweep
     from evenlens.workflows.train import train_captioner as train_captioner
@@ -44,8 +46,10 @@ _HOMES = {
     "Verdict": "captions.identify",
     "audit": "workflows.audit",
     "audit_captions": "workflows.captions_audit",
+    "calibrate_identifier": "workflows.generate_calibration",
     "compare": "workflows.compare",
     "embed": "workflows.embed",
+    "find_guessing": "workflows.guessing",
     "fix": "workflows.fix",
     "generate_captions": "workflows.generate",
     "load_repair": "repairs.storage",
