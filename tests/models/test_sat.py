@@ -97,7 +97,8 @@ def test_grids_are_timms_own_and_are_computed_once(cnn, monkeypatch):
     monkeypatch.setenv("EVENLENS_PRECISION", "float32")
     picture = scene("snow", ["woman"], seed=99)[0]
     pixels = (torch.tensor(np.array(picture)).permute(2, 0, 1)[None] / 255 - 0.5) / 0.25
-    expected = timm.create_model(f"local-dir:{cnn}", pretrained=True).eval().forward_features(pixels)
+    model = timm.create_model("test_resnet", checkpoint_path=f"{cnn}/model.safetensors")
+    expected = model.eval().forward_features(pixels)
     Backbone(cnn, "cpu").store([picture])
     monkeypatch.delattr(timm, "create_model")
     assert Backbone(cnn, "cpu").grids([picture]) == pytest.approx(
@@ -109,6 +110,12 @@ def test_a_captioner_of_format_1_still_captions(cnn):
     pictures = [scene("kitchen", ["woman"])[0], scene("field")[0]]
     captions = SatCaptioner(STORED, backbone=cnn).caption(pictures)
     assert captions == ["a woman cooks her dinner in a kitchen", "an empty field"]
+
+
+def test_a_pickle_beside_the_cnns_weights_is_not_loaded(tmp_path):
+    weights = load_file(tiny_backbone(tmp_path) / "model.safetensors")
+    torch.save({name: value * 0 for name, value in weights.items()}, tmp_path / "older.pth")
+    assert SatCaptioner(STORED, backbone=str(tmp_path)).caption([scene("field", seed=98)[0]]) == ["an empty field"]
 
 
 def test_other_cnn_weights_are_refused(tmp_path):

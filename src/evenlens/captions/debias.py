@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from evenlens.errors import InputError
+from evenlens.metrics.vectors import unit
 
 # The pairs that define the direction in that paper's Figure 2.
 DEFINING_PAIRS = (
@@ -20,9 +21,9 @@ _OTHER_PAIRS = (
 PAIRED_WORDS = frozenset(word for pair in (*DEFINING_PAIRS, *_OTHER_PAIRS) for word in pair)
 
 
-def gender_direction(unit: Mapping[str, np.ndarray]) -> np.ndarray:
+def gender_direction(units: Mapping[str, np.ndarray]) -> np.ndarray:
     """The first principal component of the defining pairs, each centred on its own mean."""
-    halves = np.array([(unit[a] - unit[b]) / 2 for a, b in DEFINING_PAIRS if a in unit and b in unit])
+    halves = np.array([(units[a] - units[b]) / 2 for a, b in DEFINING_PAIRS if a in units and b in units])
     if not halves.any():
         raise InputError(
             "--debias finds the gender direction from pairs such as she and he, or woman and man, and the "
@@ -33,20 +34,16 @@ def gender_direction(unit: Mapping[str, np.ndarray]) -> np.ndarray:
 
 def debias(vectors: Mapping[str, np.ndarray], is_gendered: Callable[[str], bool]) -> dict[str, np.ndarray]:
     """Unit vectors. Words with no gender in their meaning lose the direction; each pair becomes symmetric about it."""
-    unit = {word: _unit(vector) for word, vector in vectors.items()}
-    direction = gender_direction(unit)
+    units = {word: unit(vector) for word, vector in vectors.items()}
+    direction = gender_direction(units)
 
     def rest(vector: np.ndarray) -> np.ndarray:
         return vector - (vector @ direction) * direction
 
-    result = {word: vector if is_gendered(word) else _unit(rest(vector)) for word, vector in unit.items()}
+    result = {word: vector if is_gendered(word) else unit(rest(vector)) for word, vector in units.items()}
     for a, b in (*DEFINING_PAIRS, *_OTHER_PAIRS):
-        if a in unit and b in unit:
-            shared = rest((unit[a] + unit[b]) / 2)
-            offset = np.copysign(np.sqrt(max(1 - shared @ shared, 0)), (unit[a] - unit[b]) @ direction) * direction
+        if a in units and b in units:
+            shared = rest((units[a] + units[b]) / 2)
+            offset = np.copysign(np.sqrt(max(1 - shared @ shared, 0)), (units[a] - units[b]) @ direction) * direction
             result[a], result[b] = shared + offset, shared - offset
     return result
-
-
-def _unit(vector: np.ndarray) -> np.ndarray:
-    return vector / max(np.linalg.norm(vector), 1e-12)

@@ -13,6 +13,7 @@ from evenlens.captions.evidence import GREY
 from evenlens.captions.identify import Verdict
 from evenlens.captions.lexicon import Gender
 from evenlens.data.thresholds import Thresholds
+from evenlens.metrics.vectors import unit
 
 # Changing any of these changes the scores, and so the meaning of every file of thresholds.
 _TEMPLATES = ("a photo of a {}.", "a {}", "a cropped photo of a {}.", "a low resolution photo of a {}.")
@@ -40,17 +41,17 @@ class Scorer:
         squares = [ImageOps.pad(crop, (max(crop.size), max(crop.size)), color=GREY) for crop in crops]
         return self.of_vectors(self._encoder.encode_images(squares))
 
-    def of_vectors(self, unit: np.ndarray) -> np.ndarray:
+    def of_vectors(self, vectors: np.ndarray) -> np.ndarray:
         """Two cosines a row: with the direction from men to women, and with that from adults to children."""
-        return unit @ self._directions.T
+        return vectors @ self._directions.T
 
     @cached_property
     def _directions(self) -> np.ndarray:
         def centre(nouns: Sequence[str]) -> np.ndarray:
             texts = [template.format(noun) for template in _TEMPLATES for noun in nouns]
-            return _unit(self._encoder.encode_texts(texts).mean(axis=0))
+            return unit(self._encoder.encode_texts(texts).mean(axis=0))
 
-        return np.stack([_unit(centre(_WOMEN) - centre(_MEN)), _unit(centre(_CHILDREN) - centre(_ADULTS))])
+        return np.stack([unit(centre(_WOMEN) - centre(_MEN)), unit(centre(_CHILDREN) - centre(_ADULTS))])
 
 
 class ZeroShotIdentifier:
@@ -70,7 +71,3 @@ def verdict(score: float, age: float, thresholds: Thresholds) -> Verdict:
 
 def gender_of(score: float, thresholds: Thresholds) -> Gender | None:
     return "woman" if score > thresholds.woman_above else "man" if score < thresholds.man_below else None
-
-
-def _unit(vector: np.ndarray) -> np.ndarray:
-    return vector / max(np.linalg.norm(vector), 1e-12)

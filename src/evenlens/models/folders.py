@@ -1,7 +1,6 @@
 """The files of a captioner, detector or CNN that the user named, and loading them with transformers."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,10 @@ from evenlens.data.text import read_json
 from evenlens.errors import InputError
 from evenlens.models import hub
 from evenlens.models.digests import files_digest, weights_digest
-from evenlens.models.quiet import quiet_transformers
+from evenlens.models.quiet import refusing
 from evenlens.models.store import key_of
 
-_WEIGHTS = "model.safetensors"
+WEIGHTS = "model.safetensors"
 
 
 class ModelFolder:
@@ -32,7 +31,7 @@ class ModelFolder:
         except InputError as error:
             raise InputError(str(error).replace("--model", option)) from error
         if not _is_whole(self.path):
-            raise self.refusal(f"{self.path} lacks config.json or {_WEIGHTS}")
+            raise self.refusal(f"{self.path} lacks config.json or {WEIGHTS}")
 
     @cached_property
     def weights_hash(self) -> str:
@@ -49,16 +48,8 @@ class ModelFolder:
     def refusal(self, reason: str) -> InputError:
         return InputError(f"Can't use the model {self.name}: {reason}. {self._cure}")
 
-    @contextmanager
-    def loading(self) -> Iterator[None]:
-        """The libraries raise nearly any exception about a model's files."""
-        try:
-            with quiet_transformers():
-                yield
-        except InputError:
-            raise
-        except Exception as error:
-            raise self.refusal(" ".join(str(error).split())[:300].rstrip(".") or type(error).__name__) from error
+    def loading(self) -> AbstractContextManager[None]:
+        return refusing(self.refusal)
 
     def model(self, auto_class: Any, precision: str) -> Any:
         """Load strictly: transformers fills weights that it does not find with random ones, and only logs it."""
@@ -82,15 +73,13 @@ def _fetch(name: str) -> Path:
     folder = hub.local_snapshot(repo, revision or None)
     if folder is None or not _is_whole(folder):
         folder = hub.download_settings(repo, revision or None)
-        with suppress(InputError):  # most models have none, and mirrors of the hub say so with a bare 404
-            hub.download_first(repo, folder.name, [["chat_template.jinja"]])
         hub.download_first(repo, folder.name, [_weight_files(folder)])
     return folder
 
 
 def _weight_files(folder: Path) -> list[str]:
-    index = folder / f"{_WEIGHTS}.index.json"
-    return sorted(set(read_json(index)["weight_map"].values())) if index.is_file() else [_WEIGHTS]
+    index = folder / f"{WEIGHTS}.index.json"
+    return sorted(set(read_json(index)["weight_map"].values())) if index.is_file() else [WEIGHTS]
 
 
 def _is_whole(folder: Path) -> bool:

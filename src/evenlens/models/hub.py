@@ -7,7 +7,7 @@ from pathlib import Path
 from evenlens.errors import InputError
 from evenlens.models.quiet import quiet
 
-_SETTINGS = ("*.json", "*.txt", "*.model")  # configuration and vocabularies; never code
+_SETTINGS = ("*.json", "*.txt", "*.model", "*.jinja")  # configuration, vocabularies and chat templates; never code
 _FOLDER_HINT = "or give --model the folder that holds the model"
 
 

@@ -1,7 +1,7 @@
 """The parts of a transformers checkpoint, loaded strictly, and each family's way with texts."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from threading import Lock
 from typing import Any
 
@@ -9,23 +9,12 @@ import numpy as np
 
 from evenlens.errors import InputError
 from evenlens.models.checkpoints import Checkpoint
-from evenlens.models.quiet import quiet_transformers
+from evenlens.models.quiet import refusing
 
 
-@contextmanager
-def loading(checkpoint: Checkpoint) -> Iterator[None]:
-    """Turn whatever a library raises about a model's files, which can be nearly any exception, into one message."""
-    try:
-        with quiet_transformers():
-            yield
-    except InputError:
-        raise
-    except Exception as error:
-        reason = " ".join(str(error).split())[:300].rstrip(".")
-        raise InputError(
-            f"Can't load the model {checkpoint.name}: {reason or type(error).__name__}. "
-            f"Check that the files in {checkpoint.folder} are whole and belong together."
-        ) from error
+def loading(checkpoint: Checkpoint) -> AbstractContextManager[None]:
+    cure = f"Check that the files in {checkpoint.folder} are whole and belong together."
+    return refusing(lambda reason: InputError(f"Can't load the model {checkpoint.name}: {reason}. {cure}"))
 
 
 def load_model(checkpoint: Checkpoint, precision: str) -> Any:

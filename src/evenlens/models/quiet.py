@@ -4,10 +4,10 @@ import logging
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from evenlens.errors import EvenlensWarning
+from evenlens.errors import EvenlensWarning, InputError
 
 
 @contextmanager
@@ -36,6 +36,18 @@ def quiet_transformers() -> Iterator[None]:
             yield
         finally:
             set_tqdm_hook(previous)
+
+
+@contextmanager
+def refusing(refusal: Callable[[str], InputError]) -> Iterator[None]:
+    """Load quietly. What a library raises about a model's files, which can be nearly anything, becomes a reason."""
+    try:
+        with quiet_transformers():
+            yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise refusal(" ".join(str(error).split())[:300].rstrip(".") or type(error).__name__) from error
 
 
 @contextmanager

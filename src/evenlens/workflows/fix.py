@@ -17,7 +17,7 @@ from evenlens.results.fix import FixResult, MethodResult, Removed, Trial
 from evenlens.workflows import random_text
 from evenlens.workflows.fitting import Setup, check_settings, fixed_settings, method_names
 from evenlens.workflows.measure import OVERLAP_DEPTH, Measurement, packed, shared_fields, values
-from evenlens.workflows.options import FitOptions, check_choice, read_theta, several
+from evenlens.workflows.options import FitOptions, check_choice, read_share, read_theta, several
 from evenlens.workflows.pictures import thumbnails
 from evenlens.workflows.pool import digest
 from evenlens.workflows.scores import Headline, Scored, changes
@@ -105,12 +105,9 @@ def overlap_with(before: Measurement, after: Measurement) -> Headline:
 
 
 def _settings(dims: int | None, theta: float | str | None, strength: float | None, shrinkage: float | None) -> Settings:
-    if strength is not None and not 0 <= strength <= 1:
-        raise InputError(f"--strength must be from 0 to 1, not {strength}.")
-    if shrinkage is not None and not 0 <= shrinkage <= 1:
-        raise InputError(f"--shrinkage must be from 0 to 1, not {shrinkage}.")
-    given = {"dims": dims, "strength": strength, "shrinkage": shrinkage}
-    settings: Settings = {name: value for name, value in given.items() if value is not None}
+    shares = {"strength": strength, "shrinkage": shrinkage}
+    settings: Settings = {} if dims is None else {"dims": dims}
+    settings |= {name: read_share(f"--{name}", value) for name, value in shares.items() if value is not None}
     return settings if theta is None else settings | {"theta": read_theta(theta)}
 
 

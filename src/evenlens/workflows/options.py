@@ -116,6 +116,12 @@ def read_theta(value: float | str) -> float | None:
     return theta
 
 
+def read_share(flag: str, value: float | str) -> float:
+    if not 0 <= (number := read_number(flag, value)) <= 1:
+        raise InputError(f"{flag} must be from 0 to 1, not {value}.")
+    return number
+
+
 def read_number(flag: str, value: float | str) -> float:
     with suppress(ValueError):
         if math.isfinite(number := float(value)):

@@ -15,7 +15,7 @@ from evenlens.results.fix import SweepPoint, SweepResult
 from evenlens.workflows.fitting import Setup, check_settings, fixed_settings, method_names
 from evenlens.workflows.fix import overlap_with
 from evenlens.workflows.measure import Measurement, shared_fields, values
-from evenlens.workflows.options import FitOptions, read_number, read_theta, several
+from evenlens.workflows.options import FitOptions, read_number, read_share, read_theta, several
 from evenlens.workflows.splits import halve
 from evenlens.workflows.study import Study
 from evenlens.workflows.texts import split_words
@@ -74,7 +74,7 @@ def _asked(dims: Any, theta: Any, strength: Any) -> dict[str, list[Any]]:
     asked: dict[str, list[Any]] = {
         "dims": [int(count) for count in counts],
         "theta": [*thetas, None] if parts(theta) else [],
-        "strength": sorted({read_number("--strength", part) for part in parts(strength)}),
+        "strength": sorted({read_share("--strength", part) for part in parts(strength)}),
     }
     return {name: own for name, own in asked.items() if own}
 

@@ -10,12 +10,13 @@ import torch
 from PIL import Image
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
+from safetensors.torch import load_file as load_tensors
 
 from evenlens.data.cache_folder import cache_folder
 from evenlens.errors import InputError
 from evenlens.files import write_bytes
 from evenlens.models.devices import ShrinkingBatch
-from evenlens.models.folders import ModelFolder
+from evenlens.models.folders import WEIGHTS, ModelFolder
 from evenlens.models.half import HalfPrecision
 from evenlens.models.memo import pixel_key
 
@@ -82,5 +83,7 @@ class Backbone:
         with self._folder.loading():
             import timm
 
-            model = timm.create_model(f"local-dir:{self._folder.path}", pretrained=True)
+            # Left to find the weights, timm can unpickle another file in the folder than the one that was hashed.
+            model = timm.create_model(f"local-dir:{self._folder.path}", pretrained=False)
+            model.load_state_dict(load_tensors(self._folder.path / WEIGHTS))
         return model.eval().to(self._half.device, self._half.dtype, memory_format=torch.channels_last)

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from evenlens.errors import InputError
 from evenlens.metrics.vectors import one_hot, principal_axes, shrink
 from evenlens.repairs.balancer import Balancer
 from evenlens.repairs.fitting import Labels, Method, Settings, Transforms
@@ -42,8 +41,6 @@ class Balance(Method):
         return [self.data.people, self.data.things]
 
     def fit(self, settings: Settings) -> Transforms:
-        if not 0 <= settings["strength"] <= 1:
-            raise InputError(f"--strength must be from 0 to 1, not {settings['strength']}.")
         variances, basis = self._axes
         ease = 1 / shrink(variances, max(settings["shrinkage"], 1e-3))
         # In the solver's units, the sampling noise of a mean of n images has a squared length of `noise` / n.
