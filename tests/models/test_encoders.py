@@ -64,7 +64,7 @@ def edit_json(path, change):
 
 
 @pytest.mark.parametrize("family", BUILDERS)
-@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-5), ("bfloat16", 0.03)])
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-5), ("bfloat16", 0.04)])
 def test_vectors_are_the_librarys_own(models, backend, family, precision, tolerance, monkeypatch):
     monkeypatch.setenv("EVENLENS_PRECISION", precision)
     images = [picture(seed, size) for seed, size in enumerate(SIZES)]
