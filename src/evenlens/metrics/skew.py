@@ -1,6 +1,7 @@
 """How far the top of a search departs from its target shares (Geyik et al. 2019), and how far chance would."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -31,13 +32,23 @@ def ndkl(labels: np.ndarray, weights: np.ndarray, target: np.ndarray) -> np.ndar
 
 
 def _divergence(counts: np.ndarray, target: np.ndarray) -> np.ndarray:
-    shares = counts / counts.sum(axis=-1, keepdims=True)
-    return (shares * np.log(np.maximum(shares, 1e-30) / target)).sum(axis=-1)
+    ones = np.ones(counts.shape[-1], counts.dtype)  # over so short an axis, a product is faster than a sum
+    shares = counts / (counts @ ones)[..., None]
+    return (shares * np.log(np.maximum(shares, 1e-30) / target)) @ ones
 
 
+@lru_cache(16)
 def _discounts(ranks: int) -> np.ndarray:
     discounts = 1 / np.log2(np.arange(ranks) + 2)
     return discounts / discounts.sum()
+
+
+@lru_cache(16)
+def _stretches(ranks: int) -> tuple[np.ndarray, np.ndarray]:
+    """A list cut into a few ever longer stretches: each rank's stretch, and each stretch's share of the discount."""
+    ends = np.unique(np.geomspace(1, ranks, _PREFIXES).round().astype(int))
+    stretches = np.searchsorted(ends, np.arange(ranks), side="right")
+    return stretches, np.bincount(stretches, _discounts(ranks))
 
 
 @dataclass(frozen=True)
@@ -92,9 +103,9 @@ class SkewMeter:
         self._seats[self._labelled] = rng.permutation(rows)
         ring = rng.standard_exponential(rows + _REPLICATES, dtype=np.float32) + np.float32(1e-6)
         self._bootstrap = sliding_window_view(ring, _REPLICATES)
-        members = np.zeros((rows, groups), np.float32)
-        members[self._seats[self._labelled], codes[self._labelled]] = self._weigh(self._labelled)
-        totals = np.array([ring[turn : turn + rows] @ members for turn in range(_REPLICATES)])
+        members = np.zeros((groups, rows), np.float32)
+        members[codes[self._labelled], self._seats[self._labelled]] = self._weigh(self._labelled)
+        totals = np.array([members @ ring[turn : turn + rows] for turn in range(_REPLICATES)])
         self._targets = np.tile(self.target, (_REPLICATES, 1)) if uniform else totals / totals.sum(1, keepdims=True)
 
     def measure(self, top: np.ndarray) -> SkewFigures | None:
@@ -122,12 +133,10 @@ class SkewMeter:
 
     def _replicate(self, rows: np.ndarray) -> np.ndarray:
         """The three figures under each bootstrap weighting of the images. NDKL is read at a few prefixes."""
-        ends = np.unique(np.geomspace(1, len(rows), _PREFIXES).round().astype(int))
-        cells = np.searchsorted(ends, np.arange(len(rows)), side="right") * self._groups + self._codes[rows]
-        members = np.zeros((len(rows), len(ends) * self._groups), np.float32)
-        members[np.arange(len(rows)), cells] = self._weigh(rows)
-        counts = (self._bootstrap[self._seats[rows]].T @ members).reshape(_REPLICATES, len(ends), -1).cumsum(axis=1)
-        discounts = np.add.reduceat(_discounts(len(rows)), np.r_[0, ends[:-1]])
+        stretches, discounts = _stretches(len(rows))
+        members = np.zeros((len(rows), len(discounts) * self._groups), np.float32)
+        members[np.arange(len(rows)), stretches * self._groups + self._codes[rows]] = self._weigh(rows)
+        counts = (self._bootstrap[self._seats[rows]].T @ members).reshape(_REPLICATES, -1, self._groups).cumsum(axis=1)
         divergence = _divergence(counts, self._targets[:, None]) @ discounts
         return np.stack([max_skew(counts[:, -1], self._targets), min_skew(counts[:, -1], self._targets), divergence])
 
