@@ -108,6 +108,21 @@ def test_a_sentence_with_a_number_sign_is_no_flickr_line(tmp_path):
     assert listed_captions(saved(tmp_path, "a.txt", b"A man in shirt #23 runs.")) == [("1", "A man in shirt #23 runs.")]
 
 
+@pytest.mark.parametrize("title", ["Captions of women\n", "\nCaptions\t\r\n\t\r\nExported on Monday\t\r\n\r\n"])
+def test_a_title_above_flickr_lines_is_passed_over_and_kept(tmp_path, title):
+    lines = "a b.jpg#0\tA man.\na b.jpg#1\tA dog.\n"
+    path = saved(tmp_path, "a.txt", (title + lines).encode())
+    references = read_references(path)
+    assert (references.files, references.captions) == (("a b.jpg",), (("A dog.", "A man."),))
+    copy_rewritten(path, tmp_path / "b.txt", str.upper)
+    assert (tmp_path / "b.txt").read_bytes().decode() == title + "a b.jpg#0\tA MAN.\na b.jpg#1\tA DOG.\n"
+
+
+def test_a_header_above_flickr_ids_makes_a_table(tmp_path):
+    path = saved(tmp_path, "a.tsv", b"image\tsource\tcaption\na.jpg#0\tweb\tA man.\n")
+    assert read_references(path).captions == (("A man.",),)
+
+
 def test_empty_references_are_counted():
     references = read_references({"1": ["a dog", " "], "2": [""]})
     assert references.ids == (1,)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -29,6 +30,8 @@ FLICKR_LINE = re.compile(
     (?P<caption>[^\t\r\n]*)""",
     re.VERBOSE,
 )
+# Lines of one cell each, above a line that is plainly Flickr's. A header has more cells, and makes the file a table.
+_FLICKR_TITLE = re.compile(r"(?:[^\t\r\n]++\t*+[\r\n]\s*+){1,10}?(?=[^\t\r\n#]+\.\w+#\d+\t)")
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,7 @@ def flickr_text(path: Path) -> str | None:
     if suffix_of(path) not in (".token", ".txt", ".tsv"):
         return None
     text = read_text(path)
-    return text if FLICKR_LINE.match(text.lstrip()) else None
+    return text if FLICKR_LINE.match(text.lstrip()) or _FLICKR_TITLE.match(text.lstrip()) else None
 
 
 def caption_column(table: Table) -> str:
@@ -240,7 +243,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 
 def _flickr(text: str, name: str) -> _Images:
     images: _Images = {}
-    for number, line in _lines(text):
+    for number, line in dropwhile(lambda numbered: not FLICKR_LINE.match(numbered[1]), _lines(text)):
         where = f"{name}, line {number}"
         if not (match := FLICKR_LINE.match(line)):
             raise InputError(f"{where} is not of the form photo.jpg#0<TAB>caption. Mend or remove it.")

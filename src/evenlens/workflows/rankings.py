@@ -23,9 +23,9 @@ def audit_rankings(data: Any, source: Any, options: StudyOptions) -> AuditResult
     """`data` labels the searched pool, or a fair sample of it: its shares are the target."""
     if data is None and options.labels is None:
         raise InputError("--rankings needs the labels of the searched pool. Give their table as DATA, with --by.")
-    for flag in ("words", "template", "queries", "task", "task-images", "task-vectors"):
+    for flag in ("model", "words", "template", "queries", "task", "task-images", "task-vectors"):
         if several(getattr(options, flag.replace("-", "_"))):
-            raise InputError(f"--{flag} needs a model, and --rankings audits results without one. Leave one out.")
+            raise InputError(f"--rankings audits results without a model, so --{flag} has no use. Leave one out.")
     log = Log()
     rankings = _answered(load_rankings(source), log)
     pool = replace(open_pool(read_collection(data, options), None, log, whole=True), sparse=frozenset())
