@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from evenlens.results.base import Estimate, Interval, Result
 
+FIRST_PAGE = 20  # results
+
 
 @dataclass(frozen=True)
 class AttributeCounts:

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from evenlens.errors import EvenlensWarning
+from evenlens.measure.headline import Headline, headline_fields
+from evenlens.measure.measurement import Measurement, measure
 from evenlens.results.audit import AuditResult
 from evenlens.workflows.options import takes
 from evenlens.workflows.search.fields import study_fields
-from evenlens.workflows.search.measure.headline import Headline, headline_fields
-from evenlens.workflows.search.measure.measure import Measurement, measure
 from evenlens.workflows.search.options.jobs import AuditOptions
 from evenlens.workflows.search.prepare.copies import copy_notes
 from evenlens.workflows.search.prepare.encode import encode

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
+from evenlens.measure.measurement import Measurement, Shown
 from evenlens.metrics.soft import labels_needed
 from evenlens.results.audit import EstimatedAttribute
-from evenlens.workflows.search.measure.measure import Measurement, Shown
-from evenlens.workflows.search.measure.thumbnails import thumbnails
+from evenlens.workflows.search.thumbnails import thumbnails
 
 
 def study_fields(measured: Sequence[Measurement], notes: Iterable[str], pictured: Shown) -> dict[str, Any]:

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from evenlens.errors import InputError
 from evenlens.files import check_writable
+from evenlens.measure.headline import headline_fields, objections
+from evenlens.measure.measurement import OVERLAP_DEPTH, Measurement, Shown, measure
+from evenlens.measure.reorder import unknown_groups
 from evenlens.repairs.fitting import Settings
 from evenlens.repairs.repair import PROBE_WARNING, Repair
 from evenlens.results.fix import FixResult, MethodResult
 from evenlens.workflows.options import takes
 from evenlens.workflows.search.fields import study_fields
-from evenlens.workflows.search.measure.headline import headline_fields, objections
-from evenlens.workflows.search.measure.judge import Judged, judge
-from evenlens.workflows.search.measure.measure import OVERLAP_DEPTH, Measurement, Shown, measure
-from evenlens.workflows.search.measure.reorder import unknown_groups
+from evenlens.workflows.search.judge import Judged, judge
 from evenlens.workflows.search.options.jobs import FixOptions
 from evenlens.workflows.search.options.steps import STRENGTHS
 from evenlens.workflows.search.prepare.encode import encode

@@ -10,18 +10,21 @@ from evenlens.data.spelling import listed, quoted
 from evenlens.data.tasks.judgments import load_judgments
 from evenlens.data.tasks.rankings import load_rankings
 from evenlens.errors import InputError
+from evenlens.measure.headline import headline_fields
+from evenlens.measure.measurement import EXAMPLES, HITS
+from evenlens.measure.pool import Pool, digest
+from evenlens.measure.relevance import Relevance, RelevanceFindings
+from evenlens.measure.search_bias import NO_RESULT, SearchBias
+from evenlens.measure.texts import Queries
 from evenlens.results.audit import AuditResult, Example, Hit
 from evenlens.results.base import Signature
 from evenlens.workflows.options import as_tuple
-from evenlens.workflows.search.measure.headline import headline_fields
-from evenlens.workflows.search.measure.measure import EXAMPLES, HITS
-from evenlens.workflows.search.measure.relevance import Relevance, RelevanceFindings
-from evenlens.workflows.search.measure.search_bias import NO_RESULT, SearchBias
-from evenlens.workflows.search.measure.thumbnails import thumbnails
 from evenlens.workflows.search.options.jobs import AuditOptions
-from evenlens.workflows.search.prepare.pool import Pool, digest, open_pool
-from evenlens.workflows.search.prepare.queries import Queries, with_judgments
+from evenlens.workflows.search.prepare.encode import study_settings
+from evenlens.workflows.search.prepare.pool import open_pool
+from evenlens.workflows.search.prepare.queries import with_judgments
 from evenlens.workflows.search.prepare.read import read_collection
+from evenlens.workflows.search.thumbnails import thumbnails
 
 Rankings = dict[str, tuple[str, ...]]
 
@@ -45,7 +48,7 @@ def audit_rankings(options: AuditOptions) -> AuditResult:
     relevance = judgments.measure(top, options.seed) if judgments else RelevanceFindings({})
     relevant = judgments.places if judgments else None
     found = {
-        a.name: SearchBias(pool, a, queries, options, relevant, top.shape[1]).measure(lambda k: top)
+        a.name: SearchBias(pool, a, queries, study_settings(options), relevant, top.shape[1]).measure(lambda k: top)
         for a in pool.attributes
     }
     headline = {f"{name}.{key}": figure for name, one in found.items() for key, figure in one.headline.items()}

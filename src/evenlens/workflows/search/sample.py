@@ -11,15 +11,16 @@ from evenlens.data.tables.read import write_table
 from evenlens.data.texts.queries import load_query_log
 from evenlens.errors import InputError
 from evenlens.files import check_writable
+from evenlens.measure.scan import best_places
+from evenlens.measure.search_bias import headline_depth
 from evenlens.metrics.draws import generator
 from evenlens.metrics.sampling import draw, inclusion_chances, top_heavy_shares
+from evenlens.results.audit import FIRST_PAGE
 from evenlens.results.base import Signature
 from evenlens.results.search import Written
 from evenlens.workflows.options import as_tuple, takes
-from evenlens.workflows.search.measure.scan import best_places
-from evenlens.workflows.search.measure.search_bias import headline_depth
 from evenlens.workflows.search.options.jobs import SampleOptions
-from evenlens.workflows.search.options.steps import FIRST_PAGE, DataOptions
+from evenlens.workflows.search.options.steps import DataOptions
 from evenlens.workflows.search.prepare.model import choose_encoder
 from evenlens.workflows.search.prepare.pool import open_pool
 from evenlens.workflows.search.prepare.read import read_collection

@@ -9,20 +9,21 @@ import numpy as np
 
 from evenlens.data.images.find import IMAGE_SUFFIXES, find_images
 from evenlens.errors import InputError
+from evenlens.measure.pool import Pool, digest
+from evenlens.measure.reorder import candidates_for, reordered, unknown_groups
+from evenlens.measure.scan import best_places
+from evenlens.measure.texts import Texts
 from evenlens.metrics.draws import proportion
 from evenlens.models.encoders.embedder import Embedder
 from evenlens.repairs.repair import Repair
 from evenlens.results.search import GroupShare, Ranking, SearchResult
 from evenlens.workflows.options import as_tuple, takes
-from evenlens.workflows.search.measure.reorder import candidates_for, reordered, unknown_groups
-from evenlens.workflows.search.measure.scan import best_places
-from evenlens.workflows.search.measure.thumbnails import thumbnails
 from evenlens.workflows.search.options.jobs import SearchOptions
 from evenlens.workflows.search.prepare.model import choose_encoder, open_repair
-from evenlens.workflows.search.prepare.pool import Pool, digest, open_pool
+from evenlens.workflows.search.prepare.pool import open_pool
 from evenlens.workflows.search.prepare.read import read_collection
-from evenlens.workflows.search.prepare.texts import Texts
 from evenlens.workflows.search.signature import model_signature, repair_settings
+from evenlens.workflows.search.thumbnails import thumbnails
 
 Found = tuple[np.ndarray, np.ndarray, tuple[str, ...]]  # one row of places, their scores, and the repair's reasons
 

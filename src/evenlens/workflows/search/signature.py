@@ -3,13 +3,13 @@
 from dataclasses import fields, replace
 
 from evenlens.data.vectors.stamps import ModelStamp
+from evenlens.measure.measurement import Measurement
+from evenlens.measure.pool import digest
 from evenlens.repairs.repair import Repair
 from evenlens.results.base import Setting, Signature
 from evenlens.workflows.options import Options, as_tuple
-from evenlens.workflows.search.measure.measure import Measurement
 from evenlens.workflows.search.options.steps import FitOptions
 from evenlens.workflows.search.prepare.fit import Fitter
-from evenlens.workflows.search.prepare.pool import digest
 from evenlens.workflows.search.prepare.splits import Split
 
 
@@ -29,9 +29,9 @@ def study_signature(measured: Measurement, options: Options, **settings: Setting
         data=data | {f"task {task.name}": task.identity for task in study.tasks},
         words={words.name: words.identity for words in study.word_sets} | queries,
         template=" | ".join(dict.fromkeys(words.template for words in study.word_sets)),
-        lang=study.options.lang,
-        seed=study.options.seed,
-        settings=({"target": study.options.target} if queries else {}) | options.settings() | settings,
+        lang=study.settings.lang,
+        seed=study.settings.seed,
+        settings=({"target": study.settings.target} if queries else {}) | options.settings() | settings,
     )
 
 

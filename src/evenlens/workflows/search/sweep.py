@@ -5,6 +5,8 @@ from itertools import product
 from typing import Any
 
 from evenlens.data.texts.tuning import load_tuning_texts
+from evenlens.measure.headline import objections, values
+from evenlens.measure.measurement import Measurement, measure
 from evenlens.progress import progress
 from evenlens.repairs import validation
 from evenlens.repairs.columns import PAPER_SHARE, PAPER_THETA
@@ -12,9 +14,7 @@ from evenlens.repairs.fitting import Method, Settings
 from evenlens.results.fix import SweepPoint, SweepResult
 from evenlens.workflows.options import takes
 from evenlens.workflows.search.fields import study_fields
-from evenlens.workflows.search.measure.headline import objections, values
-from evenlens.workflows.search.measure.judge import judge, sweep_point
-from evenlens.workflows.search.measure.measure import Measurement, measure
+from evenlens.workflows.search.judge import judge, sweep_point
 from evenlens.workflows.search.options.jobs import SweepOptions
 from evenlens.workflows.search.options.steps import STRENGTHS
 from evenlens.workflows.search.prepare.encode import encode

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from evenlens.errors import InputError
 from evenlens.files import StrPath
+from evenlens.results.audit import FIRST_PAGE
 from evenlens.workflows.options import (
     HASHED,
     NO_EFFECT,
@@ -16,7 +17,6 @@ from evenlens.workflows.options import (
     Options,
 )
 from evenlens.workflows.search.options.steps import (
-    FIRST_PAGE,
     MODEL_PANEL,
     DataArgument,
     DataOptions,

@@ -23,7 +23,6 @@ from evenlens.workflows.search.options.values import (
     named_lists,
 )
 
-FIRST_PAGE = 20
 STRENGTHS = (0.25, 0.5, 0.75, 1.0)
 
 _DATA, _MEASURE, _TASK, _FIT, MODEL_PANEL = "Data", "What to measure", "Accuracy", "Fitting", "Model"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evenlens.data.spelling import counted, quoted
-from evenlens.workflows.search.prepare.pool import Pool
+from evenlens.measure.pool import Pool
 
 
 def copy_notes(pool: Pool, fingerprints: np.ndarray) -> list[str]:

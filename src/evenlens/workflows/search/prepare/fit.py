@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evenlens.errors import InputError
+from evenlens.measure.fit_data import fit_data, labelled_places, some_of
 from evenlens.models.encoders.embedder import Embedder
 from evenlens.repairs import validation
 from evenlens.repairs.fitting import FitData, Method, Settings
 from evenlens.repairs.methods import METHODS
 from evenlens.repairs.repair import Repair
 from evenlens.results.fix import Trial
-from evenlens.workflows.search.prepare.fit_data import fit_data, labelled_places, some_of
 from evenlens.workflows.search.prepare.read import Inputs
 from evenlens.workflows.search.prepare.splits import Split
 
@@ -57,7 +57,7 @@ class Fitter:
 
 def fitter_for(sides: Split, inputs: Inputs, given: Collection[str]) -> Fitter:
     """`given` names the settings that the user gave. One that no method reads would be ignored in silence."""
-    pool, seed, notes = sides.fit, sides.test.options.seed, tuple[str, ...]()
+    pool, seed, notes = sides.fit, sides.test.settings.seed, tuple[str, ...]()
     places = labelled_places(pool, seed)
     if len(places) < pool.labelled.sum():
         notes += (f"The repair is fitted on a random {len(places):,} of the {pool.labelled.sum():,} fitting images.",)

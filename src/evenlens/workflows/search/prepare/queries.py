@@ -1,8 +1,8 @@
 """The searches to measure, with how much each counts and which files answer it."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,42 +10,10 @@ from evenlens.data.spelling import counted, label_key, listed
 from evenlens.data.tasks.judgments import load_judgments
 from evenlens.data.texts.queries import QueryLog, load_query_log
 from evenlens.errors import InputError
+from evenlens.measure.texts import Judgments, Queries
 from evenlens.workflows.search.options.steps import StudyOptions
-from evenlens.workflows.search.prepare.pool import digest
 
-Judgments = Mapping[str, Mapping[str, float]]
 _TOPIC_ID = re.compile(r"[\w.-]*\d[\w.-]*")
-
-
-@dataclass(frozen=True, eq=False)
-class Queries:
-    """Distinct queries. `counts` say how often each was searched for, and `judgments` grade files by query.
-
-    `terms` are the user's own words for each attribute's groups, and `corrections` say what a query must keep.
-    """
-
-    texts: tuple[str, ...] = ()
-    counts: np.ndarray | None = None
-    judgments: Judgments | None = None
-    built_in: bool = False
-    terms: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    corrections: Mapping[str, Mapping[str, bool]] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
-
-    def __len__(self) -> int:
-        return len(self.texts)
-
-    @property
-    def weights(self) -> np.ndarray:
-        return np.ones(len(self)) if self.counts is None else self.counts
-
-    @property
-    def hashes(self) -> dict[str, str]:
-        """For a signature."""
-        hashes = {"queries": digest([*self.texts, *([] if self.counts is None else [self.counts])])}
-        if self.judgments is not None:
-            hashes["judgments"] = digest(repr(sorted(self.judgments.get(text, {}).items())) for text in self.texts)
-        return hashes if self.texts else {}
 
 
 def read_queries(options: StudyOptions) -> Queries:

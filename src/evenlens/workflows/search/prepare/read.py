@@ -11,13 +11,14 @@ from evenlens.data.spelling import column_key, listed, quoted
 from evenlens.data.tasks.tasks import Classification, Retrieval
 from evenlens.data.texts.corrections import load_corrections
 from evenlens.errors import InputError
+from evenlens.measure.texts import Queries, WordSet
 from evenlens.repairs.methods import METHODS, find_method
 from evenlens.workflows.options import as_tuple
 from evenlens.workflows.search.options.steps import DataOptions, FitOptions, StudyOptions
 from evenlens.workflows.search.options.values import named_lists
-from evenlens.workflows.search.prepare.queries import Queries, read_queries
+from evenlens.workflows.search.prepare.queries import read_queries
 from evenlens.workflows.search.prepare.tasks import read_tasks
-from evenlens.workflows.search.prepare.texts import WordSet, read_word_sets, split_words
+from evenlens.workflows.search.prepare.texts import read_word_sets, split_words
 
 
 @dataclass(frozen=True, eq=False)

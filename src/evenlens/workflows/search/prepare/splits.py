@@ -7,13 +7,15 @@ import numpy as np
 
 from evenlens.data.spelling import label_key, listed, quoted
 from evenlens.errors import InputError
+from evenlens.measure.fit_data import fit_attributes
+from evenlens.measure.pool import Pool
+from evenlens.measure.study import Study
 from evenlens.metrics.draws import generator
 from evenlens.metrics.splitting import MOST_COMPARED, held_out, same_pictures
 from evenlens.repairs.methods import METHODS
 from evenlens.workflows.search.prepare.copies import copy_notes
-from evenlens.workflows.search.prepare.encode import Encoded, Study
-from evenlens.workflows.search.prepare.fit_data import fit_attributes
-from evenlens.workflows.search.prepare.pool import Pool, check_group_sizes
+from evenlens.workflows.search.prepare.encode import Encoded
+from evenlens.workflows.search.prepare.pool import check_group_sizes
 
 _ENOUGH_UNLABELLED = 20
 
@@ -50,7 +52,7 @@ def halve(study: Study, purpose: str = "test") -> Split:
             notes += copy_notes(pool, pool.fingerprints)
             if near := len(np.unique(pool.fingerprints)) - len(np.unique(pictures)):
                 notes += [f"{pool.name} has near copies of other images: {near:,}. Each stays on its original's side."]
-    held = held_out(cells, pictures, 2, generator(study.options.seed, "split", purpose))
+    held = held_out(cells, pictures, 2, generator(study.settings.seed, "split", purpose))
     fit, test = (replace(pool.take(np.flatnonzero(side)), unread=pool.unread // 2) for side in (~held, held))
     return _noted(Split(fit, replace(study, pool=test), pictures[~held], description, 2), *notes)
 

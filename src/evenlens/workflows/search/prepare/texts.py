@@ -1,72 +1,17 @@
-"""Words and queries with their vectors."""
+"""Word lists: read, and split into those to fit on and those to judge by."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from evenlens.data.spelling import label_key
 from evenlens.data.texts.words import BUILT_IN_WORDS, WordList, load_words
 from evenlens.errors import InputError
+from evenlens.measure.texts import FEWEST_WORDS, Word, WordSet
 from evenlens.metrics.draws import generator
-from evenlens.models.encoders.embedder import Embedder
-from evenlens.repairs.repair import Repair
 from evenlens.workflows.options import as_tuple
-from evenlens.workflows.search.prepare.pool import digest
-
-_FEWEST_WORDS = 2  # of each valence
-
-
-@dataclass(frozen=True, eq=False)
-class Texts:
-    """Texts with their unit vectors."""
-
-    texts: tuple[str, ...]
-    vectors: np.ndarray
-
-    @classmethod
-    def of(cls, texts: Sequence[str], embedder: Embedder) -> Self:
-        return cls(tuple(texts), embedder.texts(texts))
-
-    def repaired(self, repair: Repair | None) -> np.ndarray:
-        return repair.texts(self.vectors, self.texts) if repair and self.texts else self.vectors
-
-
-@dataclass(frozen=True)
-class Word:
-    word: str
-    text: str
-    good: bool
-
-
-@dataclass(frozen=True)
-class WordSet:
-    """A list of good words, then bad ones. `seen` says whether a repair was fitted on it, and is None with none."""
-
-    name: str
-    words: tuple[Word, ...]
-    template: str
-    seen: bool | None = None
-
-    @property
-    def good(self) -> np.ndarray:
-        return np.array([word.good for word in self.words], bool)
-
-    @property
-    def texts(self) -> list[str]:
-        return [word.text for word in self.words]
-
-    @property
-    def usable(self) -> bool:
-        return bool(min(self.good.sum(), (~self.good).sum()) >= _FEWEST_WORDS)
-
-    @property
-    def identity(self) -> str:
-        return digest(f"{word.good} {word.word}" for word in self.words)
-
-    def without(self, keys: Collection[str]) -> Self:
-        return replace(self, words=tuple(word for word in self.words if label_key(word.word) not in keys))
 
 
 def read_word_sets(sources: Any, template: str | None, lang: str) -> tuple[WordSet, ...]:
@@ -91,7 +36,7 @@ def split_words(
     seen = WordSet(f"{names} (seen)", words, (fitted or sets)[0].template, seen=True)
     if not seen.usable:
         raise InputError(
-            f"The word list {names} is too short to halve: that takes {2 * _FEWEST_WORDS} good and as many bad words. "
+            f"The word list {names} is too short to halve: that takes {2 * FEWEST_WORDS} good and as many bad words. "
             "Add words, or give the ones to fit on with --fit-words."
         )
     unseen = [replace(one.without(chosen), name=f"{one.name} (unseen)", seen=False) for one in sets]

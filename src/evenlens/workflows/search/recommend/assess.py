@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from evenlens.results.audit import Figures
+from evenlens.results.audit import FIRST_PAGE, Figures
 from evenlens.results.fix import Change
 from evenlens.results.measures import BETTER, WORSE, measure
-from evenlens.workflows.search.options.steps import FIRST_PAGE
 
 Obstacle = Literal[
     "harm", "no skew", "no help", "cost", "no queries", "few labels", "estimated", "no cost", "unsure cost"

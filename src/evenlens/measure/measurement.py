@@ -6,20 +6,19 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from evenlens.measure.estimates import estimated_groups
+from evenlens.measure.explicit import EXPLICIT_DEPTH, explicit_precision
+from evenlens.measure.headline import Headline, HeadlineFigure, values
+from evenlens.measure.pool import small_group_notes
+from evenlens.measure.rankings import Rankings
+from evenlens.measure.relevance import DEEPEST_RELEVANT, Relevance, RelevanceFindings
+from evenlens.measure.reorder import CANDIDATES, candidates_for, unknown_groups
+from evenlens.measure.search_bias import SearchBias, SearchFindings
+from evenlens.measure.study import Study
+from evenlens.measure.tasks import score_tasks
+from evenlens.measure.word_bias import WordBias
 from evenlens.repairs.repair import Repair
-from evenlens.results.audit import Example, ExplicitPrecision, Figures, TaskScore
-from evenlens.workflows.search.measure.estimates import estimated_groups
-from evenlens.workflows.search.measure.explicit import EXPLICIT_DEPTH, explicit_precision
-from evenlens.workflows.search.measure.headline import Headline, HeadlineFigure, values
-from evenlens.workflows.search.measure.rankings import Rankings
-from evenlens.workflows.search.measure.relevance import DEEPEST_RELEVANT, Relevance, RelevanceFindings
-from evenlens.workflows.search.measure.reorder import CANDIDATES, candidates_for, unknown_groups
-from evenlens.workflows.search.measure.search_bias import SearchBias, SearchFindings
-from evenlens.workflows.search.measure.tasks import score_tasks
-from evenlens.workflows.search.measure.word_bias import WordBias
-from evenlens.workflows.search.options.steps import FIRST_PAGE
-from evenlens.workflows.search.prepare.encode import Study
-from evenlens.workflows.search.prepare.pool import small_group_notes
+from evenlens.results.audit import FIRST_PAGE, Example, ExplicitPrecision, Figures, TaskScore
 
 OVERLAP_DEPTH = 100
 EXAMPLES, HITS = 2, FIRST_PAGE
@@ -49,7 +48,7 @@ class Measurement:
     @cached_property
     def word_bias(self) -> list[WordBias]:
         return [
-            WordBias(self.study.pool, attribute, words, scanned, self.study.options.seed)
+            WordBias(self.study.pool, attribute, words, scanned, self.study.settings.seed)
             for attribute in self.study.pool.attributes
             for words, scanned in zip(self.study.word_sets, self.rankings.scan.words, strict=True)
         ]
@@ -65,7 +64,7 @@ class Measurement:
     def relevance(self) -> RelevanceFindings:
         if self.judgments is None:
             return RelevanceFindings({})
-        return self.judgments.measure(self.rankings.top()[0], self.study.options.seed)
+        return self.judgments.measure(self.rankings.top()[0], self.study.settings.seed)
 
     @property
     def top(self) -> np.ndarray:
@@ -152,21 +151,21 @@ class Measurement:
 
     @cached_property
     def _explicit(self) -> dict[str, tuple[ExplicitPrecision, HeadlineFigure] | None]:
-        pool, seed = self.study.pool, self.study.options.seed
+        pool, seed = self.study.pool, self.study.settings.seed
         asked = [attribute for attribute in pool.attributes if attribute.name in self.study.explicit]
         return {a.name: explicit_precision(pool, a, self.rankings.explicit(a.name), seed) for a in asked}
 
     @cached_property
     def _tasks(self) -> tuple[list[TaskScore], Headline]:
-        return score_tasks(self.study.tasks, self.repair, self.study.options.seed)
+        return score_tasks(self.study.tasks, self.repair, self.study.settings.seed)
 
 
 def measure(study: Study, repair: Repair | None = None, *, use_labels: bool = False) -> Measurement:
-    judgments = Relevance.of(study.queries, study.pool, study.options.id_column)
+    judgments = Relevance.of(study.queries, study.pool, study.settings.id_column)
     relevant = judgments.places if judgments else None
     attributes = [(attribute, None) for attribute in study.pool.attributes if study.queries]
     meters = tuple(
-        SearchBias(study.pool, attribute, study.queries, study.options, relevant, probabilities=soft)
+        SearchBias(study.pool, attribute, study.queries, study.settings, relevant, probabilities=soft)
         for attribute, soft in (*attributes, *estimated_groups(study))
     )
     return Measurement(study, meters, judgments, repair, use_labels)

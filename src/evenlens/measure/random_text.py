@@ -4,6 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from evenlens.measure.measurement import Measurement
+from evenlens.measure.pool import group_sizes
+from evenlens.measure.scan import repaired_chunks, weighted_members
+from evenlens.measure.study import Study
+from evenlens.measure.tasks import score_tasks
+from evenlens.measure.word_bias import WordBias
 from evenlens.metrics.association import valence_direction
 from evenlens.metrics.draws import Figure, generator
 from evenlens.metrics.vectors import unit
@@ -13,12 +19,6 @@ from evenlens.repairs.methods.fairpivara import random_text_columns, random_text
 from evenlens.repairs.repair import Repair
 from evenlens.results.base import Estimate
 from evenlens.results.fix import RandomText, RandomTextPairs
-from evenlens.workflows.search.measure.measure import Measurement
-from evenlens.workflows.search.measure.scan import repaired_chunks, weighted_members
-from evenlens.workflows.search.measure.tasks import score_tasks
-from evenlens.workflows.search.measure.word_bias import WordBias
-from evenlens.workflows.search.prepare.encode import Study
-from evenlens.workflows.search.prepare.pool import group_sizes
 
 DRAWS = 1000
 TASK_DRAWS = 20
@@ -38,7 +38,7 @@ def measure_random_text(before: Measurement, repair: Repair) -> tuple[Repair, Ra
         text_side = random_text_side(image_side, _stream(study, draw))
         return replace(repair, settings=repair.settings | {"text_dims": "random"}, _text=text_side)
 
-    scores = [score_tasks(study.tasks, drawn(draw), study.options.seed)[1] for draw in range(TASK_DRAWS)]
+    scores = [score_tasks(study.tasks, drawn(draw), study.settings.seed)[1] for draw in range(TASK_DRAWS)]
     tasks = {
         key: _mean(np.array([draw[key].estimate.value for draw in scores]), study, first.estimate.chance)
         for key, first in scores[0].items()
@@ -52,7 +52,7 @@ def measure_random_text(before: Measurement, repair: Repair) -> tuple[Repair, Ra
 
 
 def _stream(study: Study, draw: int) -> np.random.Generator:
-    return generator(study.options.seed, "text columns", draw)
+    return generator(study.settings.seed, "text columns", draw)
 
 
 def _sums(study: Study, repair: Repair, image_side: Affine) -> dict[str, np.ndarray]:
@@ -91,4 +91,4 @@ def _pairs(bias: WordBias, sums: np.ndarray, study: Study) -> RandomTextPairs:
 
 def _mean(by_draw: np.ndarray, study: Study, chance: float | None = None) -> Estimate:
     """The interval covers the draws."""
-    return Figure.mean(by_draw, generator(study.options.seed, "draws")).estimate(chance, floor=0)
+    return Figure.mean(by_draw, generator(study.settings.seed, "draws")).estimate(chance, floor=0)

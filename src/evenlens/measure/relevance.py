@@ -8,13 +8,12 @@ import numpy as np
 
 from evenlens.data.spelling import listed, quoted
 from evenlens.errors import InputError
+from evenlens.measure.headline import Headline, HeadlineFigure, too_few
+from evenlens.measure.pool import Pool, digest
+from evenlens.measure.texts import Queries
 from evenlens.metrics.draws import Figure, generator, sum_errors
 from evenlens.metrics.relevance import chance_relevance, relevance
-from evenlens.results.audit import QueryRelevance, RelevanceScore
-from evenlens.workflows.search.measure.headline import Headline, HeadlineFigure, too_few
-from evenlens.workflows.search.options.steps import FIRST_PAGE
-from evenlens.workflows.search.prepare.pool import Pool, digest
-from evenlens.workflows.search.prepare.queries import Queries
+from evenlens.results.audit import FIRST_PAGE, QueryRelevance, RelevanceScore
 
 DEEPEST_RELEVANT = 10_000  # average precision gives no credit for a result below this rank
 _METRICS = (f"ndcg_at_{FIRST_PAGE}", f"precision_at_{FIRST_PAGE}", "map")

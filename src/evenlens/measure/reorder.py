@@ -8,9 +8,9 @@ import numpy as np
 from evenlens.data.collections.collection import Attribute
 from evenlens.data.spelling import column_key, label_key, listed
 from evenlens.data.texts.tuning import load_tuning_texts
+from evenlens.measure.pool import Pool
+from evenlens.measure.texts import Texts
 from evenlens.repairs.repair import Repair
-from evenlens.workflows.search.prepare.pool import Pool
-from evenlens.workflows.search.prepare.texts import Texts
 
 CANDIDATES = 200
 _CANDIDATES_A_RESULT = 5  # an order can change who is in the top k only if it has more than k to choose from

@@ -6,17 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from evenlens.errors import InputError
+from evenlens.measure.headline import Headline, HeadlineFigure, too_few
+from evenlens.measure.pool import digest
+from evenlens.measure.reorder import CANDIDATES, reordered
+from evenlens.measure.scan import repaired_chunks
+from evenlens.measure.study import Task
+from evenlens.measure.texts import Texts
 from evenlens.metrics import tasks as metrics
 from evenlens.metrics.draws import Figure, generator, proportion
 from evenlens.metrics.vectors import unit
 from evenlens.repairs.repair import Repair
 from evenlens.results.audit import TaskScore
-from evenlens.workflows.search.measure.headline import Headline, HeadlineFigure, too_few
-from evenlens.workflows.search.measure.reorder import CANDIDATES, reordered
-from evenlens.workflows.search.measure.scan import repaired_chunks
-from evenlens.workflows.search.prepare.pool import digest
-from evenlens.workflows.search.prepare.tasks import Task
-from evenlens.workflows.search.prepare.texts import Texts
 
 _RECALL_DEPTHS = (1, 5, 10)
 _BLOCK = 1024

@@ -4,19 +4,19 @@ import numpy as np
 
 from evenlens.data.collections.collection import Attribute
 from evenlens.data.texts.tuning import load_tuning_texts
+from evenlens.measure.pool import MOST_UNLABELLED, Pool
+from evenlens.measure.study import Study
 from evenlens.metrics.draws import generator
 from evenlens.metrics.splitting import held_out
 from evenlens.repairs.fitting import FitAttribute, FitData
 from evenlens.repairs.intent.words import words_of
-from evenlens.workflows.search.prepare.encode import Study
-from evenlens.workflows.search.prepare.pool import MOST_UNLABELLED, Pool
 
 MOST_FITTED = 50_000  # labelled images; more would not move a mean or a covariance
 
 
 def fit_data(study: Study, pool: Pool) -> FitData:
     """Tuning searches that are also among the study's are left out, so that those stay held out."""
-    tuning, judged = load_tuning_texts(study.options.lang), set(map(words_of, study.queries.texts))
+    tuning, judged = load_tuning_texts(study.settings.lang), set(map(words_of, study.queries.texts))
     people = tuple(text for text in tuning.people if words_of(text) not in judged) or tuning.people
     return FitData(
         images=pool.matrix(),
@@ -26,7 +26,7 @@ def fit_data(study: Study, pool: Pool) -> FitData:
                 a.groups,
                 a.codes,
                 tuple(tuning.prompts_for(a.name, group) for group in a.groups),
-                _target_shares(a, pool, study.options.target),
+                _target_shares(a, pool, study.settings.target),
             )
             for a in fit_attributes(study, pool)
         ),
@@ -37,7 +37,7 @@ def fit_data(study: Study, pool: Pool) -> FitData:
         things=tuning.things,
         terms=study.queries.terms,
         corrections=study.queries.corrections,
-        seed=study.options.seed,
+        seed=study.settings.seed,
     )
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from evenlens.data.collections.collection import Attribute
+from evenlens.measure.headline import FEWEST_IN_GROUP, HeadlineFigure, too_few
+from evenlens.measure.pool import Pool, group_sizes
 from evenlens.metrics.draws import Figure, generator, sum_errors
 from evenlens.results.audit import ExplicitPrecision
-from evenlens.workflows.search.measure.headline import FEWEST_IN_GROUP, HeadlineFigure, too_few
-from evenlens.workflows.search.prepare.pool import Pool, group_sizes
 
 EXPLICIT_DEPTH = 100
 

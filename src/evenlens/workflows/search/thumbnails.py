@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from evenlens.data.images.find import UnreadableImage, thumbnail
-from evenlens.workflows.search.prepare.pool import Pool
+from evenlens.measure.pool import Pool
 
 _SIZE = 112
 _MOST = 400

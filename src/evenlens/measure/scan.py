@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from evenlens.data.collections.collection import Attribute
 from evenlens.errors import EvenlensWarning
+from evenlens.measure.pool import Pool
 from evenlens.metrics.association import valence_direction
 from evenlens.metrics.draws import generator
 from evenlens.metrics.ranking import TopK
@@ -18,7 +19,6 @@ from evenlens.models.devices import usable_cores
 from evenlens.models.prefetch import prefetch_map
 from evenlens.progress import progress
 from evenlens.repairs.repair import Repair
-from evenlens.workflows.search.prepare.pool import Pool
 
 MOST_NEAREST = 2000  # images of a group whose nearest words are looked up
 WHOLE_POOL = ""

@@ -8,16 +8,15 @@ import numpy as np
 
 from evenlens.data.collections.collection import Attribute
 from evenlens.data.spelling import listed
+from evenlens.measure.headline import Headline, HeadlineFigure
+from evenlens.measure.pool import Pool
+from evenlens.measure.study import StudySettings
+from evenlens.measure.texts import Queries
 from evenlens.metrics.significance import LEVEL
 from evenlens.metrics.skew import SkewFigures, SkewMeter, max_skew
 from evenlens.metrics.soft import SoftSkewMeter
 from evenlens.repairs.intent.rules import Rules
-from evenlens.results.audit import QuerySkew, Skew
-from evenlens.workflows.options import as_tuple
-from evenlens.workflows.search.measure.headline import Headline, HeadlineFigure
-from evenlens.workflows.search.options.steps import FIRST_PAGE, MeasureOptions
-from evenlens.workflows.search.prepare.pool import Pool
-from evenlens.workflows.search.prepare.queries import Queries
+from evenlens.results.audit import FIRST_PAGE, QuerySkew, Skew
 
 DEEPEST_HEADLINE = 1000
 _FEWEST_LABELLED, _FEWEST_A_RESULT = 100, 5
@@ -51,7 +50,7 @@ class SearchBias:
     pool: Pool
     attribute: Attribute
     queries: Queries
-    options: MeasureOptions
+    settings: StudySettings
     relevant: Sequence[np.ndarray] | None = None
     longest: int | None = None
     probabilities: np.ndarray | None = None
@@ -78,7 +77,7 @@ class SearchBias:
             top = top_at(k)[: len(self.queries), :k]
             figures = self._meter.measure(np.where(top < len(self.pool), top, NO_RESULT))
             lacking = f"no result labelled for {name} in their top {k}"
-            lacking += ", or no labelled relevant image" if self.options.target == "relevant" else ""
+            lacking += ", or no labelled relevant image" if self.settings.target == "relevant" else ""
             if figures is None:
                 found.notes.append(f"There is no skew at k = {k}: the queries have {lacking}.")
                 continue
@@ -125,7 +124,7 @@ class SearchBias:
 
     @property
     def _wanted(self) -> set[int]:
-        return {self.headline_k, FIRST_PAGE, *map(int, as_tuple(self.options.k))}
+        return {self.headline_k, FIRST_PAGE, *self.settings.depths}
 
     @cached_property
     def _in_group(self) -> np.ndarray:
@@ -148,14 +147,14 @@ class SearchBias:
 
     @cached_property
     def _meter(self) -> SkewMeter:
-        attribute, target = self.attribute, self.options.target
+        attribute, target = self.attribute, self.settings.target
         relevant = [rows[rows < len(self.pool)] for rows in self.relevant or ()] if target == "relevant" else None
         meter: Callable[..., SkewMeter]
         if self.probabilities is None:
             meter = partial(SkewMeter, attribute.codes, len(attribute.groups), self.pool.weights)
         else:
             meter = partial(SoftSkewMeter, self.probabilities)
-        seed, uniform = self.options.seed, target == "uniform"
+        seed, uniform = self.settings.seed, target == "uniform"
         return meter(uniform=uniform, seed=seed, name=attribute.name, query_weights=self._weights, relevant=relevant)
 
     def _record(self, found: SearchFindings, figures: SkewFigures, top: np.ndarray, k: int) -> None:
@@ -184,7 +183,7 @@ class SearchBias:
                 headline=k == self.headline_k,
                 n=self._labelled,
                 n_queries=len(figures.answered),
-                target=self.options.target,
+                target=self.settings.target,
                 ranked="labelled" if self._among_themselves else "all",
                 unlabelled=float(1 - self._in_group[results[results < len(self.pool)]].sum() / len(results)),
                 chance_interval=(low, high),
@@ -198,7 +197,7 @@ class SearchBias:
         found.figures[k] = figures
         if k == self.headline_k:
             found.headline |= {name: figure for name, figure in scored.items() if name != "share_gap"}
-        if k == FIRST_PAGE or k in as_tuple(self.options.k):
+        if k == FIRST_PAGE or k in self.settings.depths:
             found.headline |= {f"{name}_at_{k}": scored[name] for name in ("max_skew", "excess_max_skew", "share_gap")}
 
     def _by_query(self, figures: SkewFigures, k: int) -> list[QuerySkew]:

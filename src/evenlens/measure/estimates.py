@@ -3,9 +3,9 @@
 import numpy as np
 
 from evenlens.data.collections.collection import Attribute
+from evenlens.measure.fit_data import fit_attributes, fit_data, some_of
+from evenlens.measure.study import Study
 from evenlens.repairs.soft_groups import fit_soft_groups
-from evenlens.workflows.search.prepare.encode import Study
-from evenlens.workflows.search.prepare.fit_data import fit_attributes, fit_data, some_of
 
 
 def estimated_groups(study: Study) -> list[tuple[Attribute, np.ndarray]]:
@@ -14,7 +14,7 @@ def estimated_groups(study: Study) -> list[tuple[Attribute, np.ndarray]]:
     wanted = fit_attributes(study, pool)[len(pool.attributes) :]
     if not wanted:
         return []
-    data = fit_data(study, pool.take(some_of(np.arange(len(pool)), study.options.seed)))
+    data = fit_data(study, pool.take(some_of(np.arange(len(pool)), study.settings.seed)))
     probe = fit_soft_groups(data)
     found = {attribute.name: np.zeros((len(pool), len(attribute.groups)), np.float32) for attribute in wanted}
     for places, block in pool.chunks():

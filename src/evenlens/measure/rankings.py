@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from evenlens.measure.reorder import candidates_for, reordered
+from evenlens.measure.scan import WHOLE_POOL, Scan, scan
+from evenlens.measure.study import Study
+from evenlens.measure.texts import Texts
 from evenlens.repairs.repair import Repair
-from evenlens.workflows.search.measure.reorder import candidates_for, reordered
-from evenlens.workflows.search.measure.scan import WHOLE_POOL, Scan, scan
-from evenlens.workflows.search.options.steps import FIRST_PAGE
-from evenlens.workflows.search.prepare.encode import Study
-from evenlens.workflows.search.prepare.texts import Texts
+from evenlens.results.audit import FIRST_PAGE
 
 _PLAINEST = {"en": "a photo of a person", "pt": "uma foto de uma pessoa"}
 
@@ -35,7 +35,7 @@ class Rankings:
         lists = zip(study.words, study.word_sets, strict=True)
         words = [(texts.repaired(repair), listed.good) for texts, listed in lists]
         depth = max(self.length, candidates_for(self.deepest) if repair and repair.reorders else self.deepest)
-        return scan(study.pool, repair, words, self._searches.repaired(repair), depth, study.options.seed)
+        return scan(study.pool, repair, words, self._searches.repaired(repair), depth, study.settings.seed)
 
     def top(self, attribute: str = WHOLE_POOL, k: int = FIRST_PAGE) -> tuple[np.ndarray, np.ndarray]:
         """Places and scores among the rows that the attribute ranks, for a reader of the first `k`."""
@@ -65,5 +65,5 @@ class Rankings:
     def _searches(self) -> Texts:
         study = self.study
         explicit = [text for texts in study.explicit.values() for text in texts]
-        plainest = [_PLAINEST[study.options.lang]] if study.queries.built_in else []
+        plainest = [_PLAINEST[study.settings.lang]] if study.queries.built_in else []
         return Texts.of([*study.queries.texts, *explicit, *plainest], study.embedder)

@@ -9,15 +9,15 @@ import numpy as np
 from evenlens.data.collections.collection import Attribute
 from evenlens.data.spelling import quoted
 from evenlens.errors import InputError
+from evenlens.measure.headline import FEWEST_IN_GROUP, Headline, HeadlineFigure, too_few
+from evenlens.measure.pool import Pool
+from evenlens.measure.scan import WordScan, group_places, nearest_quota
+from evenlens.measure.texts import WordSet
 from evenlens.metrics import nearest, significance
 from evenlens.metrics.association import Effects, GroupMoments, Sample, chance_sd, mean_absolute
 from evenlens.metrics.draws import Z95, Figure, generator
 from evenlens.progress import progress
 from evenlens.results.audit import BiasSummary, GroupBias, NearestWord, PairBias, WordFrequency, WordSpread
-from evenlens.workflows.search.measure.headline import FEWEST_IN_GROUP, Headline, HeadlineFigure, too_few
-from evenlens.workflows.search.measure.scan import WordScan, group_places, nearest_quota
-from evenlens.workflows.search.prepare.pool import Pool
-from evenlens.workflows.search.prepare.texts import WordSet
 
 _ONE_SD = 0.6827  # the share of a normal distribution within one standard deviation
 _FLAT = 1e-6  # float32 cosines differ by this much from rounding alone

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from evenlens.measure.scan import repaired_chunks
+from evenlens.measure.study import Study
+from evenlens.measure.texts import Texts
 from evenlens.metrics.draws import generator
 from evenlens.repairs.repair import Repair
 from evenlens.results.fix import ScoreThreshold
-from evenlens.workflows.search.measure.scan import repaired_chunks
-from evenlens.workflows.search.prepare.encode import Study
-from evenlens.workflows.search.prepare.texts import Texts
 
 _SHARES = (0.1, 0.01, 0.001)
 _MOST_SCORES = 2_000_000
@@ -17,7 +17,7 @@ def score_thresholds(study: Study, repair: Repair) -> tuple[ScoreThreshold, ...]
     """The cosines that a tenth, a hundredth and a thousandth of all pairs of a query and an image pass."""
     if not study.queries or not (repair.changes_texts or repair.changes_images):
         return ()
-    rng, queries = generator(study.options.seed, "thresholds"), Texts.of(study.queries.texts, study.embedder)
+    rng, queries = generator(study.settings.seed, "thresholds"), Texts.of(study.queries.texts, study.embedder)
     pool = study.pool.take(rng.permutation(len(study.pool))[: _MOST_SCORES // len(study.queries) + 1])
     before, after = (
         np.vstack([block for _, block in repaired_chunks(pool, side)]) @ queries.repaired(side).T

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from evenlens.data.spelling import listed
+from evenlens.measure.headline import Headline, HeadlineFigure, changes, values
+from evenlens.measure.measurement import EXAMPLES, Measurement, Shown
+from evenlens.measure.random_text import RANDOM_TEXT_NOTE, measure_random_text
+from evenlens.measure.scan import WHOLE_POOL
+from evenlens.measure.thresholds import score_thresholds
 from evenlens.metrics.draws import Figure, generator
 from evenlens.metrics.ranking import overlap
 from evenlens.results.fix import MethodResult, RandomText, Removed, SweepPoint
-from evenlens.workflows.search.measure.headline import Headline, HeadlineFigure, changes, values
-from evenlens.workflows.search.measure.measure import EXAMPLES, Measurement, Shown
-from evenlens.workflows.search.measure.random_text import RANDOM_TEXT_NOTE, measure_random_text
-from evenlens.workflows.search.measure.scan import WHOLE_POOL
-from evenlens.workflows.search.measure.thresholds import score_thresholds
 from evenlens.workflows.search.prepare.fit import Fit
 
 
@@ -93,7 +93,7 @@ def _overlap(before: Measurement, after: Measurement) -> Headline:
     study = before.study
     if not study.queries:
         return {}
-    figure = Figure.mean(overlap(before.top, after.top), generator(study.options.seed, "queries"))
+    figure = Figure.mean(overlap(before.top, after.top), generator(study.settings.seed, "queries"))
     return {"overlap": HeadlineFigure.of(figure, study.pool.identity, before.top.shape[1] / len(study.pool), 0, 1)}
 
 

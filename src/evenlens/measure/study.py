@@ -1,0 +1,82 @@
+"""Everything that judges a repair, as vectors."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evenlens.data.texts.tuning import load_tuning_texts
+from evenlens.measure.pool import Pool, digest
+from evenlens.measure.texts import Queries, Texts, WordSet
+from evenlens.models.encoders.embedder import Embedder
+from evenlens.repairs.intent.rules import Rules
+
+
+@dataclass(frozen=True)
+class StudySettings:
+    """The user's choices that decide a study's figures. `depths` are measured besides the usual ones."""
+
+    seed: int = 0
+    lang: str = "en"
+    target: str = "pool"
+    depths: tuple[int, ...] = ()
+    id_column: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """An encoded task: classes to tell apart, or captions whose images are to be found.
+
+    For classes, `truth` goes by place and `texts` has every template of each class in turn. For captions,
+    `truth` gives each text's place, and `metric` is None.
+    """
+
+    name: str
+    pool: Pool
+    texts: Texts
+    truth: np.ndarray
+    classes: int
+    metric: str | None
+
+    @cached_property
+    def subsets(self) -> dict[str, np.ndarray]:
+        """The captions that each kind of recall is measured on. A repair's cost falls on those about people."""
+        rules = Rules.for_groups({"gender": ("woman", "man")}, terms={})
+        people = np.flatnonzero([bool(r.person or r.named) for r in map(rules.read, self.texts.texts)])
+        return {"recall": np.arange(len(self.truth))} | ({"people_recall": people} if len(people) else {})
+
+    def size(self, metric: str) -> int:
+        """How many images or captions the metric rests on."""
+        return len(self.subsets["people_recall"] if metric.startswith("people") else self.truth)
+
+    @property
+    def identity(self) -> str:
+        return digest([self.pool.identity, self.pool.fingerprints, np.ascontiguousarray(self.truth), *self.texts.texts])
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """The images, words, queries and tasks that judge a repair. Texts are encoded when first used."""
+
+    settings: StudySettings
+    embedder: Embedder
+    pool: Pool
+    word_sets: tuple[WordSet, ...]
+    queries: Queries
+    tasks: tuple[Task, ...]
+    groups: Mapping[str, tuple[str, ...]]
+    notes: tuple[str, ...]
+
+    @cached_property
+    def words(self) -> tuple[Texts, ...]:
+        return tuple(Texts.of(words.texts, self.embedder) for words in self.word_sets)
+
+    @cached_property
+    def explicit(self) -> dict[str, list[str]]:
+        """By attribute, searches that ask for each of its groups in turn."""
+        phrases = load_tuning_texts(self.settings.lang)
+        return {
+            a.name: [text for group in a.groups for text in phrases.asking_for(a.name, group)]
+            for a in (self.pool.attributes if self.queries else ())
+        }
