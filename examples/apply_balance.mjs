@@ -1,4 +1,4 @@
-// Apply a `balance` repair to a query's vector in plain JavaScript, as docs/formats.md specifies.
+// Apply a `balance` repair to a query's vector in plain JavaScript, as CONTRIBUTING.md specifies.
 //
 //   echo '[{"vector": [0.1, ...], "keep": ["gender"]}]' | node examples/apply_balance.mjs balance.safetensors
 import { readFileSync } from "node:fs";

@@ -19,7 +19,7 @@ from evenlens.models.encoders.embedder import Embedder
 from evenlens.workflows.demo import demo
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 TESTED = re.compile(r"<!-- tested -->\n```(bash|python)\n(.*?)\n```", re.DOTALL)
 
 

@@ -1,4 +1,4 @@
-"""The figures in docs/captions.md. Needs the meteor extra and Java, and takes about ten minutes.
+"""The figures in docs/results.md. Needs the meteor extra and Java, and takes about ten minutes.
 
 python benchmarks/quality/captions.py ../shared/data/coco [scores|tokens|gender|subsets|rewriting|sample]...
 """

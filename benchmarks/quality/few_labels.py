@@ -1,6 +1,6 @@
 """Repairs fitted on few labels or none. Usage: python benchmarks/quality/few_labels.py DATA [faces|scenes|threshold]...
 
-DATA is as docs/methods.md describes. Figures are judged on the true labels of other images.
+DATA is as CONTRIBUTING.md describes. Figures are judged on the true labels of other images.
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""The published figures of docs/queries.md. Usage: python benchmarks/quality/intent.py DATA [QUERIES.csv]
+"""The published figures of docs/results.md. Usage: python benchmarks/quality/intent.py DATA [QUERIES.csv]
 
 DATA holds fairface/ (tables with SigLIP vectors) and flickr8k/queries.txt. texts/intent_test.csv, the default, is for
 scoring alone; develop on intent_queries.csv. Both are model-written and model-labelled, without sight of the rules.

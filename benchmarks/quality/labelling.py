@@ -1,6 +1,6 @@
 """The labelling page's order and weights, and labels from text. Usage: python benchmarks/quality/labelling.py DATA
 
-DATA is as docs/methods.md describes. Flickr8k's judging half gives the answers that a person would.
+DATA is as CONTRIBUTING.md describes. Flickr8k's judging half gives the answers that a person would.
 """
 
 import sys

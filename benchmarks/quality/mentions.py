@@ -1,4 +1,4 @@
-"""The figures in docs/mentions.md, on model-written texts.
+"""The figures in docs/results.md, on model-written texts.
 
 python benchmarks/quality/mentions.py [dev|held_out]
 """

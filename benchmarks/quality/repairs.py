@@ -1,6 +1,6 @@
 """The published figures of the repairs. Usage: python benchmarks/quality/repairs.py DATA [rivals|transfer]...
 
-DATA holds fairface/ and cifar100/ (tables with SigLIP vectors), flickr8k/ and coco/, as docs/methods.md describes.
+DATA holds fairface/ and cifar100/ (tables with SigLIP vectors), flickr8k/ and coco/, as CONTRIBUTING.md describes.
 """
 
 import gzip

@@ -1,7 +1,7 @@
 """`rerank` beside `balance` and DetConstSort.
 
 Usage: python benchmarks/quality/reranking.py DATA [tuning|scenes|coco|faces]...
-DATA is as docs/methods.md describes. `tuning` uses Flickr8k's fitting half alone: try other constants there.
+DATA is as CONTRIBUTING.md describes. `tuning` uses Flickr8k's fitting half alone: try other constants there.
 """
 
 import gzip

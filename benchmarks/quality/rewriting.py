@@ -1,4 +1,4 @@
-"""The figures in docs/rewriting.md.
+"""The figures in docs/results.md.
 
 python benchmarks/quality/rewriting.py cases benchmarks/quality/texts/rewrites_held_out.jsonl [--show]
 python benchmarks/quality/rewriting.py pronouns ../shared/data/rewrites/they_them.csv [--held-out] [--show]

@@ -1,4 +1,4 @@
-"""The largest inputs that evenlens accepts. Each is far above real use; docs/formats.md lists them."""
+"""The largest inputs that evenlens accepts. Each is far above real use; docs/inputs.md lists them."""
 
 MAX_PIXELS = 120_000_000
 MAX_ENCODED_PIXELS = 25_000_000  # a larger image is reduced before a model's preprocessing copies it
