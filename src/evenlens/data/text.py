@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from bs4 import UnicodeDammit
 
 from evenlens.data.limits import MAX_JSON_DEPTH, MAX_TEXT_BYTES, unpacked_limit
@@ -41,7 +40,7 @@ def suffix_of(path: StrPath) -> str:
 
 def read_text(path: StrPath) -> str:
     """The text of a file in UTF-8, UTF-16 or Windows-1252."""
-    return decode_text(_read_bytes(Path(path)), str(path))
+    return decode_text(read_bytes(Path(path)), str(path))
 
 
 def decode_text(content: bytes, name: str) -> str:
@@ -80,6 +79,8 @@ def parse_json(text: str, name: str) -> Any:
 
 def check_nesting(text: str, name: str) -> None:
     """Refuse JSON that is nested too deeply, before a parser recurses into it."""
+    import numpy as np  # a check of pages reads text too, and must start quickly
+
     unescaped = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
     structure = np.frombuffer(unescaped.translate(None, _NOT_JSON_STRUCTURE), np.uint8)
     depth, in_string = 0, False
@@ -94,7 +95,8 @@ def check_nesting(text: str, name: str) -> None:
         depth, in_string = depths[-1], inside[-1]
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
+    """The content of a file, unpacked if its name ends in .gz."""
     with reading(path):
         size = path.stat().st_size
         if size > MAX_TEXT_BYTES:

@@ -40,6 +40,7 @@ class Table:
     parquet: ParquetFiles | None = field(default=None, repr=False)  # the files that it comes from
     ordered: bool = True  # false where storage decides the order of the rows, as in a database
     aliases: Mapping[str, str] = field(default_factory=dict, repr=False)
+    sheet: tuple[str, int, int] | None = None  # a workbook's sheet, and the header's row and first column, from 1
 
     def __len__(self) -> int:
         return self.rows

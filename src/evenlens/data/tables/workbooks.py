@@ -47,11 +47,11 @@ def read_workbook(path: Path, expect: Sequence[str]) -> Table:
         )
     header = find_header(rows[:MAX_HEADER_ROW], expect, path)
     body = [pa.array([row[column] for row in rows[header + 1 :]], pa.string()) for column in range(len(rows[header]))]
-    above = (sheets[best].start or (0, 0))[0]
+    above, left = sheets[best].start or (0, 0)
     table = without_empty_rows(str(path), rows[header], body, above + np.arange(header + 2, len(rows) + 1))
     others = [name for name in scores if name != best and any(scores[name])]
     note = f"Of {path}, the sheet {quoted(best)} was read, and not {listed(others)}."
-    return replace(table, notes=(note,) if others else ())
+    return replace(table, notes=(note,) if others else (), sheet=(best, above + header + 1, left + 1))
 
 
 def _texts(rows: Sequence[Sequence[object]]) -> list[list[str]]:
