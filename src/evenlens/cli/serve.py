@@ -13,7 +13,7 @@ commands = typer.Typer()
 @commands.command(epilog="Example: evenlens serve out/balance.safetensors --port 8000")
 @flags(ServeOptions, report=False)
 def serve(**given: Any) -> None:
-    """Answer HTTP requests for repaired query vectors, as OpenAI's embeddings API does, and rerank results."""
+    """Answer HTTP requests: rerank results, repair query vectors as OpenAI's embeddings API, and check alt text."""
     from evenlens.server.serve import serve
 
     serve(**given)

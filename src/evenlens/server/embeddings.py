@@ -1,55 +1,29 @@
-"""The repair server's routes. /v1/embeddings answers as OpenAI's API does, with repaired query vectors."""
+"""A repair's routes. /v1/embeddings answers as OpenAI's API does, with repaired query vectors."""
 
 import asyncio
 import threading
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-import msgspec
 import numpy as np
-from fastapi import APIRouter, Depends, FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.routing import APIRoute
-from fastapi.security import HTTPBearer
-from fastapi_offline import FastAPIOffline
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, Histogram, generate_latest
+from fastapi import APIRouter, Response
+from prometheus_client import CollectorRegistry, Gauge, Histogram
 from starlette.exceptions import HTTPException
 
-from evenlens._version import __version__
 from evenlens.errors import InputError
 from evenlens.server import schemas
-from evenlens.server.batcher import Batcher, Full
-from evenlens.server.guard import Guard, answer, refusal
+from evenlens.server.batcher import Batcher
+from evenlens.server.guard import answer
+from evenlens.server.router import v1_router
 from evenlens.workflows.search.service import Service
 
 T = TypeVar("T")
 
 _QUICK = 4  # this many vectors are repaired sooner than a thread could be woken
-_ERRORS: dict[int | str, dict[str, Any]] = {code: {"model": schemas.Error} for code in ("4XX", 503)}
 
 
-class _QuickRequest(Request):
-    async def json(self) -> Any:
-        return msgspec.json.decode(await self.body())
-
-
-class _QuickRoute(APIRoute):
-    """Parses bodies with msgspec, which reads a vector's numbers several times as fast as the standard library."""
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handler = super().get_route_handler()
-
-        async def handle(request: Request) -> Response:
-            return await handler(_QuickRequest(request.scope, request.receive))
-
-        return handle
-
-
-def application(service: Service, loaded: threading.Event, key: str | None, max_queue: int) -> FastAPI:
-    """Texts are refused with 503 until `loaded` is set."""
-    about = f"The {service.repair.method} repair of {service.model}."
-    app = FastAPIOffline(title="evenlens", version=__version__, description=about, redoc_url=None)
-    registry = CollectorRegistry()
+def repair_routes(service: Service, loaded: threading.Event, max_queue: int, registry: CollectorRegistry) -> APIRouter:
+    routes, repair = v1_router(), service.repair
     sizes = Histogram("evenlens_batch_texts", "Texts in a batch.", buckets=(1, 2, 4, 16, 64, 256), registry=registry)
 
     def encode(texts: list[str]) -> list[tuple[np.ndarray, bool]]:
@@ -65,34 +39,6 @@ def application(service: Service, loaded: threading.Event, key: str | None, max_
         if not loaded.is_set():
             raise HTTPException(503, "The model is still loading.")
         return await batcher.submit(texts)
-
-    @app.get("/health")
-    async def health() -> dict[str, str]:
-        """The process is alive."""
-        return {"status": "ok"}
-
-    @app.get("/ready", responses={503: {"model": schemas.Error}})
-    async def ready() -> dict[str, str]:
-        """Every route can answer."""
-        if not loaded.is_set():
-            raise HTTPException(503, "The model is still loading.")
-        return {"status": "ready", "model": service.model, "repair": service.repair.method}
-
-    @app.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
-    async def metrics() -> Response:
-        """Counts and times for Prometheus."""
-        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
-
-    # The guard checks the key before any body is read. This dependency only declares it.
-    app.include_router(_routes(service, encoded), dependencies=[Depends(HTTPBearer())] if key else [])
-    app.add_middleware(Guard, key=key, registry=registry)
-    for kind in (InputError, Full, HTTPException, RequestValidationError):
-        app.add_exception_handler(kind, _refuse)
-    return app
-
-
-def _routes(service: Service, encoded: Callable[[Sequence[str]], Any]) -> APIRouter:
-    routes, repair = APIRouter(prefix="/v1", responses=_ERRORS, route_class=_QuickRoute), service.repair
 
     async def vector_of(query: schemas.ExplainRequest) -> np.ndarray:
         if query.vector is None:
@@ -161,14 +107,3 @@ def _routes(service: Service, encoded: Callable[[Sequence[str]], Any]) -> APIRou
 
 async def _run(vectors: int, work: Callable[[], T]) -> T:
     return work() if vectors <= _QUICK else await asyncio.to_thread(work)
-
-
-async def _refuse(_: Request, error: Exception) -> Response:
-    if isinstance(error, HTTPException):
-        return refusal(error.status_code, error.detail, dict(error.headers or {}))
-    if isinstance(error, Full):
-        return refusal(503, "The queue of texts is full. Try again.")
-    if isinstance(error, RequestValidationError):
-        faults = (f"{'.'.join(map(str, fault['loc'][:2]))}: {fault['msg']}." for fault in error.errors()[:3])
-        return refusal(400, " ".join(faults))
-    return refusal(400, str(error))

@@ -23,10 +23,11 @@ _LAST_REQUESTS_SECONDS = 120
 def serve(options: ServeOptions) -> None:
     """Answer requests. On SIGTERM or Ctrl+C, those under way are finished first."""
     uvicorn, *_ = (import_extra(name, "serve", "serve") for name in ("uvicorn", "fastapi_offline", "prometheus_client"))
-    from evenlens.server.embeddings import application
+    from evenlens.server.app import application
 
     threadpool_limits(1, "blas")  # a request's products are small, and NumPy's idle threads would spin on other cores
-    service, loaded, key = Service.open(options), threading.Event(), os.environ.get(KEY_VARIABLE)
+    service = None if options.repair is None else Service.open(options)
+    loaded, key = threading.Event(), os.environ.get(KEY_VARIABLE)
     app = application(service, loaded, key, options.max_queue)
     # No access log: an address may hold a user's query.
     config = uvicorn.Config(
@@ -34,15 +35,17 @@ def serve(options: ServeOptions) -> None:
     )
     server, listener = uvicorn.Server(config), _listen(options.host, options.port)
     host, port = listener.getsockname()[:2]
-    notes = list(service.notes)
+    notes = list(service.notes) if service else []
     if not (key or ipaddress.ip_address(host).is_loopback):
         notes.append(f"Anyone who can reach this address can use it. Set {KEY_VARIABLE} to ask for a key.")
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
-    print(f"Serving {service.repair.method} at {address}/v1. See {address}/docs.", *notes, sep="\n", file=sys.stderr)
+    served = service.repair.method if service else "caption checks"
+    print(f"Serving {served} at {address}/v1. See {address}/docs.", *notes, sep="\n", file=sys.stderr)
 
     def load() -> None:
         try:
-            service.load()
+            if service:
+                service.load()
             loaded.set()
         finally:
             server.should_exit |= not loaded.is_set()

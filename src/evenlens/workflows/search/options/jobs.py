@@ -141,7 +141,7 @@ class ReviewOptions(Options):
 
 @dataclass(frozen=True)
 class ServeOptions(Options):
-    repair: Annotated[Any, Flag("A repair that `fix` saved."), HASHED]
+    repair: Annotated[Any, Flag("A repair that `fix` saved. With none, the caption routes alone."), HASHED] = None
     _: KW_ONLY
     host: Annotated[str, Flag("The address to listen on.", "H")] = "127.0.0.1"
     port: Annotated[int, Flag("0 takes any free one.", "N", least=0)] = 8000
@@ -152,6 +152,11 @@ class ServeOptions(Options):
     no_model: Annotated[bool, Flag("Load no model, and take ready vectors alone.", panel=MODEL_PANEL)] = False
     device: DeviceOption = None
     allow_other_model: OtherModelOption = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.repair is None and self.model is not None:
+            raise InputError("--model encodes the queries of a repair, and there is none. Give one, or drop --model.")
 
 
 @dataclass(frozen=True)
