@@ -1,27 +1,24 @@
 """The exceptions and the warning that evenlens raises on purpose."""
 
-import re
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
 
-_PASSWORD = re.compile(r"(\w\w:/+[^\s:/@]*:)\S*(?=@)|((?:password|api[-_]?key)=)[^\s&]+", re.IGNORECASE)
-
-
-def without_passwords(text: str) -> str:
-    """The text with the password of any address hidden. An address may be given where a path is expected."""
-    return _PASSWORD.sub(r"\1\2***", text)
+from evenlens.masking import mask
 
 
 class InputError(ValueError):
     """Something the user can put right. The message names the file, the row or column, and the cure."""
 
     def __init__(self, message: object = "") -> None:
-        super().__init__(without_passwords(str(message)))
+        super().__init__(mask(str(message)))
 
 
 class EvenlensWarning(UserWarning):
     """The work went on, but its result may not mean what the caller expects."""
+
+    def __init__(self, message: object = "") -> None:
+        super().__init__(mask(str(message)))
 
 
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:

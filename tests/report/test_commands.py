@@ -116,9 +116,10 @@ def test_an_unusable_folder_is_found_before_the_work(saved):
         deliver(lambda: pytest.fail("the job ran"), out=saved / "result.json" / "out")
 
 
-def test_compare_gates_on_the_difference(cli, saved, tmp_path):
+def test_compare_gates_on_the_difference(cli, saved, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     made.with_draws(made.audit(size=0.45)).save(tmp_path / "new" / "result.json")
-    done = cli("compare", saved, tmp_path / "new", "--fail-above", "race.max_skew=0.02", "--out", tmp_path / "both")
+    done = cli("compare", saved.name, "new", "--fail-above", "race.max_skew=0.02", "--out", "both")
     assert done.returncode == 3
     assert "race.max_skew is 0.05, above 0.02" in done.stderr
     assert "The second is higher" in done.stdout

@@ -2,6 +2,7 @@
 
 import errno
 import sys
+import traceback
 import warnings
 from contextlib import suppress
 from typing import Annotated
@@ -11,6 +12,7 @@ import typer
 from evenlens._version import __version__
 from evenlens.cli import captions, embed, generate, label, neutralize, queries, saved, search, serve
 from evenlens.errors import EvenlensWarning, InputError
+from evenlens.masking import mask
 
 app = typer.Typer(
     help="Measure social bias in vision-language models, reduce it, and prove what that did and cost.",
@@ -57,7 +59,7 @@ def run(arguments: list[str]) -> int:
     with warnings.catch_warnings():
         warnings.simplefilter("default", EvenlensWarning)
         warnings.filterwarnings("ignore", "Image size .* exceeds limit")  # Pillow's; evenlens has a limit of its own
-        warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
+        warnings.showwarning = lambda message, *_, **__: print(mask(f"Warning: {message}"), file=sys.stderr)
         try:
             app(arguments, prog_name="evenlens")
         except InputError as error:
@@ -76,6 +78,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    sys.excepthook = lambda _, error, __: sys.stderr.write(mask("".join(traceback.format_exception(error))))
     status = run(sys.argv[1:])
     if status == 2:
         with suppress(OSError):

@@ -54,6 +54,7 @@ def print_result(result: "Result") -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # labels may hold letters that the terminal's encoding lacks
     console = Console(width=shutil.get_terminal_size(_PIPED_SIZE).columns, markup=False, emoji=False, highlight=False)
+    result = result.shown(local=True)
     terminal.show(document(result), signature_line(result.signature), console)
 
 

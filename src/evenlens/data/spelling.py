@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import islice
 
+from evenlens.masking import mask
+
 # Word processors curl apostrophes and lengthen dashes; web pages and old exports leave invisible characters.
 _PLAIN = str.maketrans("‘’“”‐‑–—−", "''\"\"-----", "\0\u200b\ufeff")
 
@@ -25,7 +27,7 @@ def column_key(name: str) -> str:
 
 
 def quoted(text: object, width: int = 60) -> str:
-    shown = str(text)
+    shown = mask(str(text))  # first, since a secret that is cut short is no longer known
     return repr(shown if len(shown) <= width else shown[: width - 1] + "…")
 
 

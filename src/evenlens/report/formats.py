@@ -12,6 +12,7 @@ def render(result: Result, form: str, images: bool = True) -> str:
         from evenlens.report.html import page_html
 
         return page_html(result, images)
+    result = result.shown()
     if form == "csv":
         return spreadsheet.render(document(result), marked(result).headline)
     writer = {"markdown": markdown.render, "latex": latex.render}[form]

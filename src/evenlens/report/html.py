@@ -21,6 +21,7 @@ _MOST_ROWS = 1000  # a hundred groups make 4,950 pairs for each word list
 
 def page_html(result: Result, images: bool = True) -> str:
     template = _environment().get_template("page.html.jinja")
+    result = result.shown()
     page = document(result, images)
     drawn = svg.draw([b for section in (*page.opening, *page.sections) for b in section.blocks if isinstance(b, Chart)])
     return template.render(

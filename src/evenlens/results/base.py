@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import msgspec
 
 from evenlens._version import __version__
 from evenlens.errors import InputError
 from evenlens.files import StrPath, write_bytes
+from evenlens.masking import masked
 
 FORMAT = 1
 Interval = tuple[float, float]
@@ -83,10 +84,17 @@ class Result:
     draws: dict[str, PackedDraws] = field(default_factory=dict)
 
     def to_dict(self) -> dict[str, Any]:
-        """The content of `result.json`."""
+        """The content of `result.json`, which holds no secret, and no local path outside the `next` command."""
+        return msgspec.json.decode(msgspec.json.encode(masked(self._saved(), runnable=("next",))))
+
+    def shown(self, local: bool = False) -> Self:
+        """The result as a report may show it: with no secret and, unless it stays `local`, no local path."""
+        return msgspec.convert(masked(self._saved(), local), type(self))
+
+    def _saved(self) -> dict[str, Any]:
         saved = {f.name: getattr(self, f.name) for f in fields(self) if f.metadata != UNSAVED}
         bulky = {name: saved.pop(name) for name in ("draws", "thumbnails") if name in saved}
-        return msgspec.json.decode(msgspec.json.encode({"format": FORMAT, "kind": self.kind, **saved, **bulky}))
+        return msgspec.to_builtins({"format": FORMAT, "kind": self.kind, **saved, **bulky}, builtin_types=[bytes])
 
     def save(self, path: StrPath) -> None:
         write_bytes(path, msgspec.json.format(msgspec.json.encode(self.to_dict()), indent=1) + b"\n")
