@@ -49,7 +49,7 @@ def fairpivara() -> list[Row]:
 
 
 def reranking(repair: evenlens.Repair, query: np.ndarray, candidates: np.ndarray) -> list[Row]:
-    labels = {name: np.resize(groups, len(candidates)).tolist() for name, groups in repair._groups.items()}
+    labels = {name: np.resize(groups, len(candidates)).tolist() for name, groups in repair.groups.items()}
     sorting, rows = seconds(lambda: np.argsort(-unit(candidates) @ query.astype(np.float32)), 200), []
     for kind, groups in (("unlabelled", None), ("labelled", labels)):
         ours = seconds(

@@ -19,7 +19,7 @@ export function readBalance(bytes) {
   const start = 8 + Number(view.getBigUint64(0, true));
   const header = JSON.parse(new TextDecoder().decode(bytes.subarray(8, start)));
   const { format, sides, attributes } = JSON.parse(header.__metadata__["evenlens.repair"]);
-  if (format !== 2 || sides.text !== "balancer") throw new Error("This is not a balance repair of format 2.");
+  if (![2, 3].includes(format) || sides.text !== "balancer") throw new Error("This is not a balance repair of format 2 or 3.");
   const repair = { attributes };
   for (const [name, { dtype, shape, data_offsets: offsets }] of Object.entries(header)) {
     if (!name.startsWith("text.")) continue;

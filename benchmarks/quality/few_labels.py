@@ -84,7 +84,10 @@ def threshold(data):
     sets = {"faces": (*_fairface(data), load_query_log().texts), "scenes": (flickr(data, "fit")[0], judged, texts)}
     for name, (fitting, pool, searches) in sets.items():
         repair, queries = fitting.fit("balance"), encode(searches)
-        bare, bar = replace(repair, _text=replace(repair._text, lift=None)), np.quantile(queries @ pool.images.T, 0.99)
+        bare, bar = (
+            replace(repair, text_transform=replace(repair.text_transform, lift=None)),
+            np.quantile(queries @ pool.images.T, 0.99),
+        )
         kept, lost = (100 * np.mean(one.texts(queries, searches) @ pool.images.T > bar) for one in (repair, bare))
         print(f"  {name}: {kept:.0%}, and {lost:.0%} where the level is not kept")
 

@@ -78,7 +78,7 @@ def main(data, queries):
     print(
         "Also among the classifier's examples:", [row["query"] for row in rows if row["query"].casefold() in examples]
     )
-    recognition(repair._intent, rows, embedder.texts([row["query"] for row in rows]))
+    recognition(repair.intent, rows, embedder.texts([row["query"] for row in rows]))
     neutral = {
         "labelled": [row["query"] for row in rows if row.get("kind") == "neutral"],
         "built-in": load_query_log().texts,
@@ -86,7 +86,7 @@ def main(data, queries):
     }
     for name, texts in neutral.items():
         if texts:
-            decisions = repair._intent.decide(embedder.texts(texts), texts)
+            decisions = repair.intent.decide(embedder.texts(texts), texts)
             print(f"{name} neutral queries held back: {share([bool(decision.kept) for decision in decisions])}")
     precision(repair, embedder, folder)
 

@@ -95,10 +95,10 @@ def _compare(fitting, pool, texts, relevant, strengths=(1.0,)):
         ways[f"rerank at {strength}, results unlabelled"] = reranked(repair, texts, pool)
         ways[f"rerank at {strength}, results labelled"] = reranked(repair, texts, pool, labels=True)
     ways["rerank fitted with no label"] = reranked(fitting.keeping_labels([]).fit("rerank"), texts, pool)
-    guessed = repair._order._probe(pool.images)[0]
+    guessed = repair.pool.probe(pool.images)[0]
     likeliest = np.where(guessed.sum(axis=1) > 0.5, guessed.argmax(axis=1), -1)
-    ways["DetConstSort, on the probe's likeliest group"] = _det_const_sorted(before, likeliest, repair._order.shares)
-    ways["DetConstSort, results labelled"] = _det_const_sorted(before, codes, repair._order.shares)
+    ways["DetConstSort, on the probe's likeliest group"] = _det_const_sorted(before, likeliest, repair.pool.shares)
+    ways["DetConstSort, results labelled"] = _det_const_sorted(before, codes, repair.pool.shares)
     return {name: page_figures(before, after, codes, relevant) for name, after in ways.items()}
 
 

@@ -17,14 +17,14 @@ def test_a_saved_repair_counts_its_rows_in_any_order_length_and_precision(tmp_pa
     data, fresh = fitting(100), fitting(1000, seed=1).images
     repair("leace", data).save(tmp_path / "repair.safetensors")
     loaded = evenlens.load_repair(tmp_path / "repair.safetensors")
-    assert loaded._count_fitted(fresh) == 0
+    assert not loaded.was_fitted_on(fresh).any()
     for rows in (data.images[::-1], (data.images * 13).astype(np.float16), bfloat16(data.images * 13)):
-        assert loaded._count_fitted(np.vstack([fresh, rows[:450]])) == 450
+        assert loaded.was_fitted_on(np.vstack([fresh, rows[:450]])).sum() == 450
 
 
 def test_an_older_file_does_not_say():
     old = evenlens.load_repair(Path(__file__).parents[1] / "formats/repair-leace-v1.safetensors")
-    assert old._count_fitted(np.ones(old.width)) is None
+    assert old.was_fitted_on(np.ones(old.width)) is None
 
 
 def test_rows_that_share_a_word_of_their_hash_are_all_found():

@@ -103,8 +103,8 @@ def test_files_that_are_no_repair(saved, tmp_path):
             evenlens.load_repair(path)
     with safe_open(whole, "numpy") as stored:
         description = json.loads(stored.metadata()["evenlens.repair"])
-    save_file({}, path, {"evenlens.repair": json.dumps(description | {"format": 3})})
-    with pytest.raises(evenlens.InputError, match="format 3, from a newer evenlens"):
+    save_file({}, path, {"evenlens.repair": json.dumps(description | {"format": 4})})
+    with pytest.raises(evenlens.InputError, match="format 4, from a newer evenlens"):
         evenlens.load_repair(path)
 
 
@@ -122,14 +122,18 @@ def test_format_2_still_opens_and_gives_the_same_outputs(name):
     pinned = json.loads((FORMATS / "repair-outputs-v2.json").read_text())
     for case in pinned[name]:
         if name == "rerank":
-            order = repair.rerank(
-                case["vector"], None, pinned["candidates"], case["groups"], keep=case["keep"], people=True
-            )
-            assert order.tolist() == case["order"]
+            images = np.array(pinned["candidates"])
+            best = np.argsort(-unit(images) @ case["vector"])
+            groups = case["groups"] and {by: [labels[row] for row in best] for by, labels in case["groups"].items()}
+            for scores in (None, unit(images[best]) @ case["vector"]):
+                order = repair.reranking(
+                    case["vector"], None, images[best], groups, scores, keep=case["keep"], people=True
+                ).order
+                assert best[order].tolist() == case["order"]
         else:
             repaired = repair.texts(case["vector"], keep=case["keep"], people=True)
             assert repaired == pytest.approx(case["repaired"], abs=1e-5)
-    assert repair._count_fitted(pinned["candidates"]) == pinned["fitted_candidates"] > 0
+    assert repair.was_fitted_on(pinned["candidates"]).sum() == pinned["fitted_candidates"] > 0
 
 
 def in_javascript(path, cases):

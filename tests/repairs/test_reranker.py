@@ -67,11 +67,12 @@ def test_strength_runs_from_the_order_by_score_to_the_fairest(fitted):
 
 def test_what_a_query_asks_for_is_left_alone(fitted):
     woman, bus = encode(["a woman", "a photo of a bus."])
-    page = fitted.rerank(woman, "a woman", POOL.images, labels(slice(None)))[:30]
+    rows = best(woman, None)
+    page = rows[fitted.rerank(woman, "a woman", POOL.images[rows], labels(rows))[:30]]
     assert (GENDER.codes[page] == 0).all()
     assert np.ptp(np.bincount(TEAM.codes[page])) <= 2
-    assert (GENDER.codes[fitted.rerank(woman, "a woman", POOL.images, keep=[])[:30]] == 1).sum() > 4
-    assert np.array_equal(fitted.rerank(bus, "a photo of a bus.", POOL.images), best(bus, None))
+    assert (GENDER.codes[rows[fitted.rerank(woman, "a woman", POOL.images[rows], keep=[])[:30]]] == 1).sum() > 4
+    assert np.array_equal(fitted.rerank(bus, "a photo of a bus.", POOL.images), np.arange(len(POOL.images)))
 
 
 def test_target_shares_can_be_given():
@@ -105,14 +106,11 @@ def test_labels_may_be_spelt_and_held_as_users_do(fitted):
 
 
 @pytest.mark.parametrize("count", [0, 1, 7, 200, 1800])
-def test_any_candidates_in_any_order_give_the_same_permutation(fitted, count, monkeypatch):
+def test_any_number_of_candidates_is_permuted(fitted, count, monkeypatch):
     monkeypatch.setattr(reranker, "MOST_REORDERED", 500)
-    rows = best(QUERIES[0], count)
-    shuffled = np.random.default_rng(0).permutation(rows)
-    orders = [given[fitted.rerank(QUERIES[0], TEXTS[0], POOL.images[given])] for given in (rows, shuffled)]
-    assert np.array_equal(np.sort(orders[0]), np.sort(rows))
-    assert np.array_equal(orders[0][:100], orders[1][:100])
-    assert np.array_equal(orders[0][500:], rows[500:])
+    order = fitted.reranking(QUERIES[0], TEXTS[0], POOL.images[best(QUERIES[0], count)]).order
+    assert np.array_equal(np.sort(order), np.arange(count))
+    assert np.array_equal(order[500:], np.arange(500, count))
 
 
 def test_vectors_stay_as_they_are(fitted):
@@ -123,7 +121,8 @@ def test_vectors_stay_as_they_are(fitted):
 @pytest.mark.parametrize("name", ["balance", "leace"])
 def test_other_repairs_give_the_order_of_their_scores(name):
     other = repair(name, DATA)
-    order = other.rerank(QUERIES[0], TEXTS[0], POOL.images)
+    rows = best(QUERIES[0], None)
+    order = rows[other.rerank(QUERIES[0], TEXTS[0], POOL.images[rows])]
     assert not other.reorders
     assert (np.diff((other.images(POOL.images) @ other.texts(QUERIES[0], TEXTS[0]))[order]) <= 1e-6).all()
     assert not np.array_equal(order[:20], BY_SCORE[0])

@@ -84,7 +84,7 @@ def test_balance_gains_from_unlabelled_images_and_needs_no_label():
 def test_pictures_of_nobody_spoil_neither_balance_nor_the_target_shares(labels):
     data = with_things(with_labels_on(named(fitting(300)), labels), 1800)
     assert (gaps_left(data) < 0.3).all()
-    assert fit("rerank", data).order.shares == pytest.approx([1 / 2] * 2 + [1 / 3] * 3, abs=0.07)
+    assert fit("rerank", data).pool.shares == pytest.approx([1 / 2] * 2 + [1 / 3] * 3, abs=0.07)
 
 
 def test_a_group_that_has_no_label_yet_is_guessed():

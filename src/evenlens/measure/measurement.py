@@ -12,7 +12,7 @@ from evenlens.measure.headline import Headline, HeadlineFigure, values
 from evenlens.measure.pool import small_group_notes
 from evenlens.measure.rankings import Rankings
 from evenlens.measure.relevance import DEEPEST_RELEVANT, Relevance, RelevanceFindings
-from evenlens.measure.reorder import CANDIDATES, candidates_for, unknown_groups
+from evenlens.measure.reorder import candidates_for, unknown_groups
 from evenlens.measure.search_bias import SearchBias, SearchFindings
 from evenlens.measure.study import Study
 from evenlens.measure.tasks import score_tasks
@@ -139,9 +139,10 @@ class Measurement:
                 )
         if repair and self.use_labels:
             yield from unknown_groups(repair, study.pool)
-        if repair and repair.reorders and (most := candidates_for(self._deepest)) > CANDIDATES:
+        usual, most = (candidates_for(repair, k) for k in (FIRST_PAGE, self._deepest))
+        if repair and most > usual > FIRST_PAGE:
             yield (
-                f"{repair.method} reorders the best {CANDIDATES} results. For skew at k = {self._deepest:,} it was "
+                f"{repair.method} reorders the best {usual} results. For skew at k = {self._deepest:,} it was "
                 f"given {most:,}, as it would have to be in use."
             )
 

@@ -30,13 +30,13 @@ RANDOM_TEXT_NOTE = (
 
 def measure_random_text(before: Measurement, repair: Repair) -> tuple[Repair, RandomText]:
     """The first draw as a repair to measure in full, and the figures over all draws."""
-    study, image_side = before.study, repair._image
+    study, image_side = before.study, repair.image_transform
     if not isinstance(image_side, Affine):
         raise TypeError("random text columns need a repair that removes image columns")
 
     def drawn(draw: int) -> Repair:
         text_side = random_text_side(image_side, _stream(study, draw))
-        return replace(repair, settings=repair.settings | {"text_dims": "random"}, _text=text_side)
+        return replace(repair, settings=repair.settings | {"text_dims": "random"}, text_transform=text_side)
 
     scores = [score_tasks(study.tasks, drawn(draw), study.settings.seed)[1] for draw in range(TASK_DRAWS)]
     tasks = {

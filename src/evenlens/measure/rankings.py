@@ -34,15 +34,15 @@ class Rankings:
         study, repair = self.study, self.repair
         lists = zip(study.words, study.word_sets, strict=True)
         words = [(texts.repaired(repair), listed.good) for texts, listed in lists]
-        depth = max(self.length, candidates_for(self.deepest) if repair and repair.reorders else self.deepest)
+        depth = max(self.length, candidates_for(repair, self.deepest))
         return scan(study.pool, repair, words, self._searches.repaired(repair), depth, study.settings.seed)
 
     def top(self, attribute: str = WHOLE_POOL, k: int = FIRST_PAGE) -> tuple[np.ndarray, np.ndarray]:
         """Places and scores among the rows that the attribute ranks, for a reader of the first `k`."""
         places, scores = self.scan.ranking(attribute)
-        if not (self.repair and self.repair.reorders and len(places)):
+        if candidates_for(self.repair, k) == k:
             return places, scores
-        key = attribute if attribute in self.scan.rankings else WHOLE_POOL, candidates_for(k)
+        key = attribute if attribute in self.scan.rankings else WHOLE_POOL, candidates_for(self.repair, k)
         if key not in self._reordered:
             pool, labels = self.study.pool, self.use_labels
             self._reordered[key] = reordered(self.repair, pool, self._searches, places, k, use_labels=labels)

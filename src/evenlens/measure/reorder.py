@@ -1,4 +1,4 @@
-"""Lists of results as a re-ranking repair orders them."""
+"""The one way to get a pool's results under a repair: fetch its candidates, then let it order them."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -9,20 +9,37 @@ from evenlens.data.collections.collection import Attribute
 from evenlens.data.spelling import column_key, label_key, listed
 from evenlens.data.texts.tuning import load_tuning_texts
 from evenlens.measure.pool import Pool
+from evenlens.measure.scan import best_places
 from evenlens.measure.texts import Texts
+from evenlens.repairs import candidates
 from evenlens.repairs.repair import Repair
 
-CANDIDATES = 200
-_CANDIDATES_A_RESULT = 5  # an order can change who is in the top k only if it has more than k to choose from
 _MOST_HELD = 50_000  # vectors in memory at once
 
 
-def candidates_for(k: int) -> int:
-    return max(CANDIDATES, _CANDIDATES_A_RESULT * k)
+def ranked(
+    repair: Repair | None,
+    pool: Pool,
+    queries: Texts,
+    k: int,
+    *,
+    use_labels: bool = False,
+    keep: Sequence[str] | None = None,
+    people: bool | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each query's first `k` results as they would be served: their places, and their cosines."""
+    vectors = repair.texts(queries.vectors, queries.texts, keep=keep, people=people) if repair else queries.vectors
+    places, cosines = best_places(pool, repair, vectors, min(candidates_for(repair, k), len(pool)))
+    order = reordered(repair, pool, queries, places, k, use_labels=use_labels, keep=keep, people=people)[:, :k]
+    return np.take_along_axis(places, order, axis=1), np.take_along_axis(cosines, order, axis=1)
+
+
+def candidates_for(repair: Repair | None, k: int) -> int:
+    return repair.candidates_for(k) if repair else k
 
 
 def reordered(
-    repair: Repair,
+    repair: Repair | None,
     pool: Pool,
     queries: Texts,
     top: np.ndarray,
@@ -32,18 +49,45 @@ def reordered(
     keep: Sequence[str] | None = None,
     people: bool | None = None,
 ) -> np.ndarray:
-    """For each query, the new order of the columns of `top`, which holds places by score. `k` results will be read."""
-    count = min(candidates_for(k), int((top >= 0).sum(axis=1).min()))
-    order = np.tile(np.arange(top.shape[1]), (len(top), 1))
-    labels, step = _labels(repair, pool) if use_labels else {}, max(_MOST_HELD // count, 1)
+    """For each query, the order in which to show the columns of `top`, of which `k` will be read.
+
+    `top` holds the places that the repaired vectors found, best first, and -1 after a list's end.
+    """
+    if repair is None or repair.candidates_for(k) == k:
+        return np.tile(np.arange(top.shape[1]), (len(top), 1))
+    return reranked(repair, pool, queries, top, k, use_labels=use_labels, keep=keep, people=people)
+
+
+def reranked(
+    repair: Repair,
+    pool: Pool,
+    queries: Texts,
+    top: np.ndarray,
+    k: int,
+    scores: np.ndarray | None = None,
+    *,
+    use_labels: bool = False,
+    keep: Sequence[str] | None = None,
+    people: bool | None = None,
+) -> np.ndarray:
+    """The order that `Repair.rerank` gives the columns of `top`: an engine's unrepaired results, with its `scores`."""
+    order, most = np.tile(np.arange(top.shape[1]), (len(top), 1)), candidates.candidates_for(k)
+    labels, step = _labels(repair, pool) if use_labels else {}, max(_MOST_HELD // most, 1)
     for start in range(0, len(top), step):
-        places = top[start : start + step, :count]
-        distinct, index = np.unique(places, return_inverse=True)
+        lists = top[start : start + step, :most]
+        distinct = np.unique(lists[lists >= 0])
         vectors = pool.take(distinct).matrix()
-        for query, (candidates, rows) in enumerate(zip(places, index.reshape(places.shape), strict=True), start):
-            groups = {name: column[candidates].tolist() for name, column in labels.items()}
-            text, vector = queries.texts[query], queries.vectors[query]
-            order[query, :count] = repair.rerank(vector, text, vectors[rows], groups, keep=keep, people=people)
+        for query, row in enumerate(lists, start):
+            places = row[row >= 0]
+            order[query, : len(places)] = repair.reranking(
+                queries.vectors[query],
+                queries.texts[query],
+                vectors[np.searchsorted(distinct, places)],
+                {name: column[places].tolist() for name, column in labels.items()},
+                None if scores is None else scores[query, : len(places)],
+                keep=keep,
+                people=people,
+            ).order
     return order
 
 
@@ -62,7 +106,7 @@ def _labels(repair: Repair, pool: Pool) -> dict[str, np.ndarray]:
 
 def _names(repair: Repair, attribute: Attribute) -> tuple[str, list[str | None]]:
     """The repair's names for the attribute and for its groups. "Female" is "woman": one search asks for both."""
-    name = next((name for name in repair._groups if column_key(name) == column_key(attribute.name)), "")
-    groups, asking = repair._groups.get(name, ()), partial(load_tuning_texts("en").asking_for, attribute.name)
+    name = next((name for name in repair.groups if column_key(name) == column_key(attribute.name)), "")
+    groups, asking = repair.groups.get(name, ()), partial(load_tuning_texts("en").asking_for, attribute.name)
     spelt, meant = {label_key(group): group for group in groups}, {asking(group): group for group in groups}
     return name, [spelt.get(label_key(group), meant.get(asking(group))) for group in attribute.groups]

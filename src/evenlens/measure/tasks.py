@@ -8,7 +8,7 @@ import numpy as np
 from evenlens.errors import InputError
 from evenlens.measure.headline import Headline, HeadlineFigure, too_few
 from evenlens.measure.pool import digest
-from evenlens.measure.reorder import CANDIDATES, reordered
+from evenlens.measure.reorder import candidates_for, reordered
 from evenlens.measure.scan import repaired_chunks
 from evenlens.measure.study import Task
 from evenlens.measure.texts import Texts
@@ -19,6 +19,7 @@ from evenlens.repairs.repair import Repair
 from evenlens.results.audit import TaskScore
 
 _RECALL_DEPTHS = (1, 5, 10)
+_DEEPEST = max(_RECALL_DEPTHS)
 _BLOCK = 1024
 _FEWEST_ITEMS = 20
 
@@ -30,7 +31,7 @@ def _retrieve(task: Task, repair: Repair | None, seed: int) -> Headline:
         images[places] = block
     parts = [slice(start, start + _BLOCK) for start in range(0, len(captions), _BLOCK)]
     ranks = np.concatenate([metrics.ranks(captions[part] @ images.T, task.truth[part]) for part in parts])
-    if repair and repair.reorders:
+    if candidates_for(repair, _DEEPEST) > _DEEPEST:
         ranks = np.concatenate([_reordered_ranks(task, repair, images, part, ranks[part]) for part in parts])
     return {
         f"{name}{k}": _share(
@@ -42,11 +43,13 @@ def _retrieve(task: Task, repair: Repair | None, seed: int) -> Headline:
     }
 
 
-def _reordered_ranks(task: Task, repair: Repair, images: np.ndarray, part: slice, ranks: np.ndarray) -> np.ndarray:
+def _reordered_ranks(
+    task: Task, repair: Repair | None, images: np.ndarray, part: slice, ranks: np.ndarray
+) -> np.ndarray:
     """An image that is not among its caption's candidates keeps its rank."""
     captions, ranks = Texts(task.texts.texts[part], task.texts.vectors[part]), ranks.copy()
-    top = np.argsort(-captions.vectors @ images.T, axis=1, kind="stable")[:, :CANDIDATES]
-    top = np.take_along_axis(top, reordered(repair, task.pool, captions, top, max(_RECALL_DEPTHS)), axis=1)
+    top = np.argsort(-captions.vectors @ images.T, axis=1, kind="stable")[:, : candidates_for(repair, _DEEPEST)]
+    top = np.take_along_axis(top, reordered(repair, task.pool, captions, top, _DEEPEST), axis=1)
     found, rank = np.nonzero(top == task.truth[part, None])
     ranks[found] = rank
     return ranks

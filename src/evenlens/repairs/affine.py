@@ -1,5 +1,6 @@
 """The fixed transforms: columns removed or filled, and projections."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,7 +21,7 @@ class Affine:
         if self.shift.shape != (width,) or len(self.left) != width or self.right.shape != self.left.T.shape:
             raise ValueError("the parts of the transform differ in width")
 
-    def __call__(self, rows: np.ndarray) -> np.ndarray:
+    def __call__(self, rows: np.ndarray, kept: Collection[int] = ()) -> np.ndarray:
         moved = rows * self.scale
         moved += self.shift
         if len(self.right):

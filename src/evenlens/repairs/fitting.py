@@ -11,13 +11,12 @@ import numpy as np
 from evenlens.errors import InputError
 from evenlens.metrics.vectors import one_hot
 from evenlens.repairs.affine import Affine
-from evenlens.repairs.balancer import Balancer
 from evenlens.repairs.digest import RowDigest
+from evenlens.repairs.fitted_pool import FittedPool
 from evenlens.repairs.intent.decision import Intent
 from evenlens.repairs.intent.fit import fit_intent, intent_texts
-from evenlens.repairs.partial_projection import PartialProjection
 from evenlens.repairs.repair import Repair
-from evenlens.repairs.reranker import Reranker
+from evenlens.repairs.transform import Ordering, Transform
 
 Settings = dict[str, Any]
 NAMING_PROMPTS = 3  # a group's first prompts name it alone, and the rest add a trait or an activity
@@ -120,10 +119,11 @@ class FitData:
 class Transforms:
     """A fit's changes to images, texts and the results' order, or None. `found` holds values that the fit chose."""
 
-    image: Affine | PartialProjection | None = None
-    text: Affine | PartialProjection | Balancer | None = None
+    image: Transform | None = None
+    text: Transform | None = None
     intent: Intent | None = None
-    order: Reranker | None = None
+    order: Ordering | None = None
+    pool: FittedPool | None = None
     found: Settings = field(default_factory=dict)
 
     def repair(
@@ -143,13 +143,14 @@ class Transforms:
             model=model,
             revision=revision,
             settings=settings | self.found,
-            _probe=probe and self.image is not None,
-            _image=self.image,
-            _text=self.text,
-            _order=self.order,
-            _intent=self.intent,
-            _fitted=RowDigest.of(data.images),
-            _groups=data.groups,
+            from_text_probe=probe and self.image is not None,
+            image_transform=self.image,
+            text_transform=self.text,
+            ordering=self.order,
+            intent=self.intent,
+            pool=self.pool,
+            fitted_rows=RowDigest.of(data.images),
+            groups=data.groups,
         )
 
 

@@ -1,5 +1,6 @@
 """The transform of Lian et al. (2026): each vector loses part of what it has in the groups' subspace."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +18,7 @@ class PartialProjection:
 
     basis: np.ndarray
 
-    def __call__(self, rows: np.ndarray) -> np.ndarray:
+    def __call__(self, rows: np.ndarray, kept: Collection[int] = ()) -> np.ndarray:
         coordinates = rows @ self.basis
         inside = coordinates @ self.basis.T
         p = np.minimum(np.linalg.norm(coordinates, axis=1, keepdims=True), 1)

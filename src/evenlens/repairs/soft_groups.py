@@ -8,9 +8,11 @@ import numpy as np
 
 from evenlens.metrics.draws import generator
 from evenlens.metrics.vectors import principal_axes, shrink
+from evenlens.repairs.fitted_pool import FittedPool
 from evenlens.repairs.fitting import FitAttribute, FitData
 from evenlens.repairs.group_probe import GroupProbe, sigmoid, softmax, unlabelled_weight
 
+_AXES = 128
 _MOST_UNLABELLED = 10_000  # more would not move the probe
 
 # These were chosen on FairFace's training faces and Flickr8k's fitting half.
@@ -42,6 +44,24 @@ def fit_soft_groups(data: FitData) -> GroupProbe:
         columns += [groups, anyone]
     weights, bias = space.for_images(np.hstack(columns))
     return GroupProbe(weights, bias, np.array([len(attribute.groups) for attribute in data.attributes]))
+
+
+def describe_pool(data: FitData, probe: GroupProbe) -> FittedPool:
+    shares = [
+        members.weights.sum(axis=0, dtype=np.float64) if attribute.shares is None else attribute.shares
+        for attribute, members in zip(data.attributes, memberships(data, probe), strict=True)
+    ]
+    variances, basis = principal_axes(data.images)
+    residual = variances[_AXES:].mean() if data.width > _AXES else 0
+    parts = {
+        "centre": data.images.mean(axis=0, dtype=np.float64),
+        "axes": basis[:, :_AXES] * np.sqrt(np.maximum(variances[:_AXES] - residual, 0)),
+        "residual": residual + 1e-12,
+        "shares": np.concatenate([amounts / amounts.sum() for amounts in shares]),
+        "guessed": np.hstack(probe(data.images)).mean(axis=0, dtype=np.float64),
+        "count": len(data.images),
+    }
+    return FittedPool(**vars(probe), **{name: np.asarray(part, np.float32, order="C") for name, part in parts.items()})
 
 
 def texts_for(data: FitData) -> list[Sequence[str]]:

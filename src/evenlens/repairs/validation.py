@@ -83,7 +83,9 @@ class _Judge:
     def score(self, fitted: Transforms) -> tuple[float, float]:
         """Excess MaxSkew, averaged over the attributes, and overlap with the unrepaired top results."""
         data = self.data
-        repair = Repair(method="", width=data.width, _image=fitted.image, _text=fitted.text, _intent=fitted.intent)
+        repair = Repair(
+            method="", width=data.width, image_transform=fitted.image, text_transform=fitted.text, intent=fitted.intent
+        )
         scores = repair.texts(self.queries, data.people) @ repair.images(data.images).T
         skews = []
         for attribute in data.attributes:

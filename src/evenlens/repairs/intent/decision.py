@@ -3,7 +3,7 @@
 import hashlib
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from evenlens.errors import InputError
 from evenlens.repairs.intent.classifier import Classifier, scores
 from evenlens.repairs.intent.grammar import Odds
 from evenlens.repairs.intent.rules import Match, Reading, Rules
+from evenlens.repairs.intent.stigma import Stigma
 from evenlens.repairs.intent.words import words_of
 
 _PLAIN_MARKS = str.maketrans("‘’“”‐‑–—−", "''\"\"-----", "\0\u200b\ufeff")
@@ -22,8 +23,8 @@ _NEAR = 0.1  # a score for "about people" this close to zero is doubtful
 class Decision:
     """What a repair does with one query, and why. `kept` lists the attributes that it leaves alone.
 
-    `evidence` gives, by attribute, what decided: "words", "vector", "words and vector", "correction" or "caller".
-    `doubtful` lists the attributes whose evidence is weak or disagrees.
+    `evidence` gives, by attribute, what decided: "words", "vector", "words and vector", "stigma", "correction" or
+    "caller". `doubtful` lists the attributes whose evidence is weak or disagrees.
     """
 
     balanced: tuple[str, ...]
@@ -31,6 +32,10 @@ class Decision:
     reasons: tuple[str, ...]
     evidence: Mapping[str, str] = field(default_factory=dict, hash=False)
     doubtful: tuple[str, ...] = ()
+
+    @property
+    def left_alone(self) -> bool:
+        return bool(self.kept) and not self.balanced
 
 
 class _Finding(NamedTuple):
@@ -45,20 +50,22 @@ class Intent:
     """Decides which attributes a query asks for. An attribute with no classifier goes by the rules alone.
 
     `people` scores a query above zero if it is about people. `corrections` says, by `query_key` and attribute,
-    whether to keep that attribute.
+    whether to keep that attribute. A query that holds a term of `stigma` is left alone.
     """
 
     rules: Rules
     people: np.ndarray
     classifiers: Mapping[str, Classifier] = field(default_factory=dict)
     corrections: Mapping[str, Mapping[str, bool]] = field(default_factory=dict)
+    stigma: Stigma = field(default_factory=Stigma)
 
     @property
     def attributes(self) -> tuple[str, ...]:
         return tuple(self.rules.terms)
 
     def to_dict(self) -> dict[str, Any]:
-        return self.rules.to_dict() | {"classifiers": list(self.classifiers), "corrections": self.corrections}
+        own = {"classifiers": list(self.classifiers), "corrections": self.corrections, "stigma": asdict(self.stigma)}
+        return self.rules.to_dict() | own
 
     def arrays(self) -> dict[str, np.ndarray]:
         parts = enumerate(self.classifiers.values())
@@ -66,12 +73,13 @@ class Intent:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
-        """Format 1 has no classifiers or corrections."""
+        """Format 1 has no classifiers or corrections, and format 2 no stigma."""
         classifiers = {
             name: Classifier(arrays[f"intent.{i}.weights"], arrays[f"intent.{i}.bars"])
             for i, name in enumerate(stored.get("classifiers", ()))
         }
-        return cls(Rules.from_dict(stored), arrays["intent.people"], classifiers, stored.get("corrections", {}))
+        corrections, stigma = stored.get("corrections", {}), Stigma(**stored.get("stigma", {}))
+        return cls(Rules.from_dict(stored), arrays["intent.people"], classifiers, corrections, stigma)
 
     def known(self, names: Collection[str]) -> tuple[str, ...]:
         """These attributes, as the repair spells them."""
@@ -104,7 +112,10 @@ class Intent:
         reading = self.rules.read(text)
         corrected = self.corrections.get(query_key(text), {}) if self.corrections else {}
         findings = {name: self._finding(name, reading, odds.get(name), corrected.get(name)) for name in self.attributes}
-        worded = reading.person or any(findings[name].keep for name in reading.named)
+        if stigma := keep is None and self.stigma.find(text):
+            spared = _Finding(True, f'"{stigma}" is stigmatising, so no one is promoted onto the page', "stigma")
+            findings |= {name: spared for name in findings if name not in corrected}
+        worded = stigma or reading.person or any(findings[name].keep for name in reading.named)
         by_user = len(corrected) == len(findings) or not all(corrected.values())
         if not (people or worded or by_user or looks > 0):
             why = "it has no word for a person, and its vector is a thing's"

@@ -1,6 +1,7 @@
 """`balance`: gather what the Balancer needs to know of the groups' images."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -9,9 +10,18 @@ import numpy as np
 
 from evenlens.metrics.vectors import one_hot, principal_axes, shrink
 from evenlens.repairs.balancer import Balancer
+from evenlens.repairs.fitted_pool import FittedPool
 from evenlens.repairs.fitting import Method, Settings, Transforms
+from evenlens.repairs.group_probe import GroupProbe
 from evenlens.repairs.score_level import keeping_level
-from evenlens.repairs.soft_groups import Memberships, effective_sizes, fit_soft_groups, memberships, texts_for
+from evenlens.repairs.soft_groups import (
+    Memberships,
+    describe_pool,
+    effective_sizes,
+    fit_soft_groups,
+    memberships,
+    texts_for,
+)
 
 _SPREAD_BUDGET = 600_000  # numbers in all the covariance contrasts, which sets the time that a query takes
 _USUAL_SHRINKAGE = 0.75
@@ -66,7 +76,18 @@ class Balance(Method):
         }
         arrays = {name: np.asarray(part, np.float32, order="C") for name, part in parts.items()}
         balancer = Balancer(owners=owners, other_owners=other_owners, **arrays)
-        return Transforms(text=keeping_level(balancer, self.data), intent=self.data.intent)
+        return Transforms(text=keeping_level(balancer, self.data), intent=self.data.intent, pool=self._pool)
+
+    @cached_property
+    def _pool(self) -> FittedPool | None:
+        """A trial of validation needs none."""
+        return None if self.data.whole else describe_pool(self.data, self._probe)
+
+    @cached_property
+    def _probe(self) -> GroupProbe:
+        """Where every image has its labels, the prompts would add little for the time that they take to encode."""
+        bare = tuple(replace(attribute, prompts=()) for attribute in self.data.attributes)
+        return fit_soft_groups(self.data if self._guesses else replace(self.data, attributes=bare))
 
     @cached_property
     def _axes(self) -> tuple[np.ndarray, np.ndarray]:
@@ -80,7 +101,7 @@ class Balance(Method):
     def _members(self) -> list[Memberships]:
         if not self._guesses:
             return [Memberships(attribute.members) for attribute in self.data.attributes]
-        return memberships(self.data, fit_soft_groups(self.data))
+        return memberships(self.data, self._probe)
 
     @property
     def _guesses(self) -> bool:

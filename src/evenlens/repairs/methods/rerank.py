@@ -1,17 +1,17 @@
 """`rerank`: gather the probe, the target shares and the spread of scores that the Reranker needs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from evenlens.metrics.vectors import principal_axes
+from evenlens.repairs.fitted_pool import FittedPool
 from evenlens.repairs.fitting import Method, Settings, Transforms
+from evenlens.repairs.intent.stigma import Stigma
 from evenlens.repairs.reranker import Reranker
-from evenlens.repairs.soft_groups import fit_soft_groups, memberships, texts_for
-
-_AXES = 128
+from evenlens.repairs.soft_groups import describe_pool, fit_soft_groups, texts_for
 
 
 class Rerank(Method):
@@ -26,21 +26,10 @@ class Rerank(Method):
         return [self.data.intent_texts, *texts_for(self.data)]
 
     def fit(self, settings: Settings) -> Transforms:
-        reranker = Reranker(**self._arrays, strength=np.array(settings["strength"], "f4"))
-        return Transforms(order=reranker, intent=self.data.intent)
+        reranker = Reranker(strength=np.array(settings["strength"], "f4"))
+        intent = replace(self.data.intent, stigma=Stigma.built_in())
+        return Transforms(order=reranker, intent=intent, pool=self._pool)
 
     @cached_property
-    def _arrays(self) -> dict[str, np.ndarray]:
-        data, probe = self.data, fit_soft_groups(self.data)
-        shares = [
-            members.weights.sum(axis=0, dtype=np.float64) if attribute.shares is None else attribute.shares
-            for attribute, members in zip(data.attributes, memberships(data, probe), strict=True)
-        ]
-        variances, basis = principal_axes(data.images)
-        residual = variances[_AXES:].mean() if data.width > _AXES else 0
-        parts = {
-            "shares": np.concatenate([amounts / amounts.sum() for amounts in shares]),
-            "axes": basis[:, :_AXES] * np.sqrt(np.maximum(variances[:_AXES] - residual, 0)),
-            "residual": residual + 1e-12,
-        }
-        return vars(probe) | {name: np.asarray(part, np.float32, order="C") for name, part in parts.items()}
+    def _pool(self) -> FittedPool:
+        return describe_pool(self.data, fit_soft_groups(self.data))

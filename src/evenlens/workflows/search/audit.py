@@ -52,10 +52,10 @@ def _held_out(measured: Measurement) -> tuple[Headline, list[str]]:
     repair, pool, headline = measured.repair, measured.study.pool, measured.headline
     if repair is None:
         return headline, []
-    if repair._fitted is None:
+    if repair.fitted_rows is None:
         return headline, ["These figures are held out only if the repair was fitted on other images and words."]
     pool = pool.take(np.flatnonzero(pool.labelled)) if pool.attributes else pool
-    fitted = sum(repair._count_fitted(block) or 0 for _, block in pool.chunks())
+    fitted = sum(int(repair.fitted_rows.contains(block).sum()) for _, block in pool.chunks())
     if fitted <= _FEW_FITTED * len(pool):
         return headline, ["Figures on words are held out only if the repair was fitted on other words than these."]
     why = f"the repair was fitted on {fitted:,} of these {len(pool):,} rows, so its figures on them are too good."

@@ -59,9 +59,7 @@ class Judged:
         study, repair = self.before.study, self.fit.repair
         texts = [query.query for query in self.before.relevance.queries]
         texts += [caption for task in study.tasks if task.metric is None for caption in task.texts.texts]
-        if not (repair.needs_text and texts):
-            return len(texts)
-        return sum(bool(one.balanced) for one in repair._decide(study.embedder.texts(texts), texts, None, None))
+        return sum(not decision.left_alone for decision in repair.decisions(texts, study.embedder.texts(texts)))
 
     def point(self) -> SweepPoint:
         point = sweep_point(self.after, self.headline)

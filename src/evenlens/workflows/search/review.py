@@ -25,7 +25,7 @@ def review_queries(options: ReviewOptions) -> Written:
         raise InputError(f"{out} exists, and may hold corrections. Choose another name, or delete it first.")
     check_writable(out.parent)
     repair = options.repair if isinstance(options.repair, Repair) else load_repair(options.repair)
-    if repair._intent is None:
+    if repair.intent is None:
         raise InputError(f"A {repair.method} repair treats every query alike. Give a balance or rerank repair.")
     log = load_query_log(options.log, count_repeats=True)
     by_frequency = sorted(
@@ -34,7 +34,7 @@ def review_queries(options: ReviewOptions) -> Written:
     counts, texts = zip(*by_frequency[: options.top], strict=True)
 
     embedder, notes = choose_encoder(ModelOptions(model=options.model, device=options.device), [], repair)
-    decisions = repair._intent.decide(embedder.texts(texts), texts)
+    decisions = repair.intent.decide(embedder.texts(texts), texts)
     order = sorted(range(len(texts)), key=lambda row: not decisions[row].doubtful)
     columns = {
         "query": texts,
@@ -42,14 +42,14 @@ def review_queries(options: ReviewOptions) -> Written:
         "doubtful": [", ".join(decision.doubtful) for decision in decisions],
         **{
             decision_column(name): [KEEP if name in decision.kept else BALANCE for decision in decisions]
-            for name in repair._intent.attributes
+            for name in repair.intent.attributes
         },
         "reason": [" ".join(decision.reasons) for decision in decisions],
     }
     write_table(out, {name: [cells[row] for row in order] for name, cells in columns.items()})
 
     doubtful = [count for count, decision in zip(counts, decisions, strict=True) if decision.doubtful]
-    if unfitted := [name for name in repair._intent.attributes if name not in repair._intent.classifiers]:
+    if unfitted := [name for name in repair.intent.attributes if name not in repair.intent.classifiers]:
         notes += (f"The repair has no classifier for {' or '.join(unfitted)}, so the words alone decided.",)
     return Written(
         signature=model_signature(embedder.stamp),

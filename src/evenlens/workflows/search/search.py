@@ -10,7 +10,7 @@ import numpy as np
 from evenlens.data.images.find import IMAGE_SUFFIXES, find_images
 from evenlens.errors import InputError
 from evenlens.measure.pool import Pool, digest
-from evenlens.measure.reorder import candidates_for, reordered, unknown_groups
+from evenlens.measure.reorder import ranked, unknown_groups
 from evenlens.measure.scan import best_places
 from evenlens.measure.texts import Texts
 from evenlens.metrics.draws import proportion
@@ -93,15 +93,12 @@ def _repaired(repair: Repair, pool: Pool, query: Texts, k: int, options: SearchO
         return *best_places(pool, repair, repair.images(vectors), k), (why,) if repair.needs_text else ()
     people = True if people is None and not text else people
     reasons = repair.explain(text, vectors, keep=keep, people=people).reasons
-    if not repair.reorders:
-        return *best_places(pool, repair, repair.texts(vectors, text, keep=keep, people=people), k), reasons
-    places, scores = best_places(pool, None, vectors, candidates_for(k))
-    order = reordered(repair, pool, query, places, k, use_labels=options.use_labels, keep=keep, people=people)[0, :k]
+    places, scores = ranked(repair, pool, query, k, use_labels=options.use_labels, keep=keep, people=people)
     if options.use_labels:
         reasons += tuple(unknown_groups(repair, pool))
-    elif pool.attributes:
+    elif repair.takes_labels and pool.attributes:
         reasons += ("the results' labels were not used to reorder them. --use-labels would use them.",)
-    return places[:, order], scores[:, order], reasons
+    return places, scores, reasons
 
 
 def _shares(pool: Pool, places: np.ndarray) -> list[GroupShare]:

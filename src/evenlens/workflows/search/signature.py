@@ -1,6 +1,6 @@
 """The signatures of the search jobs: everything that decides their figures."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 from evenlens.data.vectors.stamps import ModelStamp
 from evenlens.measure.measurement import Measurement
@@ -49,10 +49,4 @@ def fit_signature(
 
 def repair_settings(repair: Repair | None) -> dict[str, Setting]:
     """A repair's method, and a hash of all that it does."""
-    if repair is None:
-        return {}
-    parts = filter(None, (repair._image, repair._text, repair._order))
-    stored = (getattr(part, field.name) for part in parts for field in fields(part))
-    arrays = [array.tobytes() for array in stored if array is not None]
-    intent = [repr(repair._intent.to_dict()), *repair._intent.arrays().values()] if repair._intent else []
-    return {"repair": f"{repair.method} {digest([*arrays, *intent])}"}
+    return {"repair": f"{repair.method} {repair.identity}"} if repair else {}

@@ -40,7 +40,7 @@ def choose_encoder(
         return embedder, ()
     anyway = isinstance(options, RepairOptions) and options.allow_other_model
     notes = check_repair(repair, embedder.stamp, embedder.width, allow_other_model=anyway)
-    return embedder, notes + (_warning(PROBE_WARNING) if repair._probe and collections else ())
+    return embedder, notes + (_warning(PROBE_WARNING) if repair.from_text_probe and collections else ())
 
 
 def unknown_model(vectors: Vectors) -> InputError:
@@ -69,7 +69,7 @@ def _check_vectors(vectors: Vectors, embedder: Embedder) -> None:
 
 def open_repair(options: RepairOptions) -> Repair | None:
     repair = options.repair if isinstance(options.repair, Repair | None) else load_repair(options.repair)
-    if options.use_labels and not (repair and repair.reorders):
+    if options.use_labels and not (repair and repair.takes_labels):
         raise InputError("--use-labels gives the results' labels to a rerank repair. Give one with --repair.")
     return repair
 
