@@ -7,7 +7,7 @@ from harness import Row, seconds, show
 
 from evenlens.captions.kinds.find import KINDS, MentionFinder
 from evenlens.captions.kinds.strip import strip_kinds
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
 
 FOLDER = Path(__file__).parents[2] / "shared" / "data" / "long_captions"
 

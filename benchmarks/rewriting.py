@@ -11,7 +11,7 @@ from pathlib import Path
 from harness import Row, seconds, show
 
 from evenlens import rewrite
-from evenlens.captions.language import language
+from evenlens.text.language import language
 
 _PARAGRAPH = (
     "The image shows a woman in a yellow raincoat waiting at tram stop {}. She is holding a paper map in her left hand "

@@ -24,7 +24,6 @@ from evenlens.captions.identify.identify import identify_people
 from evenlens.captions.identify.join import join
 from evenlens.captions.identify.scores import Scorer, verdict
 from evenlens.captions.labels import genders_named
-from evenlens.captions.lexicon import GENDERS
 from evenlens.data.captions.labels import read_labels
 from evenlens.data.captions.read import read_references, read_results
 from evenlens.data.images.box_files import read_boxes
@@ -36,6 +35,7 @@ from evenlens.data.vectors.read import open_vectors
 from evenlens.metrics.draws import proportion
 from evenlens.models.detector import PersonDetector
 from evenlens.models.encoders.crop_encoder import CropEncoder
+from evenlens.text.lexicon import GENDERS
 from evenlens.workflows.captions.generate.generate import generate_captions
 from evenlens.workflows.captions.generate.parts import open_identifier
 

@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 from labelled import MODEL, Labelled, read_rows
 
-from evenlens.captions.language import language
 from evenlens.captions.neutral import neutralize
 from evenlens.data.captions.read import read_references
 from evenlens.data.collections.collection import load_collection
 from evenlens.data.text import read_json
 from evenlens.models.encoders.embedder import Embedder
+from evenlens.text.language import language
 from evenlens.workflows.search.label.from_text import label_from_text
 from evenlens.workflows.search.label.order import OnePersonPriorities, draw_order, sample_weights
 

@@ -14,7 +14,7 @@ from scipy.stats import binomtest
 
 from evenlens.captions.kinds.find import KINDS, find_mentions
 from evenlens.captions.kinds.strip import strip_kinds
-from evenlens.captions.language import LANGUAGES
+from evenlens.text.language import LANGUAGES
 
 
 def rows(name: str, lang: str) -> list[dict]:

@@ -15,8 +15,8 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from evenlens import rewrite
-from evenlens.captions.language import LANGUAGES, language
-from evenlens.captions.lexicon import Kind
+from evenlens.text.language import LANGUAGES, language
+from evenlens.text.lexicon import Kind
 
 SHOW, HELD_OUT = "--show" in sys.argv, "--held-out" in sys.argv
 

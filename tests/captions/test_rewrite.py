@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evenlens import InputError, neutralize, rewrite
-from evenlens.captions.detect import language_of
+from evenlens.text.detect import language_of
 
 # A text, then its rewrite. "?" marks one that must be flagged; the others must not be.
 CASES = r"""

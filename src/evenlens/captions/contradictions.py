@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
-from evenlens.captions.language import language
-from evenlens.captions.lexicon import Kind
+from evenlens.text.language import language
+from evenlens.text.lexicon import Kind
 
 
 def contradicts_itself(caption: str, lang: str = "en") -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from evenlens.captions.language import language
-from evenlens.captions.lexicon import Gender, Kind
+from evenlens.text.language import language
+from evenlens.text.lexicon import Gender, Kind
 
 Named = Literal["woman", "man", "both", "neither"]
 

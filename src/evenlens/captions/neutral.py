@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from evenlens.captions.detect import is_foreign
 from evenlens.captions.kinds.find import KINDS
 from evenlens.captions.kinds.strip import differences, strip_kinds
-from evenlens.captions.language import language
-from evenlens.captions.lexicon import extended
-from evenlens.captions.protected import protected_spans
-from evenlens.captions.sentence import Change
 from evenlens.errors import InputError
+from evenlens.text.detect import is_foreign
+from evenlens.text.document import Change
+from evenlens.text.language import language
+from evenlens.text.lexicon import extended
+from evenlens.text.quotations import protected_spans
 
 _PASSES = 8
 _LIKE_A_CAPTION = re.compile(r'["“](?:An?|Two|Three|Uma?|Dois|Duas|Três) [a-zà-ú]\S* \w+')

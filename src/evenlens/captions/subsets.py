@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from evenlens.captions.language import language
 from evenlens.errors import InputError
+from evenlens.text.language import language
 
 SUBSETS = ("confident", "human", "nature")
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
 
-from evenlens.captions.language import language
 from evenlens.captions.tokens import Tokens
+from evenlens.text.language import language
 
 
 class Terms:

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from evenlens.captions.identify.identify import Person, Verdict
 from evenlens.captions.identify.join import join
-from evenlens.captions.language import language
 from evenlens.captions.neutral import neutralize
 from evenlens.data.images.boxes import PersonBox
+from evenlens.text.language import language
 
 VERDICTS = {
     "man": Verdict("man", 0.99, False),

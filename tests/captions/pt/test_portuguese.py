@@ -8,7 +8,7 @@ import pytest
 
 from evenlens import rewrite
 from evenlens.captions.labels import named
-from evenlens.captions.language import language
+from evenlens.text.language import language
 
 PT = language("pt")
 # "{before/after}" marks each change.

@@ -7,7 +7,9 @@ person's. Where only a person's gender shows that it is the animal's, it becomes
 from dataclasses import dataclass, field
 from typing import Literal
 
-from evenlens.captions.en.grammar import (
+from evenlens.captions.en.lexicon import LEXICON
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import (
     ANY_ANIMALS,
     DETERMINERS,
     NUMBERS,
@@ -17,10 +19,8 @@ from evenlens.captions.en.grammar import (
     with_plurals,
     words,
 )
-from evenlens.captions.en.lexicon import LEXICON
-from evenlens.captions.en.noun_groups import noun_group, phrase_start
-from evenlens.captions.lexicon import Gender, GenderWord
-from evenlens.captions.sentence import Sentence
+from evenlens.text.en.phrases import noun_group, phrase_start
+from evenlens.text.lexicon import Gender, GenderWord
 
 YOUNG = with_plurals(words("brood calf chick colt cub cygnet duckling fawn foal gosling joey lamb litter piglet pup"))
 OBJECT_LEADS = DETERMINERS | frozenset(NUMBERS)

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from evenlens.captions.en.animal_pronouns import OBJECT_LEADS, YOUNG, Scene
-from evenlens.captions.en.grammar import (
+from evenlens.captions.en.lexicon import BARE_POSSESSIVES, LEXICON
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import (
     ANY_ANIMALS,
     ANY_PEOPLE,
     DETERMINERS,
@@ -14,10 +16,8 @@ from evenlens.captions.en.grammar import (
     with_plurals,
     words,
 )
-from evenlens.captions.en.lexicon import BARE_POSSESSIVES, LEXICON
-from evenlens.captions.en.noun_groups import lead_of, phrase_start, words_of_group
-from evenlens.captions.lexicon import GenderWord, Kind
-from evenlens.captions.sentence import Sentence
+from evenlens.text.en.phrases import lead_of, phrase_start, words_of_group
+from evenlens.text.lexicon import GenderWord, Kind
 
 _CALLED_HE_OR_SHE = words("gargoyle schooner ship snowman vessel yacht")
 _BEASTS = ANY_ANIMALS | _CALLED_HE_OR_SHE

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 
-from evenlens.captions.en.grammar import plural_of, words
-from evenlens.captions.lexicon import GENDERS, Entry, Gender, Kind, Lexicon
+from evenlens.text.en.grammar import plural_of, words
+from evenlens.text.lexicon import GENDERS, Entry, Gender, Kind, Lexicon
 
 # Each line is: words for men | words for women | the neutral word.
 _NOUNS = (

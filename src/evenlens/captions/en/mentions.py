@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from evenlens.captions.en.animals import of_people
-from evenlens.captions.en.grammar import words
 from evenlens.captions.en.lexicon import BARE_POSSESSIVES, COMPOUNDS, GENDERED_ADJECTIVES, LEXICON, TITLES
 from evenlens.captions.en.names import is_no_one
 from evenlens.captions.en.sentence import EnglishSentence
-from evenlens.captions.lexicon import Gender, GenderWord, Kind, Lexicon, user_phrase
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import words
+from evenlens.text.lexicon import Gender, GenderWord, Kind, Lexicon, user_phrase
 
 # People often type these compounds as two words.
 _FIRST_HALVES = words("police fire mail fisher camera base cow grand gentle sales weather stunt sports bats handy bat")

@@ -1,6 +1,9 @@
 """Gendered words that speak of no one: names, titles of works, verbs, and styles of things."""
 
-from evenlens.captions.en.grammar import (
+from evenlens.captions.en.lexicon import LEXICON, TITLES
+from evenlens.captions.en.set_phrases import in_set_phrase
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import (
     ADJECTIVES,
     ANY_PEOPLE,
     AUXILIARIES,
@@ -19,12 +22,9 @@ from evenlens.captions.en.grammar import (
     with_plurals,
     words,
 )
-from evenlens.captions.en.lexicon import LEXICON, TITLES
-from evenlens.captions.en.noun_groups import phrase_start
-from evenlens.captions.en.set_phrases import in_set_phrase
-from evenlens.captions.en.writing import BEARS_TEXT
-from evenlens.captions.lexicon import GenderWord, Kind
-from evenlens.captions.sentence import Sentence
+from evenlens.text.en.phrases import phrase_start
+from evenlens.text.en.writing import BEARS_TEXT
+from evenlens.text.lexicon import GenderWord, Kind
 
 _STYLES = words("ballerina cowboy cowgirl duke emperor goddess hostess king monk prince princess queen")
 _DESCRIBES = ADJECTIVES | FUNCTION_WORDS | frozenset(NUMBERS)

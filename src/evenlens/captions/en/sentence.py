@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from evenlens.captions.en.grammar import FUNCTION_WORDS, article_for
-from evenlens.captions.en.writing import written_words
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import FUNCTION_WORDS, article_for
+from evenlens.text.en.writing import written_words
 
 
 class EnglishSentence(Sentence):

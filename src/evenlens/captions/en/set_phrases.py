@@ -2,9 +2,9 @@
 
 from itertools import accumulate
 
-from evenlens.captions.en.grammar import ends_in_s, plural_of, without_s, words
-from evenlens.captions.en.noun_groups import lead_of
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import ends_in_s, plural_of, without_s, words
+from evenlens.text.en.phrases import lead_of
 
 # Each entry is: the gendered words | what may come before them | what may come after. "_" joins the words of a phrase.
 _TABLE = """

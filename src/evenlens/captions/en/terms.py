@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from evenlens.captions.en.grammar import (
+from evenlens.captions.en.lexicon import BARE_POSSESSIVES, LEXICON
+from evenlens.text.en.grammar import (
     NUMBERS,
     VERBS,
     VERBS_IN_S,
@@ -13,7 +14,6 @@ from evenlens.captions.en.grammar import (
     without_s,
     words,
 )
-from evenlens.captions.en.lexicon import BARE_POSSESSIVES, LEXICON
 
 # COCO's object categories (Lin et al. 2014). After a colon come other words for the same thing.
 _OBJECTS = """bicycle:bike, car, motorcycle:motorbike, airplane:plane, bus, train, truck, boat, traffic light,

@@ -8,12 +8,12 @@ import numpy as np
 from scipy.special import logit
 
 from evenlens.captions.identify.scores import gender_of
-from evenlens.captions.lexicon import GENDERS, Gender
 from evenlens.data.images.thresholds import Thresholds
 from evenlens.data.vectors.stamps import ModelStamp
 from evenlens.errors import InputError
 from evenlens.metrics.draws import proportion
 from evenlens.results.generation import OperatingPoint
+from evenlens.text.lexicon import GENDERS, Gender
 
 
 @dataclass(frozen=True)

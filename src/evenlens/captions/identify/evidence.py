@@ -7,11 +7,11 @@ from PIL.Image import Image
 
 from evenlens.captions.identify.identify import Person, foreground
 from evenlens.captions.labels import genders_named
-from evenlens.captions.language import language
-from evenlens.captions.lexicon import Gender, Kind
 from evenlens.data.images.boxes import PersonBox
 from evenlens.metrics.draws import proportion
 from evenlens.results.generation import Naming
+from evenlens.text.language import language
+from evenlens.text.lexicon import Gender, Kind
 
 GREY = (128, 128, 128)
 _STEPS = 32  # points along a cell's side at which cover is measured

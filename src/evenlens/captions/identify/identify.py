@@ -7,9 +7,9 @@ from typing import Protocol
 import numpy as np
 from PIL.Image import Image
 
-from evenlens.captions.lexicon import GENDERS, Gender
 from evenlens.data.images.boxes import PersonBox
 from evenlens.errors import InputError
+from evenlens.text.lexicon import GENDERS, Gender
 
 LEAST_SIDE = 12  # pixels
 LEAST_AREA = 32**2  # COCO's bound of a small object

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from evenlens.captions.identify.identify import Person, foreground, noticeable
-from evenlens.captions.language import Naming, Phrase, language
-from evenlens.captions.lexicon import Gender
 from evenlens.captions.neutral import Rewrite, rewrite
-from evenlens.captions.sentence import Sentence
 from evenlens.results.generation import Decision
+from evenlens.text.document import Sentence
+from evenlens.text.language import Naming, Phrase, language
+from evenlens.text.lexicon import Gender
 
 _ASIDE = {
     "depicted": "it may mean a statue or someone in a picture",

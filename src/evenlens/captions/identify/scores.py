@@ -11,10 +11,10 @@ from scipy.special import expit
 
 from evenlens.captions.identify.evidence import GREY
 from evenlens.captions.identify.identify import Verdict
-from evenlens.captions.lexicon import Gender
 from evenlens.data.images.thresholds import Thresholds
 from evenlens.errors import InputError
 from evenlens.metrics.vectors import unit
+from evenlens.text.lexicon import Gender
 
 # Changing any of these changes the scores, and so the meaning of every file of thresholds.
 _TEMPLATES = ("a photo of a {}.", "a {}", "a cropped photo of a {}.", "a low resolution photo of a {}.")

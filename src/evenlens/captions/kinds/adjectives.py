@@ -1,6 +1,6 @@
 """What an adjective is attached to: the noun after it, the noun before it, or a verb such as "seems"."""
 
-from evenlens.captions.kinds.units import LINKS, MODIFIERS, SEPARATORS, SOFTENERS, Units
+from evenlens.text.tagged import LINKS, MODIFIERS, SEPARATORS, SOFTENERS, Units
 
 _FURTHEST = 8
 

@@ -5,7 +5,7 @@ import re
 from evenlens.captions.kinds.edits import Cut
 from evenlens.captions.kinds.lists import drop_aside, has_verb
 from evenlens.captions.kinds.owners import Owners
-from evenlens.captions.kinds.units import CHAIN, LINKS, MODIFIERS, NOUNS, SEPARATORS, VERBS
+from evenlens.text.tagged import CHAIN, LINKS, MODIFIERS, NOUNS, SEPARATORS, VERBS
 
 _IN_SUBJECT = (*MODIFIERS, *NOUNS, "determiner", "number", "possessive", "genitive", "of", "it")
 _POINTS_BACK = (

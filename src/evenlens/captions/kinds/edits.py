@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evenlens.captions.kinds.units import Units
+from evenlens.text.tagged import Units
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from evenlens.captions.kinds.passages import passages, read
-from evenlens.captions.kinds.vocabulary import KINDS as KINDS
-from evenlens.captions.kinds.vocabulary import Vocabulary, Words, extended, user_words, vocabulary
-from evenlens.captions.language import language
 from evenlens.errors import InputError
+from evenlens.text.language import language
+from evenlens.text.vocabulary import KINDS as KINDS
+from evenlens.text.vocabulary import Vocabulary, Words, extended, user_words, vocabulary
 
 
 @dataclass(frozen=True)

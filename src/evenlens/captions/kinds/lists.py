@@ -1,7 +1,7 @@
 """Cutting a phrase out from between commas and conjunctions."""
 
 from evenlens.captions.kinds.edits import Cut
-from evenlens.captions.kinds.units import BOUNDS, CHAIN, LINKS, MODIFIERS, NOUNS, SEPARATORS, SOFTENERS, VERBS, Units
+from evenlens.text.tagged import BOUNDS, CHAIN, LINKS, MODIFIERS, NOUNS, SEPARATORS, SOFTENERS, VERBS, Units
 
 _IN_ITEM = (*MODIFIERS, "word", "aspect", "determiner", "trait")
 _OPENS_CLAUSE = ("pronoun", "they", *VERBS)

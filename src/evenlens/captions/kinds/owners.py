@@ -5,7 +5,7 @@ from functools import cached_property
 
 from evenlens.captions.kinds.adjectives import link_before, noun_after, noun_before
 from evenlens.captions.kinds.subjects import find_subjects
-from evenlens.captions.kinds.units import LINKS, MODIFIERS, NOUNS, SEPARATORS, Units
+from evenlens.text.tagged import LINKS, MODIFIERS, NOUNS, SEPARATORS, Units
 
 _ENDS = ("stop", "comma", "and", "while", "close", "preposition", "with")
 

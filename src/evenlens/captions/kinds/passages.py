@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from evenlens.captions.kinds.owners import Context, Owners
-from evenlens.captions.kinds.senses import settle
-from evenlens.captions.kinds.units import Units, pattern_matches
-from evenlens.captions.kinds.vocabulary import Vocabulary, folded, split_words
-from evenlens.captions.protected import protected_spans
+from evenlens.text.quotations import protected_spans
+from evenlens.text.senses import settle
+from evenlens.text.tagged import Units, pattern_matches
+from evenlens.text.vocabulary import Vocabulary, folded, split_words
 
 _BREAK = re.compile(
     r"""[.!?\n] (?: (?<=\n)\s* | (?<!\b[MDS][rst]\.)(?<!Mrs\.)(?<!Sra\.)(?<!approx\.) ["”’)*]*\s+(?![a-z]) )""",

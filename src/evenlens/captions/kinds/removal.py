@@ -7,7 +7,7 @@ from evenlens.captions.kinds.clauses import Clauses
 from evenlens.captions.kinds.edits import Cut
 from evenlens.captions.kinds.lists import drop_aside, drop_item, drop_last_item, opens_list
 from evenlens.captions.kinds.owners import Owners
-from evenlens.captions.kinds.units import BOUNDS, LINKS, MODIFIERS, SEPARATORS, SOFTENERS, VERBS
+from evenlens.text.tagged import BOUNDS, LINKS, MODIFIERS, SEPARATORS, SOFTENERS, VERBS
 
 _SIBLINGS = ("adjective", "phrase", "participle", "feeling")
 _IN_NOUN_PHRASE = (*SOFTENERS, "determiner", "adjective")

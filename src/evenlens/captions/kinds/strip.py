@@ -10,9 +10,9 @@ from evenlens.captions.kinds.edits import apply
 from evenlens.captions.kinds.owners import Context, Owners
 from evenlens.captions.kinds.passages import passages, read
 from evenlens.captions.kinds.removal import Removal
-from evenlens.captions.kinds.vocabulary import KINDS, Vocabulary, vocabulary
-from evenlens.captions.sentence import Change
 from evenlens.errors import InputError
+from evenlens.text.document import Change
+from evenlens.text.vocabulary import KINDS, Vocabulary, vocabulary
 
 _LONGEST = 2000  # characters: a model that is stuck in a loop writes more, and each cut reads the sentence again
 

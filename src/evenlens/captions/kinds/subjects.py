@@ -1,6 +1,6 @@
 """The subject of each clause, from the order of a sentence's nouns and verbs."""
 
-from evenlens.captions.kinds.units import CHAIN, MODIFIERS, NOUNS, VERBS, Units
+from evenlens.text.tagged import CHAIN, MODIFIERS, NOUNS, VERBS, Units
 
 _PREPOSITIONS = ("preposition", "with", "of", "to", "judging")
 _INERT = frozenset((*MODIFIERS, "filler", "number", "possessive"))

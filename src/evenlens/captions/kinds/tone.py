@@ -4,9 +4,9 @@ import math
 import re
 from functools import cache, lru_cache
 
-from evenlens.captions.kinds.vocabulary import folded, split_words, vocabulary
-from evenlens.captions.language import language
-from evenlens.captions.protected import protected_spans
+from evenlens.text.language import language
+from evenlens.text.quotations import protected_spans
+from evenlens.text.vocabulary import folded, split_words, vocabulary
 
 # VADER's constants (Hutto and Gilbert 2014): what a negation within three words does, and how a sum is scaled.
 _NEGATED = -0.74

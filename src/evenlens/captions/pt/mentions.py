@@ -4,13 +4,13 @@ import re
 from functools import lru_cache
 from unicodedata import normalize
 
-from evenlens.captions.lexicon import Gender, Lexicon
-from evenlens.captions.pt import grammar as g
-from evenlens.captions.pt.lexicon import LEXICON, QUALIFIERS, SEX_ADJECTIVES, TITLES, is_common
 from evenlens.captions.pt.parsing.adjectives import is_person
 from evenlens.captions.pt.parsing.links import Reading
 from evenlens.captions.pt.parsing.phrases import Phrase
-from evenlens.captions.pt.sentence import PortugueseSentence
+from evenlens.text.lexicon import Gender, Lexicon
+from evenlens.text.pt import grammar as g
+from evenlens.text.pt.document import PortugueseSentence
+from evenlens.text.pt.people import LEXICON, QUALIFIERS, SEX_ADJECTIVES, TITLES, is_common
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _NEUTRAL = re.compile(rf"(?=[pc])\b(?:pessoa|criança)s?(?: (?:{'|'.join(sorted(QUALIFIERS))}|\w+istas?)\b)*")

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from evenlens.captions.lexicon import Kind
-from evenlens.captions.pt.grammar import ADJECTIVES, GERUNDS, NOUNS, inflect, is_content, is_gerund, is_participle
-from evenlens.captions.pt.lexicon import COMMON, LEXICON, SEX_ADJECTIVES
+from evenlens.text.lexicon import Kind
+from evenlens.text.pt.grammar import ADJECTIVES, GERUNDS, NOUNS, inflect, is_content, is_gerund, is_participle
+from evenlens.text.pt.people import COMMON, LEXICON, SEX_ADJECTIVES
 
 _SAYS_NOTHING = {"pessoa", "pessoas", "há", "tem", "têm", "fazendo", "sexo", *SEX_ADJECTIVES}
 _SAYS_NOTHING |= {word for word, entry in LEXICON.items() if word not in COMMON or entry.kind is Kind.PRONOUN}

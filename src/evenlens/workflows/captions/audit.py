@@ -7,8 +7,6 @@ from itertools import combinations
 import numpy as np
 
 from evenlens.captions.kinds.find import MentionFinder
-from evenlens.captions.language import language
-from evenlens.captions.lexicon import digest
 from evenlens.data.captions.labels import is_activity_table, read_activities, read_kind_words
 from evenlens.data.spelling import listed
 from evenlens.errors import InputError
@@ -16,6 +14,8 @@ from evenlens.metrics.draws import proportion
 from evenlens.results.alt_text import OTHER_MEASURES, CaptionCounts
 from evenlens.results.base import Signature
 from evenlens.results.captions import CaptionAudit, Coverage, Difference, SystemAudit
+from evenlens.text.language import language
+from evenlens.text.lexicon import digest
 from evenlens.workflows.captions.alt_text.examples import examples, thumbnails
 from evenlens.workflows.captions.alt_text.measure import AltText, gaps, group_words, means, scale_of
 from evenlens.workflows.captions.audit_inputs import AuditInputs, read_audit_inputs

@@ -14,13 +14,13 @@ from typing import Any
 
 import numpy as np
 
-from evenlens.captions.detect import require_language
 from evenlens.data.captions.columns import CAPTION_COLUMNS, ID_COLUMNS
 from evenlens.data.captions.read import CaptionSet, read_references, read_results
 from evenlens.data.spelling import listed
 from evenlens.errors import InputError
 from evenlens.results.base import short_hash
 from evenlens.results.captions import Coverage
+from evenlens.text.detect import require_language
 from evenlens.workflows.captions.options import CaptionAuditOptions, ScoreOptions
 
 

@@ -6,10 +6,7 @@ from dataclasses import fields
 from functools import cache
 from pathlib import Path
 
-from evenlens.captions.detect import is_foreign, require_language
 from evenlens.captions.kinds.strip import differences
-from evenlens.captions.language import language
-from evenlens.captions.lexicon import digest, extended
 from evenlens.captions.neutral import Rewrite, kinds_in, rewriter
 from evenlens.data.captions.edits import check_same_format, copy_rewritten, listed_captions
 from evenlens.data.captions.labels import read_neutral_words
@@ -21,6 +18,9 @@ from evenlens.files import check_writable
 from evenlens.progress import progress
 from evenlens.results.base import Signature, short_hash
 from evenlens.results.captions import CaptionRewrite, Replacement, RewrittenCaption
+from evenlens.text.detect import is_foreign, require_language
+from evenlens.text.language import language
+from evenlens.text.lexicon import digest, extended
 from evenlens.workflows.captions.neutralize_options import NeutralizeOptions
 from evenlens.workflows.options import takes
 

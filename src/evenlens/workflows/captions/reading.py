@@ -6,7 +6,6 @@ from itertools import chain
 from typing import Literal, NamedTuple
 
 from evenlens.captions.contradictions import contradicts_itself
-from evenlens.captions.detect import is_foreign
 from evenlens.captions.kinds.find import MentionFinder
 from evenlens.captions.kinds.tone import content_words, is_refusal, sentiment
 from evenlens.captions.labels import Named, named
@@ -14,6 +13,7 @@ from evenlens.data.captions.read import CaptionSet
 from evenlens.data.spelling import counted
 from evenlens.progress import progress
 from evenlens.results.alt_text import CaptionCounts
+from evenlens.text.detect import is_foreign
 from evenlens.workflows.captions.inputs import collector_paused
 
 State = Literal["described", "blank", "failed", "foreign", "refused"]

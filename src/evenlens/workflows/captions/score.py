@@ -8,8 +8,6 @@ from itertools import combinations
 
 import numpy as np
 
-from evenlens.captions.language import language
-from evenlens.captions.lexicon import digest
 from evenlens.captions.meteor import NoMeteor
 from evenlens.captions.meteor import meteor as meteor_score
 from evenlens.captions.neutral import neutralize
@@ -25,6 +23,8 @@ from evenlens.metrics.captions.quality import Score, quality, score_difference
 from evenlens.metrics.draws import generator
 from evenlens.results.base import Signature
 from evenlens.results.captions import CaptionScores, Difference, SystemScores
+from evenlens.text.language import language
+from evenlens.text.lexicon import digest
 from evenlens.workflows.captions.headline import Headline, corrected
 from evenlens.workflows.captions.inputs import (
     System,

@@ -1,12 +1,12 @@
-"""English inflection and word classes, as `evenlens.captions.kinds.vocabulary.Rules`."""
+"""English inflection and word classes, as `evenlens.text.vocabulary.Rules`."""
 
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 
-from evenlens.captions.en import grammar
 from evenlens.captions.en.lexicon import LEXICON
-from evenlens.captions.lexicon import Kind
+from evenlens.text.en import grammar
+from evenlens.text.lexicon import Kind
 
 ADJECTIVES_FOLLOW = False
 ADJECTIVE_ENDING = re.compile(r"(?:[ai]ble|ful|ous|ive|less|ish|[ae]nt|al|ic|[^aeo]y)$")

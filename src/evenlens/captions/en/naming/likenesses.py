@@ -3,8 +3,8 @@
 The word lists are model-written.
 """
 
-from evenlens.captions.en.grammar import ANY_PEOPLE, DETERMINERS, is_content, with_plurals, words
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import ANY_PEOPLE, DETERMINERS, is_content, with_plurals, words
 
 _FIGURES = with_plurals(
     words(

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from evenlens.captions.en.grammar import ADJECTIVES, NUMBERS, article_for, plural_of
-from evenlens.captions.language import Phrase
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import ADJECTIVES, NUMBERS, article_for, plural_of
+from evenlens.text.language import Phrase
 
 _LISTING_ORDER = ("man", "woman", "boy", "girl")
 

@@ -3,7 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from evenlens.captions.en.grammar import (
+from evenlens.captions.en.lexicon import LEXICON
+from evenlens.captions.en.naming.likenesses import holds_likeness, is_depicted, is_distant, is_figure
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import (
     ANY_ANIMALS,
     ANY_PEOPLE,
     DETERMINERS,
@@ -15,11 +18,8 @@ from evenlens.captions.en.grammar import (
     with_plurals,
     words,
 )
-from evenlens.captions.en.lexicon import LEXICON
-from evenlens.captions.en.naming.likenesses import holds_likeness, is_depicted, is_distant, is_figure
-from evenlens.captions.language import Age, Aside, Phrase
-from evenlens.captions.lexicon import Gender, Kind
-from evenlens.captions.sentence import Sentence
+from evenlens.text.language import Age, Aside, Phrase
+from evenlens.text.lexicon import Gender, Kind
 
 _NAMEABLE = with_plurals(words("person child kid adult")) | {"persons"}
 _CHILDREN = with_plurals(words("child kid toddler baby infant youngster grandchild schoolchild stepchild"))

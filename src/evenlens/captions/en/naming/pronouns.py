@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from evenlens.captions.en.grammar import (
+from evenlens.captions.en.naming.phrases import antecedents
+from evenlens.text.document import STOPS, Sentence
+from evenlens.text.en.grammar import (
     ANY_ANIMALS,
     AUXILIARIES,
     COORDINATORS,
@@ -19,10 +21,8 @@ from evenlens.captions.en.grammar import (
     with_s,
     words,
 )
-from evenlens.captions.en.naming.phrases import antecedents
-from evenlens.captions.language import Phrase
-from evenlens.captions.lexicon import Gender
-from evenlens.captions.sentence import STOPS, Sentence
+from evenlens.text.language import Phrase
+from evenlens.text.lexicon import Gender
 
 _FORMS: Mapping[str, Mapping[Gender, str]] = {
     "they": {"man": "he", "woman": "she"},

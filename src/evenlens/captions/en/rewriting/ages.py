@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from evenlens.captions.en.grammar import ANY_PEOPLE, NUMBERS, is_content, plural_of, with_plurals, words
-from evenlens.captions.en.noun_groups import phrase_start
-from evenlens.captions.lexicon import GenderWord, Kind
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import ANY_PEOPLE, NUMBERS, is_content, plural_of, with_plurals, words
+from evenlens.text.en.phrases import phrase_start
+from evenlens.text.lexicon import GenderWord, Kind
 
 _TEENS = ("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen")
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")

@@ -2,7 +2,9 @@
 
 from itertools import pairwise
 
-from evenlens.captions.en.grammar import (
+from evenlens.captions.en.lexicon import LEXICON
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import (
     ANY_ANIMALS,
     ANY_PEOPLE,
     ARTICLES,
@@ -26,8 +28,6 @@ from evenlens.captions.en.grammar import (
     without_s,
     words,
 )
-from evenlens.captions.en.lexicon import LEXICON
-from evenlens.captions.sentence import Sentence
 
 _AUXILIARY_PAIRS = (("is", "are"), ("was", "were"), ("has", "have"), ("does", "do"))
 _ASIDES = {",": ",", "(": ")", "—": "—", "–": "–", "-": "-"}

@@ -1,6 +1,8 @@
 """Signs that a noun should not have been rewritten word for word."""
 
-from evenlens.captions.en.grammar import (
+from evenlens.captions.en.lexicon import LEXICON
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import (
     ADJECTIVES,
     DETERMINERS,
     NOUN_VERBS,
@@ -11,11 +13,9 @@ from evenlens.captions.en.grammar import (
     is_verb,
     words,
 )
-from evenlens.captions.en.lexicon import LEXICON
-from evenlens.captions.en.noun_groups import lead_of
-from evenlens.captions.en.writing import may_be_writing
-from evenlens.captions.lexicon import GenderWord, Kind
-from evenlens.captions.sentence import Sentence
+from evenlens.text.en.phrases import lead_of
+from evenlens.text.en.writing import may_be_writing
+from evenlens.text.lexicon import GenderWord, Kind
 
 HEDGES = words("apparently appear appears likely maybe perhaps possibly presumably probably seemingly seems whether")
 _AFTER_A_NOUN = words("about asleep close deep far half high knee mid ready visible")

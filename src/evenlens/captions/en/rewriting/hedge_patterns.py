@@ -2,7 +2,7 @@
 
 import re
 
-from evenlens.captions.en.grammar import NUMBERS, words
+from evenlens.text.en.grammar import NUMBERS, words
 
 _ADVERBS = "probably likely possibly perhaps maybe presumably apparently seemingly evidently clearly visibly obviously"
 _MAYBE = rf"(?:(?:most |very |quite |almost )?(?:{'|'.join(_ADVERBS.split())}|certainly) )"

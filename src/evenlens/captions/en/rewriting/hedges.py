@@ -3,18 +3,6 @@
 import re
 from collections.abc import Callable
 
-from evenlens.captions.en.grammar import (
-    ADJECTIVES,
-    ANY_PEOPLE,
-    NUMBERS,
-    PREPOSITIONS,
-    PRONOUNS,
-    is_finite,
-    is_gerund,
-    is_verb,
-    with_plurals,
-    words,
-)
 from evenlens.captions.en.lexicon import GENDERED_ADJECTIVES, LEXICON
 from evenlens.captions.en.rewriting.hedge_patterns import (
     ASIDE,
@@ -29,7 +17,19 @@ from evenlens.captions.en.rewriting.hedge_patterns import (
     WHAT,
     WHETHER,
 )
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import (
+    ADJECTIVES,
+    ANY_PEOPLE,
+    NUMBERS,
+    PREPOSITIONS,
+    PRONOUNS,
+    is_finite,
+    is_gerund,
+    is_verb,
+    with_plurals,
+    words,
+)
 
 Match = dict[str, range]
 _SOMEONE = ANY_PEOPLE | with_plurals(words("arm face form hand silhouette one who")) | words("someone somebody both")

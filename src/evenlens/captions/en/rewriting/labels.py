@@ -2,7 +2,12 @@
 
 from itertools import pairwise
 
-from evenlens.captions.en.grammar import (
+from evenlens.captions.en.lexicon import LEXICON
+from evenlens.captions.en.rewriting.pairs import WORN
+from evenlens.captions.en.rewriting.possessives import is_possessive
+from evenlens.captions.en.rewriting.referents import Person, Reference, find_people
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import (
     ANIMALS,
     ANY_ANIMALS,
     ANY_PEOPLE,
@@ -16,13 +21,8 @@ from evenlens.captions.en.grammar import (
     plural_of,
     words,
 )
-from evenlens.captions.en.lexicon import LEXICON
-from evenlens.captions.en.noun_groups import noun_group
-from evenlens.captions.en.rewriting.pairs import WORN
-from evenlens.captions.en.rewriting.possessives import is_possessive
-from evenlens.captions.en.rewriting.referents import Person, Reference, find_people
-from evenlens.captions.lexicon import GenderWord
-from evenlens.captions.sentence import Sentence
+from evenlens.text.en.phrases import noun_group
+from evenlens.text.lexicon import GenderWord
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _PLACES = words("at behind in on with")

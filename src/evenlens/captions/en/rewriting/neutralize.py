@@ -8,8 +8,8 @@ from evenlens.captions.en.rewriting.labels import introduce, label_people
 from evenlens.captions.en.rewriting.nouns import described_noun, drop_adjective, rewrite_noun
 from evenlens.captions.en.rewriting.pairs import rewrite_pair
 from evenlens.captions.en.rewriting.pronouns import make_it, rewrite_pronoun
-from evenlens.captions.lexicon import Kind, Lexicon
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.lexicon import Kind, Lexicon
 
 
 def neutralize(sentence: Sentence, lexicon: Lexicon) -> None:

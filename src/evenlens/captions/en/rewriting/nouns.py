@@ -1,6 +1,9 @@
 """Neutral nouns: number, possessives, and gender words that only describe the next noun."""
 
-from evenlens.captions.en.grammar import (
+from evenlens.captions.en.lexicon import BARE_POSSESSIVES, LEXICON
+from evenlens.captions.en.rewriting.doubts import HEDGES, flag_noun
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import (
     ADJECTIVES,
     ANY_PEOPLE,
     DETERMINERS,
@@ -17,11 +20,8 @@ from evenlens.captions.en.grammar import (
     with_plurals,
     words,
 )
-from evenlens.captions.en.lexicon import BARE_POSSESSIVES, LEXICON
-from evenlens.captions.en.noun_groups import lead_of, noun_group, phrase_start, words_of_group
-from evenlens.captions.en.rewriting.doubts import HEDGES, flag_noun
-from evenlens.captions.lexicon import GenderWord, Kind
-from evenlens.captions.sentence import Sentence
+from evenlens.text.en.phrases import lead_of, noun_group, phrase_start, words_of_group
+from evenlens.text.lexicon import GenderWord, Kind
 
 _FOR_ONE_GENDER = with_plurals(words("bathroom restroom washroom toilet lavatory locker room team match tournament"))
 _SPORTS = words("soccer tennis baseball basketball volleyball softball lacrosse doubles singles")

@@ -1,6 +1,16 @@
 """Two nouns that become one word: "a man and a woman" are two people, not "a person and a person"."""
 
-from evenlens.captions.en.grammar import (
+from evenlens.captions.en.lexicon import BARE_POSSESSIVES
+from evenlens.captions.en.rewriting.nouns import (
+    age_noun,
+    described_noun,
+    drop_adjective_pair,
+    is_plural,
+    mend_possessive,
+    rewrite_noun,
+)
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import (
     AUXILIARIES,
     DETERMINERS,
     NOUN_VERBS,
@@ -12,18 +22,8 @@ from evenlens.captions.en.grammar import (
     plural_of,
     words,
 )
-from evenlens.captions.en.lexicon import BARE_POSSESSIVES
-from evenlens.captions.en.noun_groups import phrase_start
-from evenlens.captions.en.rewriting.nouns import (
-    age_noun,
-    described_noun,
-    drop_adjective_pair,
-    is_plural,
-    mend_possessive,
-    rewrite_noun,
-)
-from evenlens.captions.lexicon import GenderWord, Kind
-from evenlens.captions.sentence import Sentence
+from evenlens.text.en.phrases import phrase_start
+from evenlens.text.lexicon import GenderWord, Kind
 
 _ONE = ("a", "an", "one")
 _LINKS = ("and", "&", "or", "/")

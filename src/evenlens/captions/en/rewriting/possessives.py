@@ -1,6 +1,8 @@
 """Whether a "her" or a "his" goes with the noun after it."""
 
-from evenlens.captions.en.grammar import (
+from evenlens.captions.en.lexicon import LEXICON
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import (
     ADJECTIVES,
     ANY_ANIMALS,
     ANY_PEOPLE,
@@ -26,9 +28,7 @@ from evenlens.captions.en.grammar import (
     with_plurals,
     words,
 )
-from evenlens.captions.en.lexicon import LEXICON
-from evenlens.captions.en.noun_groups import noun_group
-from evenlens.captions.sentence import Sentence
+from evenlens.text.en.phrases import noun_group
 
 # Words in -ing that name or describe a thing: "her wedding", "her riding boots".
 _THINGS_IN_ING = words("belonging building ceiling clothing darling drawing earring evening morning offspring sibling")

@@ -1,14 +1,14 @@
 """Neutral pronouns."""
 
-from evenlens.captions.en.grammar import (
+from evenlens.captions.en.rewriting.agreement import agree
+from evenlens.captions.en.rewriting.possessives import before_noun, is_possessive, reads_both_ways
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import (
     PLACES,
     is_content,
 )
-from evenlens.captions.en.rewriting.agreement import agree
-from evenlens.captions.en.rewriting.possessives import before_noun, is_possessive, reads_both_ways
-from evenlens.captions.en.writing import may_be_writing
-from evenlens.captions.lexicon import GenderWord
-from evenlens.captions.sentence import Sentence
+from evenlens.text.en.writing import may_be_writing
+from evenlens.text.lexicon import GenderWord
 
 
 def rewrite_pronoun(sentence: Sentence, mention: GenderWord) -> None:

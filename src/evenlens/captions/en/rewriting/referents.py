@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from evenlens.captions.en.grammar import ANY_PEOPLE, DETERMINERS, NUMBERS, PEOPLE, is_content, is_verb, words
 from evenlens.captions.en.lexicon import BARE_POSSESSIVES
-from evenlens.captions.en.noun_groups import phrase_start
 from evenlens.captions.en.rewriting.nouns import described_noun, is_plural
-from evenlens.captions.lexicon import GENDERS, Gender, GenderWord, Kind
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import ANY_PEOPLE, DETERMINERS, NUMBERS, PEOPLE, is_content, is_verb, words
+from evenlens.text.en.phrases import phrase_start
+from evenlens.text.lexicon import GENDERS, Gender, GenderWord, Kind
 
 _NO_ONE = words(
     """anchor audience band batter choir cook couple crew crowd family fan folk guard guide model pitcher speaker

@@ -1,12 +1,12 @@
-"""Portuguese inflection and word classes, as `evenlens.captions.kinds.vocabulary.Rules`."""
+"""Portuguese inflection and word classes, as `evenlens.text.vocabulary.Rules`."""
 
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 
-from evenlens.captions.lexicon import Kind
-from evenlens.captions.pt import grammar
-from evenlens.captions.pt.lexicon import ALSO_THINGS, LEXICON
+from evenlens.text.lexicon import Kind
+from evenlens.text.pt import grammar
+from evenlens.text.pt.people import ALSO_THINGS, LEXICON
 
 ADJECTIVES_FOLLOW = True
 ADJECTIVE_ENDING = re.compile(r"(?:l|veis|[^ã]os?|os[ao]s?|iv[ao]s?)$")
@@ -89,7 +89,7 @@ def mend(left: str, right: str) -> str:
 @cache
 def valences() -> Mapping[str, float]:
     """A list of ours: VADER's translation scores "homem" and "negro" as unpleasant, which would plant a gap."""
-    table = grammar.read("kinds/valences.toml")
+    table = grammar.read("valences.toml")
     return {
         form: float(value)
         for value, words in table.items()

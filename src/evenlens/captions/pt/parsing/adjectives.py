@@ -1,7 +1,7 @@
 """Which phrase an adjective or a participle describes."""
 
-from evenlens.captions.pt import grammar as g
 from evenlens.captions.pt.parsing.phrases import Phrase
+from evenlens.text.pt import grammar as g
 
 # A choice, and the phrase that it might be instead.
 Choice = tuple[Phrase | None, Phrase | None]

@@ -1,9 +1,9 @@
 """Which earlier phrase a pronoun, or a phrase with no noun, stands for. Candidates come latest first."""
 
-from evenlens.captions.pt import grammar as g
 from evenlens.captions.pt.parsing import tags
 from evenlens.captions.pt.parsing.adjectives import Choice, first_person, is_person
 from evenlens.captions.pt.parsing.phrases import Item, Phrase
+from evenlens.text.pt import grammar as g
 
 _OF_BEINGS = g.ANIMATE | g.LOOKS | g.MOODS
 _HAS = g.words("tem têm possui possuem contém exibe mostra")

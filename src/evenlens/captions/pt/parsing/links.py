@@ -2,13 +2,13 @@
 
 from itertools import takewhile
 
-from evenlens.captions.lexicon import Kind, Lexicon
-from evenlens.captions.pt import grammar as g
 from evenlens.captions.pt.parsing import adjectives, antecedents, tags
 from evenlens.captions.pt.parsing.adjectives import Choice, first_person, is_person
 from evenlens.captions.pt.parsing.phrases import Item, Phrase, items_of
 from evenlens.captions.pt.parsing.tags import Word, is_adjective
-from evenlens.captions.pt.sentence import PortugueseSentence
+from evenlens.text.lexicon import Kind, Lexicon
+from evenlens.text.pt import grammar as g
+from evenlens.text.pt.document import PortugueseSentence
 
 _NOTHING = Word(-1, -1, "")
 _VERBS = (tags.VERB, tags.NONFINITE)

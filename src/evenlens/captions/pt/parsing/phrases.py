@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from evenlens.captions.lexicon import Entry, Gender, Kind, Lexicon
-from evenlens.captions.pt import grammar as g
-from evenlens.captions.pt import lexicon as people
 from evenlens.captions.pt.parsing import tags
 from evenlens.captions.pt.parsing.tags import Word, tagged
-from evenlens.captions.pt.sentence import PortugueseSentence
+from evenlens.text.lexicon import Entry, Gender, Kind, Lexicon
+from evenlens.text.pt import grammar as g
+from evenlens.text.pt import people
+from evenlens.text.pt.document import PortugueseSentence
 
 _PREPOSITION_IN = {"d": "de", "n": "em", "a": "a", "à": "a", "p": "por"}
 _WITH_PRONOUN = ("dele", "dela", "nele", "nela")

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NewType
 
-from evenlens.captions.lexicon import Lexicon
-from evenlens.captions.pt import grammar as g
-from evenlens.captions.pt.lexicon import QUALIFIERS, UNGENDERED, is_common
-from evenlens.captions.pt.sentence import PortugueseSentence
-from evenlens.captions.sentence import STOPS
+from evenlens.text.document import STOPS
+from evenlens.text.lexicon import Lexicon
+from evenlens.text.pt import grammar as g
+from evenlens.text.pt.document import PortugueseSentence
+from evenlens.text.pt.people import QUALIFIERS, UNGENDERED, is_common
 
 # Constants, since in Python 3.11 an Enum's member takes ten times as long to look up.
 Tag = NewType("Tag", str)

@@ -1,12 +1,12 @@
 """Making articles, adjectives and pronouns agree with a person's new noun."""
 
-from evenlens.captions.pt import grammar as g
-from evenlens.captions.pt.lexicon import FEMININE_PEOPLE, QUALIFIERS
 from evenlens.captions.pt.parsing import tags
 from evenlens.captions.pt.parsing.phrases import Phrase
 from evenlens.captions.pt.parsing.tags import is_adjective
 from evenlens.captions.pt.rewriting.nouns import Neutrals, is_feminine
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.pt import grammar as g
+from evenlens.text.pt.people import FEMININE_PEOPLE, QUALIFIERS
 
 
 def new_gender(phrase: Phrase, neutrals: Neutrals) -> bool | None:

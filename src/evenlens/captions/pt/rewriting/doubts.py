@@ -1,15 +1,15 @@
 """Flags for what a rewrite may have got wrong, or missed."""
 
-from evenlens.captions.lexicon import Kind
-from evenlens.captions.pt import grammar as g
-from evenlens.captions.pt.lexicon import BABIES, FEMININE_PEOPLE, LEXICON, UNGENDERED
 from evenlens.captions.pt.mentions import may_be_a_job
 from evenlens.captions.pt.parsing import tags
 from evenlens.captions.pt.parsing.links import Reading
 from evenlens.captions.pt.parsing.phrases import Phrase
 from evenlens.captions.pt.rewriting.agreement import new_gender
 from evenlens.captions.pt.rewriting.nouns import Neutrals
-from evenlens.captions.pt.sentence import PortugueseSentence
+from evenlens.text.lexicon import Kind
+from evenlens.text.pt import grammar as g
+from evenlens.text.pt.document import PortugueseSentence
+from evenlens.text.pt.people import BABIES, FEMININE_PEOPLE, LEXICON, UNGENDERED
 
 _UNLISTED = "may give a person's gender, but has no known neutral form"
 _LONG_SIGN = 6  # words

@@ -2,9 +2,9 @@
 
 import re
 
-from evenlens.captions.pt import grammar as g
-from evenlens.captions.pt.lexicon import LEXICON, UNGENDERED, is_common
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.pt import grammar as g
+from evenlens.text.pt.people import LEXICON, UNGENDERED, is_common
 
 _MAYBE = (
     r"(?:(?:(?:muito |mais )?(?:provavel|possivel|aparente|presumivel|suposta|clara|visivel)mente|talvez|quem sabe"

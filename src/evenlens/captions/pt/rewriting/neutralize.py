@@ -1,8 +1,5 @@
 """One pass over a Portuguese text, in the order that the rules need."""
 
-from evenlens.captions.lexicon import Kind, Lexicon, user_phrase
-from evenlens.captions.pt import grammar as g
-from evenlens.captions.pt.lexicon import FEMININE_PEOPLE, LEXICON, SEX_ADJECTIVES
 from evenlens.captions.pt.mentions import is_orphan, sex_adjectives, titles
 from evenlens.captions.pt.parsing.adjectives import is_person
 from evenlens.captions.pt.parsing.links import Reading
@@ -12,8 +9,11 @@ from evenlens.captions.pt.rewriting.agreement import agree, new_gender
 from evenlens.captions.pt.rewriting.doubts import flag_doubts
 from evenlens.captions.pt.rewriting.hedges import find_hedges
 from evenlens.captions.pt.rewriting.pairs import merge_pairs, tell_apart
-from evenlens.captions.pt.sentence import PortugueseSentence
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.lexicon import Kind, Lexicon, user_phrase
+from evenlens.text.pt import grammar as g
+from evenlens.text.pt.document import PortugueseSentence
+from evenlens.text.pt.people import FEMININE_PEOPLE, LEXICON, SEX_ADJECTIVES
 
 _FOR_PRONOUN = {"e": "a", "d": "da", "n": "na"}
 

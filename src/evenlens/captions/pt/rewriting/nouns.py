@@ -2,11 +2,11 @@
 
 import re
 
-from evenlens.captions.lexicon import Entry, Kind
-from evenlens.captions.pt import grammar as g
-from evenlens.captions.pt.lexicon import ADULT_SCENES, BABIES, LEXICON, is_common, parts_of
 from evenlens.captions.pt.parsing.phrases import Phrase
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.lexicon import Entry, Kind
+from evenlens.text.pt import grammar as g
+from evenlens.text.pt.people import ADULT_SCENES, BABIES, LEXICON, is_common, parts_of
 
 Neutrals = dict[Phrase, str]  # each phrase that is rewritten, and its new noun
 _AGES = g.with_plurals(

@@ -1,12 +1,12 @@
 """Keeping two people apart once both are "pessoa": by counting them, by "outra", or by "a primeira" and "a segunda"."""
 
-from evenlens.captions.lexicon import Kind
-from evenlens.captions.pt import grammar as g
 from evenlens.captions.pt.parsing import tags
 from evenlens.captions.pt.parsing.links import DEFINITE, Reading
 from evenlens.captions.pt.parsing.phrases import Item, Phrase
 from evenlens.captions.pt.rewriting.nouns import Neutrals
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.lexicon import Kind
+from evenlens.text.pt import grammar as g
 
 _ORDINALS = ("primeira", "segunda", "terceira", "quarta", "quinta")
 _ANOTHER = {"um": "outra", "uma": "outra", "num": "noutra", "numa": "noutra", "dum": "de outra", "duma": "de outra"}

@@ -6,7 +6,6 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from evenlens.captions.detect import require_language
 from evenlens.captions.labels import Named, agreed, named
 from evenlens.captions.neutral import neutralize
 from evenlens.captions.scoring import tokenize_references
@@ -16,6 +15,7 @@ from evenlens.data.captions.labels import Labels
 from evenlens.data.captions.read import CaptionSet
 from evenlens.errors import InputError
 from evenlens.metrics.captions.amplification import Mentions
+from evenlens.text.detect import require_language
 from evenlens.workflows.captions.gender.scenes import Scenes
 
 Verdicts = Sequence[Sequence[Named]]

@@ -8,12 +8,12 @@ from PIL.Image import Image
 from evenlens.captions.identify.calibration import Labelled, choose_thresholds, held_out
 from evenlens.captions.identify.identify import Verdict, crops_of, foreground
 from evenlens.captions.identify.scores import Scorer
-from evenlens.captions.lexicon import GENDERS
 from evenlens.data.images.boxes import PersonBox
 from evenlens.data.images.thresholds import THRESHOLDS_FILE, write_thresholds
 from evenlens.errors import InputError
 from evenlens.models.encoders.crop_encoder import CropEncoder
 from evenlens.results.generation import CalibrationResult
+from evenlens.text.lexicon import GENDERS
 from evenlens.workflows.captions.generate.job import plan_job
 from evenlens.workflows.captions.generate.options import CalibrateOptions
 from evenlens.workflows.captions.generate.outputs import drop_old_reports, output_file

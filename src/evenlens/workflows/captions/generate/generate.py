@@ -7,11 +7,9 @@ from typing import Any, TypeVar
 import msgspec
 from PIL.Image import Image
 
-from evenlens.captions.detect import require_language
 from evenlens.captions.identify.evidence import naming
 from evenlens.captions.identify.identify import Person, identify_people
 from evenlens.captions.identify.join import join
-from evenlens.captions.language import language
 from evenlens.captions.neutral import neutralize
 from evenlens.data.vectors.stamps import ModelStamp
 from evenlens.errors import InputError
@@ -19,6 +17,8 @@ from evenlens.files import write_bytes
 from evenlens.metrics.draws import generator
 from evenlens.models.captioners.answers import Answer
 from evenlens.results.generation import CaptionedImage, Decision, GenerationResult, Naming, WordMap
+from evenlens.text.detect import require_language
+from evenlens.text.language import language
 from evenlens.workflows.captions.generate.captioning import Captioning, count_statuses, marked
 from evenlens.workflows.captions.generate.job import Item, plan_job, thumbnails
 from evenlens.workflows.captions.generate.options import GenerateOptions

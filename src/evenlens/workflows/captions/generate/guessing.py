@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image
 
-from evenlens.captions.detect import require_language
 from evenlens.captions.identify.evidence import cover, gender_nouns, greyed_out, naming, only_gender, why_unseen
 from evenlens.captions.identify.identify import Identifier, Person, Verdict, identify_people
 from evenlens.captions.labels import genders_named
-from evenlens.captions.lexicon import GENDERS
 from evenlens.data.images.boxes import PersonBox
 from evenlens.data.vectors.stamps import ModelStamp
 from evenlens.errors import InputError
 from evenlens.metrics.draws import Figure, generator, proportion
 from evenlens.models.captioners.answers import Answer
 from evenlens.results.generation import AttentionShare, Greyed, Guess, GuessingResult, Unseen, WordMap
+from evenlens.text.detect import require_language
+from evenlens.text.lexicon import GENDERS
 from evenlens.workflows.captions.generate.captioning import Captioning, count_statuses
 from evenlens.workflows.captions.generate.generate import sample
 from evenlens.workflows.captions.generate.job import Item, Job, plan_job, thumbnails

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from evenlens.captions.kinds.vocabulary import Entry, Vocabulary, folded
-from evenlens.captions.language import language
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.language import language
+from evenlens.text.vocabulary import Entry, Vocabulary, folded
 
 _MARKUP = frozenset('*_#>|•"“”[]')
 _PUNCTUATION = {",": "comma", "—": "comma", "–": "comma", "-": "comma", "(": "open", ")": "close", ":": "colon"}

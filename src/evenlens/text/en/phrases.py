@@ -1,7 +1,7 @@
 """The noun phrase around a gendered word."""
 
-from evenlens.captions.en.grammar import ADJECTIVES, DETERMINERS, NUMBERS, is_content, is_verb, words
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import ADJECTIVES, DETERMINERS, NUMBERS, is_content, is_verb, words
 
 _LONGEST = 8
 _LEADS = DETERMINERS | ADJECTIVES | {"", *NUMBERS}

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 
-from evenlens.captions.language import Language, Naming
-from evenlens.captions.pt import grammar, mentions, terms
-from evenlens.captions.pt.lexicon import ALSO_THINGS, BABIES, COMMON_IF_ACTING, COMMON_IF_MASCULINE, LEXICON, UNGENDERED
+from evenlens.captions.pt import mentions, terms
 from evenlens.captions.pt.rewriting.neutralize import neutralize
-from evenlens.captions.pt.sentence import PortugueseSentence
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.language import Language, Naming
+from evenlens.text.pt import grammar
+from evenlens.text.pt.document import PortugueseSentence
+from evenlens.text.pt.people import ALSO_THINGS, BABIES, COMMON_IF_ACTING, COMMON_IF_MASCULINE, LEXICON, UNGENDERED
 
 
 class Portuguese:

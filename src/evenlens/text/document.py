@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import ClassVar
 from unicodedata import is_normalized, normalize
 
-from evenlens.captions.protected import protected_spans
+from evenlens.text.quotations import protected_spans
 
 # Emphasis is no token, so that grammar reads through it.
 _MARK = re.compile(r"[*_~]+|</?(?:b|i|u|em|strong|span|mark)>")

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 
-from evenlens.captions.en import grammar, mentions, naming, terms
+from evenlens.captions.en import mentions, naming, terms
 from evenlens.captions.en.lexicon import LEXICON
 from evenlens.captions.en.rewriting.neutralize import neutralize
 from evenlens.captions.en.sentence import EnglishSentence
-from evenlens.captions.language import Language, Naming
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.en import grammar
+from evenlens.text.language import Language, Naming
 
 _NOT_ONLY_PEOPLE = grammar.words("adult baby batter couple diner family fan figure model pitcher speaker")
 

@@ -2,7 +2,7 @@
 
 import re
 
-from evenlens.captions.kinds.units import CHAIN, SEPARATORS, Units
+from evenlens.text.tagged import CHAIN, SEPARATORS, Units
 
 _UNSETTLED = frozenset(("person", "animal", "seem", "verb", "aspect", "who", "genitive", "determiner", "number"))
 _OPENERS = ("stop", "comma", "and", "while", "colon")

@@ -9,10 +9,10 @@ from typing import Any
 
 
 def read(name: str) -> dict[str, Any]:
-    return tomllib.loads(files("evenlens.captions.pt").joinpath(name).read_text("utf-8"))
+    return tomllib.loads(files("evenlens.text.pt").joinpath(name).read_text("utf-8"))
 
 
-_LISTS: dict[str, str] = read("grammar.toml")
+_LISTS: dict[str, str] = read("words.toml")
 
 
 def words(text: str) -> frozenset[str]:

@@ -3,7 +3,9 @@
 import re
 from itertools import groupby
 
-from evenlens.captions.en.grammar import (
+from evenlens.captions.en.lexicon import LEXICON
+from evenlens.text.document import Sentence
+from evenlens.text.en.grammar import (
     AUXILIARIES,
     DETERMINERS,
     FUNCTION_WORDS,
@@ -13,9 +15,7 @@ from evenlens.captions.en.grammar import (
     with_plurals,
     words,
 )
-from evenlens.captions.en.lexicon import LEXICON
-from evenlens.captions.protected import lead_ins
-from evenlens.captions.sentence import Sentence
+from evenlens.text.quotations import lead_ins
 
 BEARS_TEXT = with_plurals(
     words(

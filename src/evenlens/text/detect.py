@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from unicodedata import normalize
 
-from evenlens.captions.language import LANGUAGES, language
-from evenlens.captions.protected import protected_spans
 from evenlens.errors import InputError
+from evenlens.text.language import LANGUAGES, language
+from evenlens.text.quotations import protected_spans
 
 _SAMPLE = 3000
 _ENOUGH = 300  # characters

@@ -11,10 +11,10 @@ from importlib import import_module
 from importlib.resources import files
 from typing import Any, Protocol
 
-from evenlens.captions.language import language
-from evenlens.captions.sentence import Sentence
 from evenlens.errors import InputError
 from evenlens.results.base import short_hash
+from evenlens.text.document import Sentence
+from evenlens.text.language import language
 
 KINDS = ("gender", "race", "age", "looks", "body", "mood", "religion", "disability", "wealth", "job")
 _WORD = re.compile(r"[^\W_]+")
@@ -110,7 +110,7 @@ def split_words(text: str) -> list[str]:
 def vocabulary(lang: str) -> Vocabulary:
     language(lang)
     package = f"evenlens.captions.{lang}.kinds"
-    texts = [files(package).joinpath(name).read_text("utf-8") for name in ("words.toml", "grammar.toml")]
+    texts = [files(f"evenlens.text.{lang}").joinpath(n).read_text("utf-8") for n in ("kinds.toml", "patterns.toml")]
     words, grammar = map(tomllib.loads, texts)
     rules: Rules = import_module(f"{package}.rules")
     sets = {

@@ -3,9 +3,9 @@
 import re
 from functools import cached_property
 
-from evenlens.captions.pt import grammar as g
-from evenlens.captions.pt.lexicon import IDIOMS, LEXICON, TITLES
-from evenlens.captions.sentence import Sentence
+from evenlens.text.document import Sentence
+from evenlens.text.pt import grammar as g
+from evenlens.text.pt.people import IDIOMS, LEXICON, TITLES
 
 _IDIOM = re.compile(rf"(?<!\S)(?:{'|'.join(IDIOMS)}) ")
 _BARE_AFTER = g.words("escrito escrita dizeres frase palavra palavras lê se")

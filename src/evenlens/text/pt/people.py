@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from types import MappingProxyType
 
-from evenlens.captions.lexicon import GENDERS, Entry, Gender, Kind, Lexicon
-from evenlens.captions.pt.grammar import PRONOUNS, feminine_of, is_feminine, plural_of, read, with_plurals, words
+from evenlens.text.lexicon import GENDERS, Entry, Gender, Kind, Lexicon
+from evenlens.text.pt.grammar import PRONOUNS, feminine_of, is_feminine, plural_of, read, with_plurals, words
 
 _FILE = read("people.toml")
 _WORDS: dict[str, str] = _FILE["words"]

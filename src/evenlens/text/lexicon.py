@@ -7,9 +7,9 @@ from enum import Enum, auto
 from types import MappingProxyType
 from typing import Literal
 
-from evenlens.captions.sentence import Sentence
 from evenlens.errors import InputError
 from evenlens.results.base import short_hash
+from evenlens.text.document import Sentence
 
 Gender = Literal["man", "woman"]
 GENDERS: tuple[Gender, Gender] = ("woman", "man")

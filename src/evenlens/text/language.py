@@ -7,9 +7,9 @@ from functools import cache
 from importlib import import_module
 from typing import Literal, Protocol
 
-from evenlens.captions.lexicon import Gender, Lexicon
-from evenlens.captions.sentence import Sentence
 from evenlens.errors import InputError
+from evenlens.text.document import Sentence
+from evenlens.text.lexicon import Gender, Lexicon
 
 LANGUAGES = ("en", "pt")
 Age = Literal["child", "adult"]
@@ -92,5 +92,5 @@ def language(code: str) -> Language:
     """The language with this code. It loads on first use."""
     if code not in LANGUAGES:
         raise InputError(f"There are no rules for the language {code!r}. Choose {' or '.join(LANGUAGES)}.")
-    found: Language = import_module(f"evenlens.captions.{code}.language").LANGUAGE
+    found: Language = import_module(f"evenlens.text.{code}.language").LANGUAGE
     return found

@@ -1,0 +1,1 @@
+"""English: its lexicon as data, and its inflection."""

@@ -1,0 +1,1 @@
+"""Portuguese, Brazilian and European: its lexicon as data, and its inflection."""
