@@ -1,0 +1,3 @@
+"""Moved to `evenlens.text.language`."""
+
+from evenlens.text.language import language as language
