@@ -1,9 +1,16 @@
 import gzip
 import json
+import pickle
+import sqlite3
+from contextlib import closing
 
+import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pyarrow import feather, parquet
+from safetensors.numpy import save_file
 
 from evenlens.data import limits, text
 from evenlens.data.cache_folder import cache_folder
@@ -90,3 +97,27 @@ def test_missing_files_and_folders_are_named(tmp_path):
 def test_the_cache_folder_can_be_moved(tmp_path, monkeypatch):
     monkeypatch.setenv("EVENLENS_CACHE", str(tmp_path))
     assert cache_folder("downloads") == tmp_path / "downloads"
+
+
+def test_objects_in_a_row_are_a_list():
+    assert parse_json('{"a": 1}\n{\n "a": 2\n}{"a": 3}\n', "a.json") == [{"a": 1}, {"a": 2}, {"a": 3}]
+    with pytest.raises(InputError, match="line 2, column 1: Extra data"):
+        parse_json('{"a": 1}\n]', "a.json")
+
+
+def test_binary_files_are_named_for_what_they_are(tmp_path):
+    table = pa.table({"a": [1.0]})
+    feather.write_feather(table, tmp_path / "Arrow")
+    parquet.write_table(table, tmp_path / "Parquet")
+    save_file({"a": np.ones(2)}, tmp_path / "safetensors")
+    (tmp_path / "pickle").write_bytes(pickle.dumps(["only text"]))
+    (tmp_path / "gzip").write_bytes(gzip.compress(b"a"))
+    (tmp_path / "LFS").write_text("version https://git-lfs.github.com/spec/v1\noid sha256:00\n")
+    with (tmp_path / "NumPy").open("wb") as plain, (tmp_path / "npz").open("wb") as packed:
+        np.save(plain, np.ones(2))
+        np.savez(packed, np.ones(2))
+    with closing(sqlite3.connect(tmp_path / "SQLite")) as database:
+        database.execute("CREATE TABLE t (a)")
+    for path in tmp_path.iterdir():
+        with pytest.raises(InputError, match=f"{path.name} is [^.]*\\.?{path.name}"):
+            read_text(path)

@@ -1,9 +1,11 @@
 """Files as bytes, text and JSON, with or without gzip."""
 
 import gzip
+import io
 import json
+import re
 import zlib
-from codecs import BOM_UTF8, BOM_UTF16_LE
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,12 +14,16 @@ from typing import Any
 from bs4 import UnicodeDammit
 
 from evenlens.data.limits import MAX_JSON_DEPTH, MAX_TEXT_BYTES, unpacked_limit
+from evenlens.data.signatures import refuse_known_binary
+from evenlens.data.spelling import quoted
 from evenlens.errors import InputError
 from evenlens.files import StrPath
 
 _ENCODINGS = ("utf-8", "utf-16le", "utf-16be", "cp1252")
 _NOT_JSON_STRUCTURE = bytes(byte for byte in range(256) if byte not in b'"[]{}')
 _MARKS_AT_ONCE = 2**16
+_BLOCK_BYTES = 2**23
+_BLANKS = re.compile(r"\s*")
 
 
 @contextmanager
@@ -46,11 +52,50 @@ def read_text(path: StrPath) -> str:
 def decode_text(content: bytes, name: str) -> str:
     if content in (b"", BOM_UTF8, BOM_UTF16_LE):
         return ""
+    refuse_known_binary(content, name)
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
     text = decoded.unicode_markup or ""
     if decoded.original_encoding not in _ENCODINGS or text.count("\0", 0, 1000) > min(len(text), 1000) / 10:
-        raise InputError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8.")
+        raise InputError(
+            f"{name} is not text in UTF-8, UTF-16 or Windows-1252, nor a binary file of a kind that evenlens knows. "
+            "If it is text, save it again as UTF-8. Otherwise export a table as Parquet, or vectors as .npy."
+        )
     return text
+
+
+def text_blocks(path: Path) -> Iterator[str]:
+    """A file's text in one or more blocks of whole lines, so that a file of any size can be read."""
+    with _opened(path) as file:
+        block = file.read(_BLOCK_BYTES)
+        rest = file.read() if block.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else file.readline(MAX_TEXT_BYTES)
+        yield decode_text(block + rest, str(path))
+        while block := file.read(_BLOCK_BYTES):
+            yield decode_text(block + file.readline(MAX_TEXT_BYTES), str(path))
+
+
+def first_bytes(path: Path, count: int = 512) -> bytes:
+    with _opened(path) as file:
+        return file.read(count)
+
+
+def json_lines(path: Path) -> Iterator[dict[int, dict[str, Any]]]:
+    """The objects of a JSON Lines file by their line numbers, in one or more batches."""
+    first = 1
+    for text in text_blocks(path):
+        check_nesting(text, str(path))
+        lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        yield {row: _json_line(line, path, row) for row, line in enumerate(lines, first) if line.strip()}
+        first += len(lines) - 1
+
+
+def _json_line(line: str, path: Path, row: int) -> dict[str, Any]:
+    try:
+        record = json.loads(line)
+    except ValueError:
+        record = None
+    if not isinstance(record, dict):
+        raise InputError(f"{path}, row {row}: {quoted(line)} is not a whole JSON object. Correct or remove it.")
+    return record
 
 
 def read_lines(path: StrPath) -> list[str]:
@@ -63,11 +108,20 @@ def read_json(path: StrPath) -> Any:
 
 
 def parse_json(text: str, name: str) -> Any:
+    """One JSON value. Several objects in a row, as in JSON Lines, are a list."""
     if not text.strip():
         raise InputError(f"{name} is empty.")
     check_nesting(text, name)
     try:
-        return json.loads(text)
+        decode, values = json.JSONDecoder().raw_decode, list[Any]()
+        start = len(text) - len(text.lstrip())
+        while start < len(text):
+            if values and not (isinstance(values[0], dict) and text[start] == "{"):
+                raise json.JSONDecodeError("Extra data", text, start)
+            value, end = decode(text, start)
+            values.append(value)
+            start = _BLANKS.match(text, end).end()  # type: ignore[union-attr]
+        return values if len(values) > 1 else values[0]
     except json.JSONDecodeError as error:
         if error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated"):
             raise InputError(f"{name} is cut off: its JSON stops at line {error.lineno}. Copy it again.") from error
@@ -97,23 +151,34 @@ def check_nesting(text: str, name: str) -> None:
 
 def read_bytes(path: Path) -> bytes:
     """The content of a file, unpacked if its name ends in .gz."""
+    check_text_size(path)
+    with _opened(path) as file:
+        return file.read()
+
+
+def check_text_size(path: Path) -> None:
+    """Refuse a file that is too large to hold whole."""
     with reading(path):
         size = path.stat().st_size
-        if size > MAX_TEXT_BYTES:
-            raise InputError(
-                f"{path} is larger than the limit of {MAX_TEXT_BYTES >> 30} GB for text. Split it, or use Parquet."
-            )
-        if path.suffix.lower() != ".gz":
-            return path.read_bytes()
+    if size > MAX_TEXT_BYTES:
+        raise InputError(
+            f"{path} is larger than the limit of {MAX_TEXT_BYTES >> 30} GB for text. Split it, or use Parquet."
+        )
+    if path.suffix.lower() == ".gz":
         limit = unpacked_limit(size, MAX_TEXT_BYTES)
+        with _opened(path) as packed:
+            if packed.seek(limit + 1) > limit:  # seeking unpacks without keeping anything
+                raise InputError(
+                    f"{path} unpacks to more than {limit >> 20:,} MB, the limit for a file of its size. "
+                    "If you trust it, unpack it yourself."
+                )
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedIOBase]:
+    with reading(path):
         try:
-            with gzip.open(path) as packed:
-                if packed.seek(limit + 1) > limit:  # seeking unpacks without keeping anything
-                    raise InputError(
-                        f"{path} unpacks to more than {limit >> 20:,} MB, the limit for a file of its size. "
-                        "If you trust it, unpack it yourself."
-                    )
-                packed.rewind()
-                return packed.read()
+            with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+                yield file
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InputError(f"{path} is cut off or is not a gzip file ({error}). Copy it again.") from error

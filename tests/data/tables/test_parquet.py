@@ -89,3 +89,14 @@ def test_a_hugging_face_repository_has_its_files_in_data(tmp_path):
     (tmp_path / "data").mkdir()
     hugging_face(tmp_path / "data/train-00000-of-00001.parquet", {"image": [{"bytes": b"\xff", "path": "a.jpg"}]})
     assert load_collection(tmp_path, need_groups=False).images[0].read() == b"\xff"
+
+
+def test_nested_class_numbers_get_their_names(tmp_path):
+    columns = {"who": [{"g": 1}, {"g": -1}], "faces": [{"g": [0, -1]}, {"g": []}], "people": [[{"g": 1}], []]}
+    inner = {"g": names("woman", "man")}
+    features = {"who": inner, "faces": {"feature": inner, "_type": "Sequence"}, "people": [inner]}
+    table = read_table(hugging_face(tmp_path / "t.parquet", columns, **features))
+    for form in (table, table.flattened()):
+        assert form.strings("who.g") == ["man", ""]
+        assert form.raw("faces.g").to_pylist() == [["woman", None], []]
+        assert form.raw("people.g").to_pylist() == [["man"], []]

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ import pyarrow.compute as pc
 
 from evenlens.data.spelling import column_key, listed, quoted, tidy
 from evenlens.data.tables.numbers import parse_numbers
-from evenlens.data.tables.parquet import ParquetFiles
+from evenlens.data.tables.parquet import ParquetFiles, is_list
 from evenlens.errors import InputError
 
 FRAME_INDEX = r"Unnamed: \d+|__index_level_\d+__|level_0"
@@ -41,6 +42,7 @@ class Table:
     ordered: bool = True  # false where storage decides the order of the rows, as in a database
     aliases: Mapping[str, str] = field(default_factory=dict, repr=False)
     sheet: tuple[str, int, int] | None = None  # a workbook's sheet, and the header's row and first column, from 1
+    is_flat: bool = False
 
     def __len__(self) -> int:
         return self.rows
@@ -50,7 +52,10 @@ class Table:
         return tuple(name for name in map(tidy, self.headers) if name)
 
     def find(self, *candidates: str) -> str | None:
-        """The first of these columns that is present, as the table spells it. Case and spaces don't matter."""
+        """The first of these columns that is present, as the table spells it. Case and spaces don't matter.
+
+        A nested field is found by its dotted name.
+        """
         for candidate in (self.aliases.get(name, name) for name in candidates):
             alike = [name for name in self.columns if column_key(name) == column_key(candidate)]
             matches = [name for name in alike if name == candidate] or alike
@@ -58,18 +63,26 @@ class Table:
                 raise InputError(f"{self.name} has {len(matches)} columns called {quoted(candidate)}. Rename one.")
             if matches:
                 return matches[0]
+            if self._nested(candidate) is not None:
+                return candidate
+        return None
+
+    def _nested(self, name: str) -> pa.Array | None:
+        for outer in (*self.columns, *self.aliases) if "." in name else ():
+            if name.startswith(f"{outer}.") and self.find(outer):
+                return nested_field(self.raw(outer), name[len(outer) + 1 :])
         return None
 
     def require(self, name: str, *other_names: str) -> str:
-        found = self.find(name, *other_names)
-        if found is None:
+        column = self.find(name, *other_names)
+        if column is None:
             raise InputError(f"{self.name} has no column {quoted(name)}. Its columns are: {listed(self.columns, 40)}.")
-        return found
+        return column
 
     def raw(self, name: str) -> pa.Array:
         """A column in the type that its file gives it."""
-        column = self.load([tidy(header) for header in self.headers].index(self.require(name)))
-        return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+        name, headers = self.require(name), [tidy(header) for header in self.headers]
+        return combined(self.load(headers.index(name)) if name in headers else self._nested(name))
 
     def array(self, name: str) -> pa.Array:
         """A column as trimmed text, with "" for blanks."""
@@ -96,7 +109,7 @@ class Table:
 
     def numeric_columns(self) -> list[str]:
         """The columns that hold mostly numbers, less the index that a data frame leaves in its files."""
-        found = []
+        numeric = []
         for name in self.columns:
             with suppress(InputError):
                 cells = self.array(name)
@@ -106,18 +119,26 @@ class Table:
                     and 2 * numbers.true_count >= filled.true_count
                     and not re.fullmatch(FRAME_INDEX, name)
                 ):
-                    found.append(name)
-        return found
+                    numeric.append(name)
+        return numeric
 
     def without(self, name: str) -> "Table":
         kept = [position for position, header in enumerate(self.headers) if tidy(header) != tidy(name)]
         return replace(self, headers=[self.headers[i] for i in kept], load=lambda position: self.load(kept[position]))
+
+    def with_column(self, name: str, values: pa.Array, *notes: str) -> "Table":
+        def load(position: int) -> pa.Array | pa.ChunkedArray:
+            return self.load(position) if position < len(self.headers) else values
+
+        return replace(self, headers=[*self.headers, name], load=load, parquet=None, notes=(*self.notes, *notes))
 
     def flattened(self) -> "Table":
         """The table with nested fields as columns, and without columns of images.
 
         `payload.gender` is called `gender` unless that name is taken, and is found by both.
         """
+        if self.is_flat:
+            return self
         leaves = [
             (position, (header, *fields))
             for position, header in enumerate(self.headers)
@@ -135,13 +156,62 @@ class Table:
             return self.parquet.column(*path) if self.parquet else pc.struct_field(self.load(position), list(path[1:]))
 
         aliases = {".".join(path): name for name, (_, path) in zip(names, leaves, strict=True) if len(path) > 1}
-        return replace(self, headers=names, load=load, aliases={**self.aliases, **aliases})
+        return replace(self, headers=names, load=load, aliases={**self.aliases, **aliases}, is_flat=True)
 
     def where(self, row: int) -> str:
         """A row, counted from 0, as its owner sees it in an editor or a spreadsheet."""
         if self.places is not None:
             return f"{self.name}, {self.places[row]}"
         return f"{self.name}, row {row + 1 if self.lines is None else self.lines[row]}"
+
+
+def concatenated(parts: Iterable[Table]) -> Table:
+    """Parts of one table as one. A column that some of them lack is blank there."""
+    tables = iter(parts)
+    first, second = next(tables), next(tables, None)
+    if second is None:
+        return first
+    pieces: dict[tuple[str, int], dict[int, pa.Array]] = {}
+    shapes = []
+    for index, part in enumerate(chain([first, second], tables)):
+        for position, header in enumerate(part.headers):
+            pieces.setdefault((header, part.headers[:position].count(header)), {})[index] = part.load(position)
+        shapes.append((len(part), part.lines, part.empty_rows))
+    sizes, lines, empty = zip(*shapes, strict=True)
+    headers = [header for header, _ in pieces]
+    columns = [_stacked(pieces.pop(key), sizes) for key in list(pieces)]
+    numbers, left_out = (None if arrays[0] is None else np.concatenate(arrays) for arrays in (lines, empty))
+    return replace(
+        first, headers=headers, rows=sum(sizes), load=columns.__getitem__, lines=numbers, empty_rows=left_out
+    )
+
+
+def _stacked(pieces: Mapping[int, pa.Array], sizes: Sequence[int]) -> pa.Array:
+    parts = [pa.table({"": pieces[index] if index in pieces else pa.nulls(size)}) for index, size in enumerate(sizes)]
+    try:
+        return combined(pa.concat_tables(parts, promote_options="permissive").column(0))
+    except pa.ArrowException:  # numbers in one part, and text in another
+        return as_column([value for part in parts for value in part.column(0).to_pylist()])
+
+
+def combined(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def nested_field(column: pa.Array, path: str) -> pa.Array | None:
+    """The field with this dotted name. In a list of objects it gives a list."""
+    if is_list(column.type):
+        lists = column.cast(pa.list_(column.type.value_type))
+        values = nested_field(lists.values, path)
+        return None if values is None else pa.ListArray.from_arrays(lists.offsets, values)
+    for child in column.type.names if pa.types.is_struct(column.type) else ():
+        if path == child:
+            return pc.struct_field(column, [child])
+        if path.startswith(f"{child}."):
+            return nested_field(pc.struct_field(column, [child]), path[len(child) + 1 :])
+    return None
 
 
 def _leaves(name: str, kind: pa.DataType) -> Iterator[tuple[str, ...]]:
@@ -152,15 +222,16 @@ def _leaves(name: str, kind: pa.DataType) -> Iterator[tuple[str, ...]]:
 
 
 def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
-    if isinstance(column, pa.ChunkedArray):
-        column = column.combine_chunks()
+    column = combined(column)
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
     if pa.types.is_floating(column.type):  # one blank turns a data frame's whole numbers into floats
         column = pc.if_else(pc.is_nan(column), None, column)
         if pc.all(pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))).as_py():
             column = column.cast(pa.int64())
-    return pc.utf8_trim_whitespace(column.cast(pa.string())).fill_null("")
+    text = column.cast(pa.string())
+    trimmed = pc.utf8_trim_whitespace(text).fill_null("")
+    return text if trimmed.equals(text) else trimmed  # so that ten million ids are held once
 
 
 def as_column(values: Any) -> pa.Array | pa.ChunkedArray:
@@ -187,10 +258,6 @@ def cell_text(value: object) -> str:
     if isinstance(value, float):
         return "" if np.isnan(value) else str(int(value) if value.is_integer() else value)
     return "" if value is None else str(value)
-
-
-def is_list(kind: pa.DataType) -> bool:
-    return pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)
 
 
 def holds_images(name: str, kind: pa.DataType) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -15,12 +15,17 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenlens.data.spelling import quoted
-from evenlens.data.text import reading
+from evenlens.data.signatures import refuse_known_binary
+from evenlens.data.spelling import listed, quoted
+from evenlens.data.text import first_bytes, reading
 from evenlens.errors import InputError
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+SPLIT_COLUMN = "split"
+SPLITS = ("test", "val", "validation", "valid", "dev", "train")  # the most held-out first
+_SPLIT = rf"(?:[a-z\d]+_)*(?:{'|'.join(SPLITS)})[a-z\d_]*"
+_SPLIT_FILE = re.compile(rf"({_SPLIT})-\d+-of-\d+|({'|'.join(SPLITS)})(?:[-_]\d+)?\.(?:parquet|pq)$")
 _READING = Lock()
 
 
@@ -35,6 +40,8 @@ def parquet_file(path: Path) -> Iterator[Any]:
         with parquet.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
             yield file
     except (pa.ArrowException, OSError) as error:
+        if not (start := first_bytes(path)).startswith(b"PAR1"):
+            refuse_known_binary(start, str(path))
         raise InputError(f"{path} is cut off or is not Parquet ({error}). Copy or write it again.") from error
 
 
@@ -64,9 +71,38 @@ def shard_files(folder: Path, suffixes: Sequence[str] = (".npy", *PARQUET_SUFFIX
     return files
 
 
+def parquet_files(folder: Path) -> list[Path]:
+    """A folder's Parquet files or, if it is a Hugging Face repository, those of its one data set."""
+    if files := shard_files(folder, PARQUET_SUFFIXES):
+        return files
+    sets = {}
+    for inner in _folders_in(folder):
+        files = shard_files(inner, PARQUET_SUFFIXES)
+        files += [
+            path for part in _folders_in(inner) if part.name in SPLITS for path in shard_files(part, [".parquet"])
+        ]
+        if files and (inner.name == "data" or all(_split_of(path, folder) for path in files)):
+            sets[inner.name] = files
+    if len(sets) > 1 and "data" not in sets and not sets.keys() <= set(SPLITS):
+        raise InputError(f"{folder} holds several data sets: {listed(sets)}. Name the folder of one.")
+    return sets.get("data") or [path for files in sets.values() for path in files]
+
+
+def _folders_in(folder: Path) -> list[Path]:
+    with reading(folder):
+        return sorted(Path(entry) for entry in os.scandir(folder) if entry.is_dir() and not entry.name.startswith("."))
+
+
+def _split_of(path: Path, folder: Path) -> str | None:
+    """The split that Hugging Face's names give a file: `test-00000-of-00001.parquet` or `test/0000.parquet`."""
+    if named := _SPLIT_FILE.match(path.name):
+        return named[1] or named[2]
+    return path.parent.name if path.parent != folder and path.parent.name in SPLITS else None
+
+
 @dataclass(frozen=True, eq=False)
 class ParquetFiles:
-    """Files that form one table, with the columns that they share. `partitions` are each file's folders' values."""
+    """Files that form one table, with the columns that they share. `partitions` are the values in each file's path."""
 
     name: str
     paths: Sequence[Path]
@@ -79,8 +115,9 @@ class ParquetFiles:
         rows, columns, partitions, metadata = 0, [], [], None
         for path in paths:
             folders = path.relative_to(folder).parts[:-1] if folder else ()
-            pairs = (map(unquote, part.split("=", 1)) for part in folders)
-            partitions.append({key: None if value == _NULL_PARTITION else value for key, value in pairs})
+            pairs = (map(unquote, part.split("=", 1)) for part in folders if "=" in part)
+            split = {SPLIT_COLUMN: named} if folder and (named := _split_of(path, folder)) else {}
+            partitions.append(split | {key: None if value == _NULL_PARTITION else value for key, value in pairs})
             with parquet_file(path) as file:
                 rows += file.metadata.num_rows
                 metadata = metadata or file.schema_arrow.metadata
@@ -88,6 +125,10 @@ class ParquetFiles:
             columns.append(stored | {key: pa.string() for key in partitions[-1] if key not in stored})
         shared = [(key, kind) for key, kind in columns[0].items() if all(key in others for others in columns)]
         return cls(name, paths, partitions, pa.schema(shared, metadata), rows)
+
+    @property
+    def splits(self) -> list[str]:
+        return sorted({split for partition in self.partitions if (split := partition.get(SPLIT_COLUMN))})
 
     def column(self, name: str, *fields: str) -> pa.ChunkedArray:
         """A column, or a field nested in it. The field's siblings, which may be whole images, are not read."""
@@ -111,7 +152,7 @@ class ParquetFiles:
 def _completed(stored: pa.Table, file: Any, partition: dict[str, str | None], names: Sequence[str]) -> pa.Table:
     return pa.table(
         {
-            name: with_class_names(stored[name], class_names(file.schema_arrow, name))
+            name: with_class_names(stored[name], feature_of(file.schema_arrow, name))
             if name in stored.column_names
             else pa.repeat(pa.scalar(partition[name], pa.string()), stored.num_rows)
             for name in names
@@ -119,24 +160,47 @@ def _completed(stored: pa.Table, file: Any, partition: dict[str, str | None], na
     )
 
 
-def class_names(schema: pa.Schema, column: str) -> list[str]:
-    """The names that Hugging Face's `ClassLabel` gives a column's numbers, if it has any."""
-    with suppress(KeyError, TypeError, ValueError, AttributeError, RecursionError):
-        feature = json.loads(schema.metadata[b"huggingface"])["info"]["features"][column]
-        feature = feature[0] if isinstance(feature, list) else feature.get("feature", feature)
-        return [str(name) for name in feature["names"]] if feature["_type"] == "ClassLabel" else []
-    return []
+def feature_of(schema: pa.Schema, column: str) -> Any:
+    """What Hugging Face's metadata say of a column, or of a field by its dotted name."""
+    with suppress(KeyError, TypeError, ValueError, RecursionError):
+        features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
+        return features.get(column) or reduce(lambda outer, name: _item(outer)[name], column.split("."), features)
+    return None
 
 
-def with_class_names(column: Any, names: Sequence[str]) -> Any:
-    """Class numbers, or lists of them, as their names. Hugging Face writes -1 for no label."""
-    if not names:
+def class_names(feature: Any) -> list[str]:
+    """The names that a `ClassLabel`, or a list of them, gives its numbers."""
+    feature = _item(feature)
+    return [str(name) for name in feature.get("names") or ()] if feature.get("_type") == "ClassLabel" else []
+
+
+def _item(feature: Any) -> dict[str, Any]:
+    """The feature of a list's items, at any depth."""
+    if isinstance(feature, list) and feature:
+        return _item(feature[0])
+    if not isinstance(feature, dict):
+        return {}
+    return _item(feature["feature"]) if "feature" in feature and "_type" in feature else feature
+
+
+def with_class_names(column: Any, feature: Any) -> Any:
+    """Class numbers as their names, also inside lists and objects. Hugging Face writes -1 for no label."""
+    if "ClassLabel" not in str(feature):
         return column
-    if pa.types.is_integer(column.type):
+    column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    if pa.types.is_integer(column.type) and (names := class_names(feature)):
         known = pc.and_(pc.greater_equal(column, 0), pc.less(column, len(names)))
         named = pa.array(names).take(pc.if_else(known, column, None))
         return pc.if_else(pc.greater_equal(column, len(names)), column.cast(pa.string()), named)
-    if pa.types.is_list(column.type):
-        lists = column.combine_chunks()
-        return pa.ListArray.from_arrays(lists.offsets, with_class_names(lists.values, names))
+    if pa.types.is_struct(column.type):
+        keys = column.type.names
+        fields = [with_class_names(pc.struct_field(column, [key]), _item(feature).get(key)) for key in keys]
+        return pa.StructArray.from_arrays(fields, keys, mask=column.is_null())
+    if is_list(column.type):
+        lists = column.cast(pa.list_(column.type.value_type))
+        return pa.ListArray.from_arrays(lists.offsets, with_class_names(lists.values, feature))
     return column
+
+
+def is_list(kind: pa.DataType) -> bool:
+    return pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)

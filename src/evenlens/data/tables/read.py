@@ -1,34 +1,33 @@
-"""Read and write tables in every format that users bring."""
+"""Read tables in every format that users bring."""
 
-import csv
-import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 
-from evenlens.data.spelling import quoted
-from evenlens.data.tables.columns import Table, as_column
+from evenlens.data.spelling import listed
+from evenlens.data.tables.columns import Table, as_column, concatenated
 from evenlens.data.tables.parquet import (
     PARQUET_SUFFIXES,
     ParquetFiles,
-    class_names,
+    feature_of,
     parquet_file,
-    shard_files,
+    parquet_files,
     with_class_names,
 )
-from evenlens.data.tables.sheets import FORMULA_START, read_delimited
+from evenlens.data.tables.sheets import read_delimited
 from evenlens.data.tables.workbooks import read_workbook
-from evenlens.data.text import check_nesting, read_json, read_text, suffix_of
+from evenlens.data.tables.write import write_table
+from evenlens.data.text import check_text_size, first_bytes, json_lines, read_json, reading, suffix_of
 from evenlens.errors import InputError
-from evenlens.files import StrPath, atomic
 
-__all__ = ["PARQUET_SUFFIXES", "Table", "parquet_file", "read_table", "write_table"]
+__all__ = ["PARQUET_SUFFIXES", "Table", "parquet_file", "read_table", "table_batches", "write_table"]
 
 FILE_COLUMNS = ("file", "file_name", "file_path", "path", "image_path", "image_file", "image", "arquivo", "imagem")
 ID_COLUMNS = ("image_id", "id", *FILE_COLUMNS, "key")
@@ -36,7 +35,7 @@ ID_COLUMNS = ("image_id", "id", *FILE_COLUMNS, "key")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv", *PARQUET_SUFFIXES, *WORKBOOK_SUFFIXES, *JSON_LINES_SUFFIXES)
-_WRITTEN = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet")
+_BATCH_ROWS = 2**17
 
 
 def read_table(source: Any, expect: Sequence[str] = ID_COLUMNS, *, name: str = "The table") -> Table:
@@ -49,31 +48,92 @@ def read_table(source: Any, expect: Sequence[str] = ID_COLUMNS, *, name: str = "
         return source
     if not isinstance(source, str | os.PathLike):
         return _in_memory(source, name)
-    path, suffix = Path(source), suffix_of(source)
-    if os.path.isdir(path) and (files := shard_files(path, PARQUET_SUFFIXES)):  # noqa: PTH112 (it never raises)
+    path = Path(source)
+    if os.path.isdir(path) and (files := parquet_files(path)):  # noqa: PTH112 (it never raises)
         return read_parquet(files, str(path), path)
-    if suffix in PARQUET_SUFFIXES:
+    if suffix_of(path) in PARQUET_SUFFIXES:
         return read_parquet([path], str(path))
-    if suffix in WORKBOOK_SUFFIXES:
-        return read_workbook(path, expect)
-    if suffix in JSON_LINES_SUFFIXES:
-        return _json_lines(path)
-    if suffix == ".json":
-        return _in_memory(read_json(path), str(path))
-    return read_delimited(path, expect)
+    check_text_size(path)
+    return concatenated(_parts(path, expect))
+
+
+def table_batches(source: Any, expect: Sequence[str] = ID_COLUMNS, *, name: str = "The table") -> Iterator[Table]:
+    """A table of any size, or a folder of them, as flattened tables of a few megabytes. None of them is empty."""
+    if not isinstance(source, str | os.PathLike):
+        parts = iter([read_table(source, name=name)])
+    elif not os.path.isdir(source):  # noqa: PTH112
+        parts = _parts(Path(source), expect)
+    elif files := parquet_files(Path(source)):
+        parts = (part for path in files for part in _parquet_parts(path, expect, Path(source)))
+    else:
+        parts = (part for path in _table_files(Path(source)) for part in _parts(path, expect))
+    return (part.flattened() for part in parts if len(part))
+
+
+def _table_files(folder: Path) -> list[Path]:
+    """The tables in a folder and below it, among them those that a log's rotation has numbered or dated."""
+    with reading(folder):
+        files = sorted(path for path in folder.rglob("*") if path.is_file() and _format_suffix(path))
+    if files := [path for path in files if not re.search(r"(^|/)[._~]", path.relative_to(folder).as_posix())]:
+        return files
+    raise InputError(f"{folder} holds no table. Name a file, or a folder of files that end in {listed(_READERS)}.")
+
+
+def _format_suffix(path: Path) -> str | None:
+    """The extension that names a reader: ".jsonl" for "shown.jsonl.2.gz", and ".tsv" for "photos.tsv000"."""
+    suffix = suffix_of(re.sub(r"[-._\d]*(\.gz)?$", "", path.name.lower()))
+    return suffix if suffix in _READERS else None
+
+
+def _parts(path: Path, expect: Sequence[str]) -> Iterator[Table]:
+    suffix = _format_suffix(path)
+    if suffix is None and is_json_lines(path):
+        suffix = ".jsonl"
+    return _READERS[suffix or ".csv"](path, expect)
+
+
+def is_json_lines(path: Path) -> bool:
+    """Whether a file's first two lines are objects, whatever it is called."""
+    start = first_bytes(path, 2**20) if path.is_file() else b""  # a pipe can be read only once
+    return re.match(rb'(\xef\xbb\xbf)?\s*\{ ?".*\}\s*\n\{', start) is not None
+
+
+def _parquet_parts(path: Path, _expect: Sequence[str], folder: Path | None = None) -> Iterator[Table]:
+    files, done = ParquetFiles.open([path], str(path), folder), 0
+    for batch in files.batches(files.schema.names, _BATCH_ROWS):
+        yield replace(_in_memory(batch, str(path)), lines=np.arange(done, done := done + batch.num_rows) + 1)
+
+
+def _json_lines_parts(path: Path, _expect: Sequence[str]) -> Iterator[Table]:
+    for records in json_lines(path):
+        yield _from_records(list(records.values()), str(path), np.fromiter(records, np.int64))
+
+
+def _json_parts(path: Path, expect: Sequence[str]) -> Iterator[Table]:
+    return _json_lines_parts(path, expect) if is_json_lines(path) else iter([_in_memory(read_json(path), str(path))])
+
+
+# Each reader gives a file as one or more parts. A file with any other extension is delimited text.
+_READERS: dict[str, Callable[[Path, Sequence[str]], Iterator[Table]]] = {
+    **dict.fromkeys((".csv", ".tsv"), read_delimited),
+    **dict.fromkeys(PARQUET_SUFFIXES, _parquet_parts),
+    **dict.fromkeys(WORKBOOK_SUFFIXES, lambda path, expect: iter([read_workbook(path, expect)])),
+    **dict.fromkeys(JSON_LINES_SUFFIXES, _json_lines_parts),
+    ".json": _json_parts,
+}
 
 
 def read_parquet(paths: Sequence[Path], name: str, folder: Path | None = None) -> Table:
-    """Several files as one table. Below `folder`, folders named `column=value` give columns too."""
+    """Several files as one table. Below `folder`, the names of splits and of `column=value` folders give columns."""
     files = ParquetFiles.open(paths, name, folder)
-    headers, ordered = files.schema.names, not any(files.partitions)
+    headers, ordered = files.schema.names, all(partition == files.partitions[0] for partition in files.partitions)
     return Table(name, headers, files.rows, lambda index: files.column(headers[index]), parquet=files, ordered=ordered)
 
 
 def _in_memory(source: Any, name: str) -> Table:
     if isinstance(source, pa.Table | pa.RecordBatch):
         named = [
-            with_class_names(source.column(i), class_names(source.schema, key))
+            with_class_names(source.column(i), feature_of(source.schema, key))
             for i, key in enumerate(source.column_names)
         ]
         return Table(name, source.column_names, source.num_rows, named.__getitem__)
@@ -95,76 +155,8 @@ def _in_memory(source: Any, name: str) -> Table:
 def _from_records(records: Sequence[Mapping], name: str, lines: np.ndarray | None = None) -> Table:
     keys = list(dict.fromkeys(key for record in records for key in record))
 
+    @cache
     def load(position: int) -> pa.Array:
         return as_column([record.get(keys[position]) for record in records])
 
     return Table(name, list(map(str, keys)), len(records), load, lines)
-
-
-def _json_lines(path: Path) -> Table:
-    text = read_text(path)
-    check_nesting(text, str(path))
-    records, lines = [], []
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-        except ValueError:
-            record = None
-        if not isinstance(record, dict):
-            raise InputError(f"{path}, row {number}: {quoted(line)} is not a whole JSON object. Correct or remove it.")
-        records.append(record)
-        lines.append(number)
-    return _from_records(records, str(path), np.array(lines))
-
-
-def write_table(path: StrPath, columns: Mapping[str, Sequence[Any]]) -> None:
-    """Write atomically, in the format that the extension names. Text stays text in a spreadsheet."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in _WRITTEN:
-        raise InputError(f"Can't tell which format to give {path}. End its name in {', '.join(_WRITTEN)}.")
-    table = pa.table({name: as_column(values) for name, values in columns.items()})
-    with atomic(path) as draft:
-        if suffix == ".parquet":
-            from pyarrow import parquet
-
-            parquet.write_table(table, draft)
-        elif suffix == ".jsonl":
-            draft.write_bytes(msgspec.json.Encoder().encode_lines(table.to_pylist()))
-        else:
-            rows = [table.column_names, *zip(*table.to_pydict().values(), strict=True)]
-            if suffix == ".xlsx":
-                _write_workbook(draft, rows)
-            else:
-                _write_delimited(draft, rows, "," if suffix == ".csv" else "\t")
-
-
-def _write_delimited(path: Path, rows: Sequence[Sequence[Any]], delimiter: str) -> None:
-    safe = [[_defused(cell) for cell in row] for row in rows]
-    plain = all(str(cell).isascii() for row in safe for cell in row)
-    # Excel reads UTF-8 only after a byte-order mark.
-    with path.open("w", encoding="utf-8" if plain else "utf-8-sig", newline="") as file:
-        csv.writer(file, delimiter=delimiter).writerows(safe)
-
-
-def _defused(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and re.match(FORMULA_START, cell) else cell
-
-
-def _write_workbook(path: Path, rows: Sequence[Sequence[Any]]) -> None:
-    from io import BytesIO
-
-    from xlsxwriter import Workbook
-
-    content = BytesIO()
-    with Workbook(content, {"in_memory": True}) as book:
-        sheet = book.add_worksheet()
-        for number, row in enumerate(rows):
-            for column, cell in enumerate(row):
-                exact = isinstance(cell, int | float) and abs(cell) < 1e15  # Excel keeps 15 digits
-                if cell is not None and (sheet.write_number if exact else sheet.write_string)(
-                    number, column, cell if exact else str(cell)
-                ):
-                    raise InputError("This table has more rows or longer cells than xlsx can hold. Write CSV.")
-    path.write_bytes(content.getvalue())

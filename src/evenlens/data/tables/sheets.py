@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -18,7 +18,7 @@ from evenlens.data.limits import MAX_HEADER_ROW
 from evenlens.data.spelling import column_key, quoted
 from evenlens.data.tables.columns import Table
 from evenlens.data.tables.headerless import numbered_lines, table_of_lines
-from evenlens.data.text import read_text
+from evenlens.data.text import text_blocks
 from evenlens.errors import InputError
 
 # A spreadsheet runs a cell that starts like this, so writers put an apostrophe before it.
@@ -30,11 +30,13 @@ _HEAD_CHARACTERS = 2**20  # the header is looked for in this much of the text
 _BLOCK_BYTES = 2**24  # no row may be longer
 
 
-def read_delimited(path: Path, expect: Sequence[str]) -> Table:
-    """A CSV or TSV file. Its separator comes from the header alone: titles, decimal commas and free text mislead."""
-    text = read_text(path)
+def read_delimited(path: Path, expect: Sequence[str]) -> Iterator[Table]:
+    """A CSV or TSV file in parts. Its separator comes from the header alone: titles and free text mislead."""
+    blocks = text_blocks(path)
+    text = next(blocks)
     if _ATTRIBUTE_LIST.match(text):
-        return _attribute_list(text, path)
+        yield _attribute_list("".join([text, *blocks]), path)
+        return
     head = list(islice(io.StringIO(text[:_HEAD_CHARACTERS], newline=""), MAX_HEADER_ROW))
     header = find_header([re.split(f"[{_DELIMITERS}|]", line) for line in head], expect, path)
     delimiter = _delimiter(head[header], path)
@@ -42,10 +44,26 @@ def read_delimited(path: Path, expect: Sequence[str]) -> Table:
         names = [name.strip(' "') for name in next(csv.reader(head[header:], delimiter=delimiter))]
     except csv.Error as error:
         raise InputError(f"{path}, row {header + 1} is too long for a header. Check that this is a table.") from error
-    start = sum(map(len, head[:header]))
-    body, lines = _parse(text[start:], delimiter, header + 1, len(names), path)
-    table = without_empty_rows(str(path), names, [_unescaped(column) for column in body], lines)
-    return replace(table, commas_are_decimal=delimiter == ";")
+    above = header + 1
+    stand_in = delimiter.join("-" * len(names)) + "\n"  # the header of every part but the first
+    for part, rows in enumerate(_whole_rows(text[sum(map(len, head[:header])) :], blocks, delimiter)):
+        body, lines, above = _parse(stand_in + rows if part else rows, delimiter, above, len(names), path)
+        table = without_empty_rows(str(path), names, [_unescaped(column) for column in body], lines)
+        yield replace(table, commas_are_decimal=delimiter == ";")
+
+
+def _whole_rows(text: str, blocks: Iterator[str], delimiter: str) -> Iterator[str]:
+    """The blocks, each cut where a row ends: a quoted cell may hold a line's end."""
+    mark = re.escape(delimiter)
+    cell = rf'(?:"(?:[^"]++|"")*+"|(?!"))[^{mark}\n]*+'
+    rows = re.compile(rf"(?:{cell}(?:{mark}{cell})*+\n)*+")
+    for block in blocks:
+        end = rows.match(text).end() if text.count('"') % 2 else len(text)  # type: ignore[union-attr]
+        if not end and len(text) > _BLOCK_BYTES:  # a quote that is never closed, which the parser will name
+            end = len(text)
+        yield from [text[:end]] if end else []
+        text = text[end:] + block
+    yield text
 
 
 def _attribute_list(text: str, path: Path) -> Table:
@@ -90,8 +108,10 @@ def _delimiter(header: str, path: Path) -> str:
     return commonest[0]
 
 
-def _parse(text: str, delimiter: str, header_line: int, width: int, path: Path) -> tuple[list[pa.Array], np.ndarray]:
-    """The columns below the header that `text` starts with, and each row's number in the file."""
+def _parse(
+    text: str, delimiter: str, header_line: int, width: int, path: Path
+) -> tuple[list[pa.Array], np.ndarray, int]:
+    """The columns below the header that `text` starts with, each row's number in the file, and the last number."""
     skipped: list[int] = []
     ragged: list[arrow_csv.InvalidRow] = []
 
@@ -127,7 +147,7 @@ def _parse(text: str, delimiter: str, header_line: int, width: int, path: Path) 
     if any(column[-1].as_py() for column in body.columns):
         line = lines[-1] if len(lines) else header_line
         raise InputError(f"{path}, row {line} has a quote that is never closed. Close it or remove it.")
-    return [column.combine_chunks()[1:-1] for column in body.columns], lines[:-1]
+    return [column.combine_chunks()[1:-1] for column in body.columns], lines[:-1], int(lines[-1]) - 1
 
 
 def _unescaped(column: pa.Array) -> pa.Array:

@@ -17,7 +17,7 @@ from evenlens.data.images.find import ImageRef, find_images, find_images_beside,
 from evenlens.data.spelling import label_key, listed, quoted
 from evenlens.data.tables.columns import is_list
 from evenlens.data.tables.ids import match_ids
-from evenlens.data.tables.parquet import class_names
+from evenlens.data.tables.parquet import class_names, feature_of
 from evenlens.data.tables.read import TABLE_SUFFIXES
 from evenlens.data.tasks.classes import read_row_labels
 from evenlens.data.tasks.webdataset import file_in_language, read_webdataset, webdataset_splits
@@ -113,7 +113,7 @@ def _from_table(source: Source, column: str, split: str | None, notes: list[str]
         raise InputError(
             f"{table.name} has no rows with a {quoted(column)}. Fill it in, or name another --task-column."
         )
-    order = class_names(table.parquet.schema, table.require(column)) if table.parquet else []
+    order = class_names(feature_of(table.parquet.schema, table.require(column))) if table.parquet else []
     pool = collect(source, notes).subset(kept)
     return _merge_repeats(
         TaskSet(pool, [labels[row] for row in rows[kept]], multi_label=multi_label, class_order=order)
