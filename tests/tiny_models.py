@@ -14,14 +14,20 @@ _TOWER = {"hidden_size": WIDTH, "intermediate_size": 64, "num_hidden_layers": 2,
 _VISION = {**_TOWER, "image_size": 32, "patch_size": 8}
 
 
-def tiny_clip(folder, seed=0, **text_settings):
-    """A CLIP folder whose tokens are single bytes, so texts over 62 letters are truncated."""
+def tiny_clip(folder, seed=0, merges=(), **text_settings):
+    """A CLIP folder whose tokens are single bytes but for `merges`, so texts over 62 letters are truncated."""
     import transformers
     from tokenizers.pre_tokenizers import ByteLevel
 
     letters = sorted(ByteLevel.alphabet())
-    tokens = [*letters, *(f"{letter}</w>" for letter in letters), "<|startoftext|>", "<|endoftext|>"]
-    tokenizer = transformers.CLIPTokenizer(vocab={token: i for i, token in enumerate(tokens)}, merges=[])
+    tokens = [
+        *letters,
+        *(f"{letter}</w>" for letter in letters),
+        *map("".join, merges),
+        "<|startoftext|>",
+        "<|endoftext|>",
+    ]
+    tokenizer = transformers.CLIPTokenizer(vocab={token: i for i, token in enumerate(tokens)}, merges=list(merges))
     start, end = len(tokens) - 2, len(tokens) - 1
     text = {"vocab_size": len(tokens), "bos_token_id": start, "eos_token_id": end, "pad_token_id": end}
     config = transformers.CLIPConfig(

@@ -6,10 +6,11 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
 
-from evenlens.errors import InputError
+from evenlens.errors import InputError, install_hint
 from evenlens.models.cache.store import remembered
 
 Item = TypeVar("Item")
@@ -17,6 +18,12 @@ Output = TypeVar("Output")
 
 PRECISIONS = ("float32", "bfloat16", "float16")
 _DRIVER_FILES = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd", "/dev/nvgpu")  # NVIDIA, WSL, ROCm, Jetson
+
+
+def require_torch(purpose: str, also: Sequence[str] = ()) -> None:
+    """Say how to install torch and transformers, and the modules in `also`, unless they are there."""
+    if not all(find_spec(module) for module in ("torch", "transformers", *also)):
+        raise InputError(f"{purpose} needs the 'torch' extra. {install_hint('torch')}")
 
 
 def choose_device(name: str | None) -> str:
@@ -101,6 +108,7 @@ def _pick(name: str | None, find_gpus: Callable[[], list[str]]) -> str:
         return wanted
     if not re.fullmatch(r"mps|cuda(:\d+)?", wanted):
         raise InputError(f"--device {name} is not a device. Use cpu, cuda, cuda:N or mps.")
+    require_torch(f"--device {name}")
     gpus = find_gpus()
     if wanted not in gpus and f"{wanted}:0" not in gpus:
         raise InputError(f"--device {name} is not available here. Use one of: {', '.join(['cpu', *gpus])}.")
@@ -108,7 +116,8 @@ def _pick(name: str | None, find_gpus: Callable[[], list[str]]) -> str:
 
 
 def _may_have_gpu() -> bool:
-    return sys.platform != "linux" or any(Path(file).exists() for file in _DRIVER_FILES)
+    driver = sys.platform != "linux" or any(Path(file).exists() for file in _DRIVER_FILES)
+    return driver and all(find_spec(module) for module in ("torch", "transformers"))
 
 
 def _ask_torch() -> list[str]:

@@ -42,7 +42,7 @@ def quiet_transformers() -> Iterator[None]:
 def as_input_error(refusal: Callable[[str], InputError]) -> Iterator[None]:
     """Load quietly. What a library raises about a model's files, which can be nearly anything, becomes a reason."""
     try:
-        with quiet_transformers():
+        with quiet():
             yield
     except InputError:
         raise

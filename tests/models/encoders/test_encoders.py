@@ -2,19 +2,20 @@
 
 import json
 import shutil
+from dataclasses import asdict
 
 import numpy as np
 import pytest
 import torch
 import transformers
 from safetensors.torch import load_file, save_file
-from tiny_models import MAX_TOKENS, files_limited_to, picture, tiny_clip, tiny_naflex, tiny_siglip, write_pictures
+from tiny_models import MAX_TOKENS, picture, tiny_clip, tiny_naflex, tiny_siglip, write_pictures
 
 from evenlens.data.images.find import list_images
 from evenlens.errors import InputError
 from evenlens.models.encoders.embedder import Embedder, same_model
 from evenlens.models.encoders.pixels import Pixels
-from evenlens.models.weights import hub
+from evenlens.models.weights.architecture import read_architecture
 from evenlens.models.weights.names import default_model, find_model
 
 TEXTS = ["a kind person", "A Kind Person", "", "humano terrível", "word " * 40]
@@ -35,14 +36,12 @@ def models(tmp_path_factory):
 
 @pytest.fixture(params=["torch", "openvino"])
 def backend(request, monkeypatch):
-    if request.param == "openvino":
-        pytest.importorskip("evenlens.models.encoders.openvino_import", exc_type=ImportError)
     monkeypatch.setenv("EVENLENS_BACKEND", request.param)
     return request.param
 
 
 def library_vectors(folder, images, texts):
-    model = transformers.AutoModel.from_pretrained(folder)
+    model = transformers.AutoModel.from_pretrained(folder, dtype="float32")
     resizer = "torchvision" if model.config.model_type == "siglip2" else "pil"
     pixels = transformers.AutoImageProcessor.from_pretrained(folder, backend=resizer)
     tokens = transformers.AutoTokenizer.from_pretrained(folder)(
@@ -79,15 +78,48 @@ def test_vectors_are_the_librarys_own(models, backend, family, precision, tolera
     np.testing.assert_allclose(embedder.texts(TEXTS), expected_texts, atol=tolerance)
 
 
-def test_the_real_siglip_gives_the_librarys_vectors(shared):
-    name = default_model("en")
-    if hub.local_snapshot(name, None) is None:
-        pytest.skip(f"needs {name} to have been downloaded")
-    refs = list_images(shared / "fairface" / "val.zip")[:1] + list_images(shared / "coco" / "sample.zip")[:1]
-    embedder = Embedder(device="cpu")
-    expected = library_vectors(find_model(name).folder, [ref.open() for ref in refs], TEXTS)
-    for ours, theirs in zip((embedder.images(refs).vectors, embedder.texts(TEXTS)), expected, strict=True):
+@pytest.mark.slow
+def test_the_real_siglip_is_the_model_of_stored_files_and_gives_the_librarys_vectors():
+    images, embedder = [picture(0, (300, 200))], Embedder(device="cpu", cached=False)
+    assert embedder.stamp.revision.endswith("+weights.4adbed41b22ab0fc")
+    expected = library_vectors(find_model(default_model("en")).folder, images, TEXTS)
+    for ours, theirs in zip((embedder.pictures(images), embedder.texts(TEXTS)), expected, strict=True):
         assert np.vecdot(ours, theirs).min() > 0.999
+
+
+@pytest.mark.parametrize("stored", [torch.float16, torch.bfloat16])
+def test_weights_stored_in_half_precision_are_read(models, tmp_path, monkeypatch, stored):
+    monkeypatch.setenv("EVENLENS_PRECISION", "float32")
+    folder = shutil.copytree(models["siglip"], tmp_path / "model")
+    weights = load_file(models["siglip"] / "model.safetensors")
+    save_file({name: weight.to(stored) for name, weight in weights.items()}, folder / "model.safetensors")
+    embedder, (images, texts) = Embedder(folder, device="cpu"), library_vectors(folder, [picture(0)], TEXTS)
+    np.testing.assert_allclose(embedder.pictures([picture(0)]), images, atol=1e-5)
+    np.testing.assert_allclose(embedder.texts(TEXTS), texts, atol=1e-5)
+
+
+def test_an_early_clips_files_are_read_as_the_library_reads_them(models, tmp_path, monkeypatch):
+    """Sizes as bare numbers, a feature extractor, and settings that overrule `text_config`."""
+    monkeypatch.setenv("EVENLENS_PRECISION", "float32")
+    folder = shutil.copytree(models["clip"], tmp_path / "model")
+    early = {"feature_extractor_type": "CLIPFeatureExtractor", "size": 36, "crop_size": 32}
+    (folder / "preprocessor_config.json").write_text(json.dumps(early))
+    edit_json(folder / "config.json", lambda c: c.update(text_config_dict=c["text_config"] | {"hidden_act": "gelu"}))
+    embedder, (images, texts) = Embedder(folder, device="cpu"), library_vectors(folder, [picture(0)], TEXTS)
+    assert embedder.stamp.backend == "openvino"
+    np.testing.assert_allclose(embedder.pictures([picture(0)]), images, atol=1e-5)
+    np.testing.assert_allclose(embedder.texts(TEXTS), texts, atol=1e-5)
+
+
+@pytest.mark.parametrize("family", ["clip", "siglip"])
+def test_what_a_configuration_leaves_out_is_what_the_library_takes(models, tmp_path, family):
+    folder = shutil.copytree(models[family], tmp_path / "model")
+    (folder / "config.json").write_text(json.dumps({"model_type": family}))
+    ours, theirs = read_architecture(find_model(folder)), transformers.AutoConfig.from_pretrained(folder)
+    for tower, config in ((ours.text, theirs.text_config), (ours.vision, theirs.vision_config)):
+        shared = (asdict(tower).keys() & vars(config).keys()) - {"projection_size"}
+        assert len(shared) >= 8
+        assert {name: getattr(tower, name) for name in shared} == {name: getattr(config, name) for name in shared}
 
 
 def test_siglip_texts_are_lowered_where_the_tokenizer_would_keep_capitals(models, backend):
@@ -119,7 +151,7 @@ def test_a_vector_does_not_depend_on_its_neighbours(models, backend, family):
 @pytest.mark.parametrize("family", ["clip", "siglip"])
 def test_preprocessing_is_the_image_processors(models, family, size):
     processor = transformers.AutoImageProcessor.from_pretrained(models[family], backend="pil")
-    pixels, image = Pixels.of(processor), picture(0, size)
+    pixels, image = Pixels.of(find_model(models[family])), picture(0, size)
     ours = pixels.prepare(image) * np.array(pixels.scale) + pixels.shift
     expected = processor(image, return_tensors="np")["pixel_values"][0].transpose(1, 2, 0)
     np.testing.assert_allclose(ours, expected, atol=0.02 if size == (2, 900) else 1e-5)
@@ -192,7 +224,9 @@ def test_a_broken_folder_is_refused_and_never_filled_with_random_weights(models,
     folder = shutil.copytree(models["clip"], tmp_path / "model")
     damage(folder)
     with pytest.raises(InputError, match=cause):
-        Embedder(folder).texts(["a"])
+        embedder = Embedder(folder)
+        embedder.texts(["a"])
+        embedder.pictures([picture(0)])
 
 
 RUN = """
@@ -229,39 +263,6 @@ def test_a_second_run_is_identical_and_imports_no_model_library_and_both_are_sil
 
     assert len(first) == 2, first
     assert first == second
-    assert "transformers" in first_imports
-    assert "telemetry" not in first_imports
+    assert first_imports == "['openvino']"
     assert second_imports == "[]"
     assert list(home.iterdir()) == []
-
-
-class TestConvertedModel:
-    @pytest.fixture(autouse=True)
-    def cache(self, tmp_path, monkeypatch):
-        pytest.importorskip("evenlens.models.encoders.openvino_import", exc_type=ImportError)
-        monkeypatch.setenv("EVENLENS_CACHE", str(tmp_path))
-        monkeypatch.setenv("EVENLENS_BACKEND", "openvino")
-        return tmp_path
-
-    def encode(self, models):
-        return Embedder(models["clip"], device="cpu").pictures([picture(0)])
-
-    def test_is_kept_and_then_needs_no_torch_model(self, models, monkeypatch):
-        first = self.encode(models)
-        monkeypatch.delattr("evenlens.models.encoders.openvino_backend.load_model")
-        np.testing.assert_array_equal(self.encode(models), first)
-
-    @pytest.mark.parametrize("file", ["graph.xml", "graph.bin"])
-    def test_is_made_again_if_it_was_cut_off(self, models, cache, file):
-        first = self.encode(models)
-        (path,) = cache.glob(f"openvino/*/image/{file}")
-        whole = path.read_bytes()
-        path.write_bytes(whole[: len(whole) // 2])
-        np.testing.assert_array_equal(self.encode(models), first)
-        assert path.stat().st_size > len(whole) // 2
-
-    def test_that_does_not_fit_on_the_disk_is_used_all_the_same(self, models, cache):
-        with files_limited_to(40_000), pytest.warns(UserWarning, match="Can't keep the converted model"):
-            vectors = self.encode(models)
-        assert list(cache.glob("openvino/*/*")) == []
-        np.testing.assert_array_equal(vectors, self.encode(models))

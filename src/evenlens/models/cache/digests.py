@@ -1,15 +1,14 @@
 """Hashes of content, remembered by what the file system says about a file so that it is read only once."""
 
 import hashlib
-import json
 import os
-import struct
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from evenlens.files import StrPath
 from evenlens.models.cache.store import key_of, remembered
+from evenlens.models.tensors import read_header
 
 _SETTLED_NS = 2 * 10**9  # the coarsest clock of any file system; a younger file could change with its times unchanged
 _BLOCK = 2**22
@@ -47,19 +46,14 @@ def _hash_file(path: Path) -> str:
 
 
 def _hash_tensors(path: Path) -> str:
-    """The sum of the tensors' hashes. The safetensors library can't give bfloat16's bytes without importing torch."""
-    from safetensors import safe_open
-
-    with safe_open(path, "numpy"), path.open("rb") as file:  # the library checks the header that is trusted below
-        (length,) = struct.unpack("<Q", file.read(8))
-        tensors = json.loads(file.read(length))
-        total = 0
-        for name, tensor in tensors.items():
-            if name == "__metadata__" or name.endswith("position_ids"):  # older transformers saved this constant too
+    """The sum of the tensors' hashes."""
+    total = 0
+    with path.open("rb") as file:
+        for name, (dtype, shape, start, end) in read_header(path).items():
+            if name.endswith("position_ids"):  # older transformers saved this constant too
                 continue
-            start, end = tensor["data_offsets"]
-            digest = hashlib.sha256(f"{name} {tensor['dtype']} {tensor['shape']}".encode())
-            file.seek(8 + length + start)
+            digest = hashlib.sha256(f"{name} {dtype} {shape}".encode())
+            file.seek(start)
             for position in range(start, end, _BLOCK):
                 digest.update(file.read(min(_BLOCK, end - position)))
             total += int.from_bytes(digest.digest())

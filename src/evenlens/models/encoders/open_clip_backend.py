@@ -11,6 +11,7 @@ from PIL.Image import Image
 from evenlens.data.text import read_json
 from evenlens.errors import import_extra
 from evenlens.models.encoders.torch_backend import OnDevice
+from evenlens.models.quiet import quiet_transformers
 from evenlens.models.weights.checkpoints import VOCABULARIES, Checkpoint
 from evenlens.models.weights.pretrained import loading
 
@@ -21,7 +22,7 @@ class OpenClipBackend(OnDevice):
     def __init__(self, checkpoint: Checkpoint, device: str, precision: str) -> None:
         super().__init__(device, precision)
         self._checkpoint = checkpoint
-        with loading(checkpoint):
+        with loading(checkpoint), quiet_transformers():
             model, self._transform = _create(checkpoint, _PRECISIONS[precision])
         if checkpoint.adapter:
             with loading(checkpoint.adapter):

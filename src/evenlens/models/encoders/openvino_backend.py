@@ -1,27 +1,21 @@
-"""Running a CLIP or SigLIP model in OpenVINO. Once its image tower is converted, images need no torch at all."""
+"""Running a CLIP or SigLIP model in OpenVINO, straight from its safetensors, with no torch."""
 
-import os
-import shutil
-import tempfile
-import warnings
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from functools import partial
 from typing import Any
 
-import msgspec
 import numpy as np
 from PIL.Image import Image
 
-from evenlens.data.cache_folder import cache_folder
-from evenlens.errors import EvenlensWarning
 from evenlens.models.devices import usable_cores
-from evenlens.models.encoders.openvino_import import ov
+from evenlens.models.encoders.openvino_graphs import image_graph, text_graph
+from evenlens.models.encoders.openvino_runtime import CompiledGraph
 from evenlens.models.encoders.pixels import Pixels
+from evenlens.models.tensors import Weights, as_float32
+from evenlens.models.weights.architecture import read_architecture
 from evenlens.models.weights.checkpoints import Checkpoint
-from evenlens.models.weights.pretrained import Tokenizer, load_image_processor, load_model
-
-_GRAPH = "graph.xml"
-_PIXELS = "evenlens_pixels"
+from evenlens.models.weights.pretrained import loading
+from evenlens.models.weights.tokenizer import Tokenizer
 
 
 class OpenVinoBackend:
@@ -30,20 +24,28 @@ class OpenVinoBackend:
     batch = 4
     prepare_elsewhere: Callable[[Image], Any] | None = None
 
-    def __init__(self, checkpoint: Checkpoint, precision: str, key: str) -> None:
+    def __init__(self, checkpoint: Checkpoint, precision: str) -> None:
         self.lanes = usable_cores()
         self._checkpoint, self._precision = checkpoint, precision
-        self._folder = cache_folder("openvino") / f"{key}-{ov.__version__.partition('-')[0]}"
-        self._core = ov.Core()
+        with loading(checkpoint):
+            self._model, self._weights = read_architecture(checkpoint), Weights(checkpoint.weights)
 
     def load_images(self) -> None:
-        graph = self._graph("image", self._convert_images)
-        self._pixels = msgspec.json.decode(bytes.fromhex(graph.get_rt_info(_PIXELS).astype(str)), type=Pixels)
-        self._images = self._compile(graph)
+        with loading(self._checkpoint):
+            if (pixels := Pixels.of(self._checkpoint)) is None:
+                raise ValueError("its image preprocessing has changed since the job began")
+            self._pixels, graph = pixels, partial(image_graph, self._model, self._weights, pixels, self._precision)
+            self._images = CompiledGraph(graph, self._precision, self.lanes)
 
     def load_texts(self) -> None:
-        self._tokenizer = Tokenizer(self._checkpoint)
-        self._texts = self._compile(self._graph("text", self._convert_texts))
+        self._tokenizer, tower = Tokenizer(self._checkpoint), self._model.text
+        graph = partial(text_graph, self._model, self._weights, self._tokenizer.masked, self._precision)
+        with loading(self._checkpoint):
+            self._tokens, self._positions = (
+                self._weights.stored(f"text_model.embeddings.{kind}_embedding.weight", rows, tower.hidden_size)
+                for kind, rows in (("token", tower.vocab_size), ("position", tower.max_position_embeddings))
+            )
+            self._texts = CompiledGraph(graph, self._precision, self.lanes)
 
     def prepare(self, image: Image) -> np.ndarray:
         return self._pixels.prepare(image)
@@ -52,72 +54,15 @@ class OpenVinoBackend:
         return self._images({"images": np.stack(prepared)})
 
     def text_vectors(self, texts: Sequence[str]) -> tuple[np.ndarray, Sequence[bool]]:
-        tokens, truncated = self._tokenizer(texts)
-        return self._texts(tokens), truncated
+        """Tokens are looked up here, so that SigLIP 2's table of 790 MB stays on disk."""
+        inputs, truncated = self._tokenizer(texts)
+        ids = inputs.pop("input_ids")
+        tokens = as_float32(self._tokens[ids]) + as_float32(self._positions[: ids.shape[1]])
+        return self._texts(inputs | {"tokens": tokens, "position": self._read_at(ids)[:, None]}), truncated
 
-    def _convert_images(self) -> Any:
-        from evenlens.models.encoders.openvino_graphs import image_graph
-
-        pixels = Pixels.of(load_image_processor(self._checkpoint))
-        if pixels is None:
-            raise ValueError(f"{self._checkpoint.name} has an image processor that OpenVINO should not have been given")
-        graph = image_graph(load_model(self._checkpoint, "float32"), pixels, self._precision)
-        graph.set_rt_info(msgspec.json.encode(pixels).hex(), _PIXELS)
-        return graph
-
-    def _convert_texts(self) -> Any:
-        from evenlens.models.encoders.openvino_graphs import text_graph
-
-        return text_graph(load_model(self._checkpoint, "float32"), self._tokenizer.masked, self._precision)
-
-    def _graph(self, tower: str, convert: Callable[[], Any]) -> Any:
-        folder = self._folder / tower
-        if folder.exists():
-            try:
-                return self._core.read_model(folder / _GRAPH)
-            except RuntimeError:
-                shutil.rmtree(folder, ignore_errors=True)
-        graph = convert()
-        _save(graph, folder)
-        return graph
-
-    def _compile(self, graph: Any) -> "_Requests":
-        settings = {
-            "INFERENCE_PRECISION_HINT": {"bfloat16": "bf16", "float32": "f32"}[self._precision],
-            "NUM_STREAMS": self.lanes,
-            "INFERENCE_NUM_THREADS": usable_cores(),
-            "ENABLE_HYPER_THREADING": True,
-            "ENABLE_CPU_PINNING": False,  # two processes would pin themselves to the same cores
-        }
-        return _Requests(self._core.compile_model(graph, "CPU", settings))
-
-
-class _Requests:
-    """A compiled graph that any number of threads may call at once."""
-
-    def __init__(self, compiled: Any) -> None:
-        self._compiled = compiled
-
-    def __call__(self, inputs: dict[str, np.ndarray]) -> np.ndarray:
-        request = self._compiled.create_infer_request()
-        request.start_async(inputs)
-        request.wait()
-        return request.get_output_tensor().data.copy()
-
-
-def _save(graph: Any, folder: Path) -> None:
-    """The graph is two files, so they are written to another folder, which then takes this one's name."""
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".", ignore_cleanup_errors=True) as scratch:
-            draft = Path(scratch, folder.name)
-            draft.mkdir()
-            ov.save_model(graph, draft / _GRAPH, compress_to_fp16=False)
-            for path in draft.iterdir():
-                with path.open("r+b") as written:
-                    os.fsync(written.fileno())
-            draft.rename(folder)
-    except (OSError, RuntimeError):
-        if not folder.exists():  # otherwise another process was first
-            message = f"Can't keep the converted model in {folder}, so each run converts it again. Free some space."
-            warnings.warn(message, EvenlensWarning, stacklevel=1)
+    def _read_at(self, ids: np.ndarray) -> np.ndarray:
+        """SigLIP reads its last position, and CLIP its first end token. Old configurations say 2 for the highest."""
+        if not self._model.is_clip:
+            return np.full(len(ids), ids.shape[1] - 1, np.int64)
+        end = self._model.text.eos_token_id
+        return (ids if end == 2 else ids == end).argmax(axis=1)

@@ -8,17 +8,19 @@ from functools import partial
 from importlib.util import find_spec
 
 from evenlens.data.vectors.read import ModelStamp
-from evenlens.errors import InputError, install_hint
+from evenlens.errors import InputError
 from evenlens.files import StrPath
-from evenlens.models.cache.store import key_of, remembered
-from evenlens.models.devices import best_precision, expected_device
+from evenlens.models.cache.store import key_of
+from evenlens.models.devices import best_precision, expected_device, require_torch
 from evenlens.models.encoders.custom_backend import CustomBackend
 from evenlens.models.encoders.pixels import Pixels
 from evenlens.models.protocols import Backend, Encoder
+from evenlens.models.weights.architecture import ACTIVATIONS, read_architecture
 from evenlens.models.weights.checkpoints import Checkpoint
 from evenlens.models.weights.names import default_model, find_model
 from evenlens.models.weights.open_clip_names import require_open_clip
-from evenlens.models.weights.pretrained import load_config, load_image_processor
+from evenlens.models.weights.pretrained import loading
+from evenlens.models.weights.tokenizer import needs_transformers
 
 _ENCODING = 1  # raise this with any change to the vectors that a back end gives, so that cached ones are not mixed in
 
@@ -42,7 +44,7 @@ def plan(model: StrPath | Encoder | None, lang: str, device: str | None) -> Plan
     backend = engine if device == "cpu" else f"{engine}-{device.partition(':')[0]}"
     stamp = ModelStamp(checkpoint.name, checkpoint.revision, precision, backend)
     key = _key(checkpoint.key, precision, backend)
-    return Plan(stamp, key, partial(_load, checkpoint, engine, device, precision, key))
+    return Plan(stamp, key, partial(_load, checkpoint, engine, device, precision))
 
 
 def identify(model: StrPath | Encoder | None, lang: str) -> tuple[ModelStamp, str]:
@@ -77,38 +79,46 @@ def _engine(checkpoint: Checkpoint, device: str, precision: str) -> str:
     asked = os.environ.get("EVENLENS_BACKEND")
     if asked and asked not in ("torch", "openvino"):
         raise InputError(f"EVENLENS_BACKEND is {asked!r}. Set it to torch or openvino, or unset it.")
-    installed = find_spec("openvino") is not None
-    if asked == "openvino" and not installed:
-        raise InputError(f"EVENLENS_BACKEND=openvino needs the 'openvino' extra. {install_hint('openvino')}")
+    if find_spec("openvino") is None and asked == "openvino":
+        raise InputError("EVENLENS_BACKEND is openvino, and OpenVINO is not installed. Unset it.")
     if checkpoint.family == "open_clip":
         require_open_clip(checkpoint.name)
         return "open_clip"
-    suits = installed and asked != "torch" and device == "cpu" and precision != "float16"
-    return "openvino" if suits and _convertible(checkpoint) else "torch"
+    obstacles = {
+        "EVENLENS_BACKEND=torch": asked == "torch",
+        "A machine without OpenVINO": find_spec("openvino") is None,
+        f"--device {device}": device != "cpu",
+        "EVENLENS_PRECISION=float16": precision == "float16",
+    }
+    purpose = next((name for name, holds in obstacles.items() if holds), None)
+    if purpose is None and (part := _unusual_part(checkpoint)):
+        purpose = f"The model {checkpoint.name} has {part}, so it"
+    if purpose is None:
+        return "openvino"
+    require_torch(purpose)
+    return "torch"
 
 
-def _convertible(checkpoint: Checkpoint) -> bool:
-    """Whether `openvino_graphs` has every part of this model. Finding out imports transformers, so it is remembered."""
-
-    def inspect() -> bool:
-        config = load_config(checkpoint)
-        activations = {config.text_config.hidden_act, config.vision_config.hidden_act}
-        pixels = Pixels.of(load_image_processor(checkpoint))
-        return (
-            activations <= {"quick_gelu", "gelu", "gelu_pytorch_tanh"}
-            and getattr(config.vision_config, "vision_use_head", True)
-            and pixels is not None
-            and pixels.width == pixels.height == config.vision_config.image_size
-        )
-
-    return checkpoint.family != "siglip2" and remembered(f"convertible {_key(checkpoint.key)}", inspect)
+def _unusual_part(checkpoint: Checkpoint) -> str | None:
+    """What this model has that only transformers can run, if anything."""
+    if checkpoint.family == "siglip2":
+        return "the NaFlex architecture"
+    if checkpoint.weights[0].suffix != ".safetensors":
+        return f"its weights in a pickle ({checkpoint.weights[0].name}), not in model.safetensors"
+    with loading(checkpoint):
+        model, pixels = read_architecture(checkpoint), Pixels.of(checkpoint)
+    if not (model.vision.vision_use_head and {model.text.hidden_act, model.vision.hidden_act} <= ACTIVATIONS):
+        return "unusual layers"
+    if pixels is None or not pixels.width == pixels.height == model.vision.image_size:
+        return "unusual image preprocessing"
+    return "an unusual tokenizer" if needs_transformers(checkpoint) else None
 
 
-def _load(checkpoint: Checkpoint, engine: str, device: str, precision: str, key: str) -> Backend:
+def _load(checkpoint: Checkpoint, engine: str, device: str, precision: str) -> Backend:
     if engine == "openvino":
         from evenlens.models.encoders.openvino_backend import OpenVinoBackend
 
-        return OpenVinoBackend(checkpoint, precision, key)
+        return OpenVinoBackend(checkpoint, precision)
     if engine == "open_clip":
         from evenlens.models.encoders.open_clip_backend import OpenClipBackend
 

@@ -11,7 +11,8 @@ from evenlens.errors import InputError
 from evenlens.models.devices import ShrinkingBatch, choose_device, limit_torch_threads, out_of_memory
 from evenlens.models.encoders.pixels import Pixels
 from evenlens.models.weights.checkpoints import Checkpoint
-from evenlens.models.weights.pretrained import Tokenizer, load_image_processor, load_model
+from evenlens.models.weights.pretrained import load_image_processor, load_model, loading
+from evenlens.models.weights.tokenizer import Tokenizer
 
 _BATCHES = {"cpu": 8, "mps": 64, "cuda": 256}  # a CPU does best on a batch whose activations stay in its cache
 
@@ -61,11 +62,13 @@ class TransformersBackend(OnDevice):
             _finish_one_position(self._model.text_model, slice(-1, None))
 
     def load_images(self) -> None:
-        self._processor = load_image_processor(self._checkpoint)
-        self._pixels = Pixels.of(self._processor)
+        with loading(self._checkpoint):
+            self._pixels = Pixels.of(self._checkpoint)
         if self._pixels:
             self._scale, self._shift = torch.tensor([self._pixels.scale, self._pixels.shift]).to(self.device)
             self.prepare_elsewhere = self._pixels.prepare if self.device.startswith("cuda") else None
+        else:
+            self._processor = load_image_processor(self._checkpoint)
 
     def load_texts(self) -> None:
         self._tokenizer = Tokenizer(self._checkpoint)

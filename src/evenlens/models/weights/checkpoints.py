@@ -114,7 +114,7 @@ def _module_folder(folder: Path, name: str) -> str:
 
 
 def _family(folder: Path, name: str, prefer_open_clip: bool) -> Family:
-    kind = _settings(folder / "config.json").get("model_type")
+    kind = read_settings(folder / "config.json").get("model_type")
     for_open_clip = (folder / "open_clip_config.json").is_file()
     if kind in ("clip", "siglip", "siglip2") and not (for_open_clip and prefer_open_clip):
         return kind
@@ -136,12 +136,13 @@ def _weight_files(folder: Path, family: Family) -> list[list[str]]:
         return [[file] for file in _OTHER_WEIGHTS[family]]
     choices: list[list[str]] = []
     for file in _TRANSFORMERS_WEIGHTS:
-        shards = _settings(folder / f"{file}.index.json").get("weight_map")
+        shards = read_settings(folder / f"{file}.index.json").get("weight_map")
         choices += [[file], sorted(set(shards.values()))] if shards else [[file]]
     return choices
 
 
-def _settings(path: Path) -> dict[str, Any]:
+def read_settings(path: Path) -> dict[str, Any]:
+    """One of a model's JSON files, or nothing if it has none."""
     settings = read_json(path) if path.is_file() else {}
     return settings if isinstance(settings, dict) else {}
 

@@ -1,7 +1,8 @@
 """The files of a captioner, detector or CNN that the user named, and loading them with transformers."""
 
 import os
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from evenlens.errors import InputError
 from evenlens.files import StrPath
 from evenlens.models.cache.digests import files_digest, weights_digest
 from evenlens.models.cache.store import key_of
-from evenlens.models.quiet import as_input_error
+from evenlens.models.quiet import as_input_error, quiet_transformers
 from evenlens.models.weights import hub
 
 WEIGHTS = "model.safetensors"
@@ -51,8 +52,10 @@ class ModelFolder:
     def refusal(self, reason: str) -> InputError:
         return InputError(f"Can't use the model {self.name}: {reason}. {self._cure}")
 
-    def loading(self) -> AbstractContextManager[None]:
-        return as_input_error(self.refusal)
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        with as_input_error(self.refusal), quiet_transformers():
+            yield
 
     def model(self, auto_class: Any, precision: str) -> Any:
         """Load strictly: transformers fills weights that it does not find with random ones, and only logs it."""

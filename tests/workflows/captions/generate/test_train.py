@@ -88,7 +88,7 @@ def test_an_earlier_model_and_its_scores_do_not_outlive_the_run_that_replaces_th
     monkeypatch.setattr("evenlens.workflows.captions.generate.train._scores", interrupt)
     train("--epochs", 3)
     assert files() == {"captioner.safetensors", "training.safetensors"}
-    monkeypatch.setattr("evenlens.workflows.captions.generate.train.fit_captioner", interrupt)
+    monkeypatch.setattr("evenlens.models.captioners.sat.fit.fit_captioner", interrupt)
     train("--neutral", "--restart")
     assert files() == set()
 

@@ -13,6 +13,7 @@ from PIL.Image import Image
 from evenlens.captions.kinds.tone import is_refusal
 from evenlens.errors import InputError
 from evenlens.models.captioners.answers import Answer
+from evenlens.models.devices import require_torch
 from evenlens.results.base import Setting, short_hash
 from evenlens.results.generation import STATUSES
 from evenlens.workflows.captions.generate.options import CaptionerOptions
@@ -105,6 +106,7 @@ def _open(options: CaptionerOptions, notes: list[str]) -> Any:
         if prompt or max_tokens:
             notes.append(f"The captioner {name_of(captioner)} is given the images alone: no prompt and no max_tokens.")
         return captioner
+    require_torch("A captioner that runs on this machine, without --endpoint,", also=["timm"])
     from evenlens.models.captioners.pretrained import PretrainedCaptioner
     from evenlens.models.captioners.sat.captioner import SatCaptioner
     from evenlens.models.captioners.sat.checkpoint import CAPTIONER_FILE

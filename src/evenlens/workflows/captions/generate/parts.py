@@ -15,6 +15,7 @@ from evenlens.data.vectors.stamps import ModelStamp
 from evenlens.errors import InputError
 from evenlens.files import StrPath
 from evenlens.models.cache.store import key_of
+from evenlens.models.devices import require_torch
 from evenlens.models.encoders.crop_encoder import CropEncoder
 from evenlens.models.encoders.embedder import same_model
 from evenlens.models.protocols import Encoder
@@ -81,6 +82,7 @@ class BoxFinder:
         if file:
             self._source = file
         elif detector is None or isinstance(detector, str | os.PathLike):
+            require_torch("Finding people without --boxes", also=["timm"])
             from evenlens.models.detector import PersonDetector
 
             self._source = PersonDetector(detector, device)

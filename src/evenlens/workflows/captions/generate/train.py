@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,13 +17,8 @@ from evenlens.errors import InputError
 from evenlens.files import StrPath
 from evenlens.metrics.draws import generator
 from evenlens.models.cache.store import key_of
-from evenlens.models.captioners.sat.backbone import Backbone
-from evenlens.models.captioners.sat.captioner import SatCaptioner
-from evenlens.models.captioners.sat.checkpoint import CAPTIONER_FILE
-from evenlens.models.captioners.sat.fit import Described, fit_captioner
-from evenlens.models.captioners.sat.training import STATE_FILE, Plan
 from evenlens.models.captioners.sat.vocabulary import Vocabulary
-from evenlens.models.devices import best_precision, choose_device
+from evenlens.models.devices import best_precision, choose_device, require_torch
 from evenlens.results.base import Estimate, Signature, Skipped
 from evenlens.results.training import SplitScores, TrainingResult
 from evenlens.workflows.captions.generate.inputs import images_in, readable, rows_among
@@ -30,6 +26,11 @@ from evenlens.workflows.captions.generate.options import TrainOptions, training_
 from evenlens.workflows.captions.generate.outputs import drop_old_reports, output_file
 from evenlens.workflows.captions.score import score_captions
 from evenlens.workflows.options import takes
+
+if TYPE_CHECKING:
+    from evenlens.models.captioners.sat.backbone import Backbone
+    from evenlens.models.captioners.sat.captioner import SatCaptioner
+    from evenlens.models.captioners.sat.fit import Described
 
 MOST_DEV_IMAGES = 1000
 _SPLIT_NAMES = {"training": "train", "restval": "train", "val": "dev", "valid": "dev", "validation": "dev"}
@@ -49,6 +50,13 @@ def train_captioner(options: TrainOptions) -> TrainingResult:
 
     The references' `split` says which images train, stop and test it. With no dev split, a tenth is held out.
     """
+    require_torch("Training a captioner", also=["timm"])
+    from evenlens.models.captioners.sat.backbone import Backbone
+    from evenlens.models.captioners.sat.captioner import SatCaptioner
+    from evenlens.models.captioners.sat.checkpoint import CAPTIONER_FILE
+    from evenlens.models.captioners.sat.fit import fit_captioner
+    from evenlens.models.captioners.sat.training import STATE_FILE, Plan
+
     neutral, seed, epochs, patience = options.neutral, options.seed, options.epochs, options.patience
     folder, device = training_folder(options.out, neutral), choose_device(options.device)
     checkpoint, state = (output_file(options, folder, name) for name in (CAPTIONER_FILE, STATE_FILE))
@@ -154,9 +162,10 @@ def _word_vectors(file: StrPath, vocabulary: Vocabulary, debiased: bool, notes: 
 
 
 def _with_grids(
-    splits: dict[str, list[_Captioned]], cnn: Backbone, skipped: list[Skipped], notes: list[str]
-) -> tuple[list[Described], ...]:
+    splits: dict[str, list[_Captioned]], cnn: "Backbone", skipped: list[Skipped], notes: list[str]
+) -> tuple[list["Described"], ...]:
     """The train, dev and test images with their cached grids. A picture that is also held out is not trained on."""
+    from evenlens.models.captioners.sat.fit import Described
 
     def described(split: str) -> list[Described]:
         items: Sequence[_Captioned] = splits[split]
@@ -177,14 +186,14 @@ def _with_grids(
 
 
 def _fingerprint(
-    splits: Sequence[list[Described]], vocabulary: Vocabulary, vectors: dict[str, np.ndarray], *settings: object
+    splits: Sequence[list["Described"]], vocabulary: Vocabulary, vectors: dict[str, np.ndarray], *settings: object
 ) -> str:
     start = [(word, vector.tobytes()) for word, vector in sorted(vectors.items())]
     data = [[(grid.name, texts) for grid, texts in split] for split in splits]
     return key_of(repr((data, vocabulary.words, start, *settings))).hex()
 
 
-def _scores(split: str, items: Sequence[_Captioned], captioner: SatCaptioner, seed: int) -> SplitScores:
+def _scores(split: str, items: Sequence[_Captioned], captioner: "SatCaptioner", seed: int) -> SplitScores:
     results, references = [], []
     for rows, pictures in readable([item.image for item in items], [], f"Captioning {split} images"):
         for row, caption in zip(rows, captioner.caption(pictures), strict=True):
