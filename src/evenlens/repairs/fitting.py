@@ -157,6 +157,9 @@ class Transforms:
 class Method(ABC):
     """One way to repair. An instance keeps the work that its settings share, so that trying several is cheap."""
 
+    description: ClassVar[str] = ""  # what the repair does, to follow "which" in a report
+    reads_queries: ClassVar[bool] = False  # true where `data.intent`, with the user's corrections, is used
+    without_fairness: ClassVar[Settings] = {}  # settings that leave only its other steps, if it has any
     fewest_images: ClassVar[int] = 2  # for each group, in the fitting part
     needs_images: ClassVar[bool] = False  # true where the text probe can't stand in for them
     uses_unlabelled: ClassVar[bool] = False  # true where `data` may hold images with no label at all

@@ -15,12 +15,8 @@ from evenlens._version import __version__
 from evenlens.errors import InputError
 from evenlens.files import StrPath, write_bytes
 from evenlens.repairs.affine import Affine
-from evenlens.repairs.balancer import Balancer
-from evenlens.repairs.digest import RowDigest
-from evenlens.repairs.fitted_pool import FittedPool
+from evenlens.repairs.catalogue import PART_HOMES, load_class
 from evenlens.repairs.intent.decision import Intent
-from evenlens.repairs.partial_projection import PartialProjection
-from evenlens.repairs.reranker import Reranker
 from evenlens.repairs.transform import Stored
 
 Description = dict[str, Any]
@@ -28,9 +24,7 @@ Arrays = dict[str, np.ndarray]
 T = TypeVar("T")
 
 FORMAT = 3
-KINDS: dict[str, Any] = {
-    kind.__name__.lower(): kind for kind in (Affine, PartialProjection, Balancer, Reranker, RowDigest, FittedPool)
-}
+_KINDS = {kind.__name__.lower(): kind for kind in map(load_class, PART_HOMES)}
 _KEY = "evenlens.repair"
 _DESCRIBED = ("method", "width", "model", "revision", "settings", "groups")
 _SIDES = {  # a part's name in the file, and its field of Repair
@@ -99,7 +93,7 @@ def read_file(path: StrPath, build: Callable[..., T]) -> T:
 
 def _fields(description: Description, arrays: Arrays) -> dict[str, Any]:
     parts = {
-        _SIDES[side]: KINDS[kind](**{k.partition(".")[2]: a for k, a in arrays.items() if k.startswith(f"{side}.")})
+        _SIDES[side]: _KINDS[kind](**{k.partition(".")[2]: a for k, a in arrays.items() if k.startswith(f"{side}.")})
         for side, kind in description["sides"].items()
     }
     return {

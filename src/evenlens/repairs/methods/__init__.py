@@ -1,32 +1,10 @@
 """The methods, by the name that `--method` takes."""
 
 from evenlens.errors import InputError
+from evenlens.repairs.catalogue import METHOD_HOMES, load_class
 from evenlens.repairs.fitting import Method
-from evenlens.repairs.methods import (
-    balance,
-    clip_clip,
-    closed_form,
-    fairpivara,
-    leace,
-    mmbias,
-    prompts,
-    random_columns,
-    rerank,
-    sfid,
-)
 
-METHODS: dict[str, type[Method]] = {
-    "balance": balance.Balance,
-    "rerank": rerank.Rerank,
-    "fairpivara": fairpivara.FairPivara,
-    "mmbias": mmbias.MMBias,
-    "clip-clip": clip_clip.ClipClip,
-    "prompt-projection": prompts.PromptProjection,
-    "closed-form": closed_form.ClosedForm,
-    "sfid": sfid.Sfid,
-    "leace": leace.Leace,
-    "random": random_columns.RandomColumns,
-}
+METHODS: dict[str, type[Method]] = {name: load_class(home) for name, home in METHOD_HOMES.items()}
 
 
 def find_method(name: str) -> type[Method]:

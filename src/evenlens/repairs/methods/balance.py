@@ -41,6 +41,8 @@ _NOISY_SPREAD_SHARE = 0.5
 
 
 class Balance(Method):
+    description = "adjusts each search before it is run, and leaves your index as it is"
+    reads_queries = True
     fewest_images = 10
     needs_images = True
     uses_unlabelled = True

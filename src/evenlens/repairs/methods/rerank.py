@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from evenlens.repairs.candidates import CANDIDATES
 from evenlens.repairs.fitted_pool import FittedPool
 from evenlens.repairs.fitting import Method, Settings, Transforms
 from evenlens.repairs.intent.stigma import Stigma
@@ -15,6 +16,8 @@ from evenlens.repairs.soft_groups import describe_pool, fit_soft_groups, texts_f
 
 
 class Rerank(Method):
+    description = f"reorders each search's best {CANDIDATES} results, and leaves your index as it is"
+    reads_queries = True
     fewest_images = 10
     needs_images = True
     uses_unlabelled = True

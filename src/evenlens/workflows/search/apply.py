@@ -30,7 +30,7 @@ def apply(options: ApplyOptions) -> Written:
     source = open_vectors(options.vectors, side=side)
     if isinstance(options.vectors, str | PathLike) and Path(options.vectors).resolve() in Path(out).resolve().parents:
         raise InputError(f"{out} lies among the shards of {source.name}, which it would spoil. Choose another place.")
-    if opened.reorders:
+    if not (opened.changes_images or opened.changes_texts):
         raise InputError(f"A {opened.method} repair changes no vector. Use it on results, with Repair.rerank or serve.")
     if source.repair:
         raise InputError(f"{source.name} has already been through a {source.repair} repair. Give the original vectors.")

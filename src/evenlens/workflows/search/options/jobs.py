@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from evenlens.errors import InputError
 from evenlens.files import StrPath
+from evenlens.repairs.catalogue import DEFAULT_METHODS, PAPER_METHOD
 from evenlens.results.audit import FIRST_PAGE
 from evenlens.workflows.options import (
     HASHED,
@@ -82,8 +83,8 @@ class SweepOptions(FitOptions):
 
     def default_methods(self) -> list[str]:
         swept = self.swept_settings()
-        by_columns = ["fairpivara"] if swept.keys() != {"strength"} else []
-        return by_columns + (["balance"] if "strength" in swept or not (swept or self.probe) else [])
+        by_columns = [PAPER_METHOD] if swept.keys() != {"strength"} else []
+        return by_columns + ([DEFAULT_METHODS[0]] if "strength" in swept or not (swept or self.probe) else [])
 
     def swept_settings(self) -> dict[str, list[Any]]:
         """The values that the user gave for each setting, in rising order."""

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from evenlens.errors import InputError
 from evenlens.files import StrPath
+from evenlens.repairs.catalogue import DEFAULT_METHODS, METHOD_HOMES, PAPER_METHOD
 from evenlens.workflows.options import (
     HASHED,
     NO_EFFECT,
@@ -146,11 +147,7 @@ class RepairOptions(Options):
 class FitOptions(StudyOptions):
     method: Annotated[
         Many[str],
-        Flag(
-            "balance, rerank, fairpivara, mmbias, clip-clip, prompt-projection, sfid, closed-form, leace, random, "
-            "or all. Repeatable. Default: the first two.",
-            "NAME",
-        ),
+        Flag(f"{', '.join(METHOD_HOMES)}, or all. Repeatable. Default: {' and '.join(DEFAULT_METHODS)}.", "NAME"),
     ] = None
     test: Annotated[Any, Flag("Held-out data. Default: half of DATA.", "DATA", _FIT), HASHED] = None
     test_images: Annotated[StrPath | None, Flag("Where the test table's files are.", "DIR|ZIP", _FIT), HASHED] = None
@@ -183,7 +180,7 @@ class FitOptions(StudyOptions):
         return any(source is not None for source in (self.test, self.test_images, self.test_vectors))
 
     def default_methods(self) -> list[str]:
-        return ["fairpivara"] if self.probe else ["balance", "rerank"]
+        return [PAPER_METHOD] if self.probe else list(DEFAULT_METHODS)
 
     def fixed_settings(self) -> dict[str, Any]:
         """The methods' settings that the user gave, and that validation therefore leaves alone."""

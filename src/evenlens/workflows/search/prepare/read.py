@@ -72,7 +72,7 @@ def read_for_fit(options: FitOptions) -> Inputs:
     names = list(dict.fromkeys([*labelled, *inputs.groups]))
     if names != labelled and (needy := [name for name in methods if not METHODS[name].uses_unlabelled]):
         raise InputError(f"{needy[0]} needs labels, and {quoted(names[-1])} has none. Use balance or rerank.")
-    if options.corrections is not None and not {"balance", "rerank"} & {*methods}:
+    if options.corrections is not None and not any(METHODS[name].reads_queries for name in methods):
         raise InputError("--corrections is for balance and rerank, which read each query. Add one with --method.")
     corrections = load_corrections(options.corrections, names)
     return replace(
