@@ -11,10 +11,12 @@ from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from evenlens.report.blocks import Box, Chart, Document, Gallery, Picture, Section, page
+from evenlens.report.blocks import Box, Chart, Command, Document, Gallery, Number, Picture, Section, Table, page
 from evenlens.report.document import document
 from evenlens.report.html import notebook_html, page_html
 from evenlens.results.base import Result, Signature
+
+pytestmark = pytest.mark.slow
 
 PHONE, DESKTOP, PAPER = 360, 1200, 688  # the last is A4 less its margins
 HOSTILE = "</text></svg><img id=planted src=x onerror=alert(1)>\"'{{7*7}}&amp;\\"
@@ -55,6 +57,21 @@ def serious_violations(tab):
     return [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
 
 
+_BROKEN_WORDS = """() => {
+  const walker = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT), broken = [];
+  for (let node; (node = walker.nextNode()); ) {
+    if (node.parentElement.closest("svg, thead")) continue;
+    for (const word of node.data.matchAll(/--[a-z-]+|[A-Za-z_]{2,24}/g)) {
+      const range = new Range();
+      range.setStart(node, word.index);
+      range.setEnd(node, word.index + word[0].length);
+      if (new Set([...range.getClientRects()].map(box => Math.round(box.top))).size > 1) broken.push(word[0]);
+    }
+  }
+  return broken;
+}"""
+
+
 @pytest.mark.parametrize("make", [made.audit, made.rivals, made.sweep, made.search, made.compared])
 def test_a_report_is_drawn_and_fits_paper_and_a_phone(make, visit):
     result = make()
@@ -69,6 +86,8 @@ def test_a_report_is_drawn_and_fits_paper_and_a_phone(make, visit):
     tab.locator("details").evaluate_all("all => all.forEach(details => details.open = true)")
     tab.set_viewport_size({"width": PHONE, "height": 800})
     assert tab.evaluate("document.documentElement.scrollWidth") <= PHONE
+    assert tab.locator(".scroll").evaluate_all(_WIDER_THAN_ITS_BOX) == []
+    assert tab.evaluate(_BROKEN_WORDS) == []
 
     tab.set_viewport_size({"width": PAPER, "height": 800})
     tab.emulate_media(media="print")
@@ -127,6 +146,46 @@ class Looked(Result):
 def _looked(result: Looked) -> Document:
     picture = Picture(made.jpeg(200), "a surfer", (Box(0.25, 0.5, 0.5, 0.25, "person"),), ((1, 0), (0, 0)))
     return Document("Looks", ("One picture.",), (Section("Looks", (Gallery("Look", (("", (picture,)),), True),)),))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Crowded(Result):
+    kind = "crowded"
+
+
+@page.register
+def _crowded(result: Crowded) -> Document:
+    groups = [f"Southeast Asian {n}" for n in range(14)]
+    row = ("a person who repairs wind turbines far out at sea", *[Number(0.123, -0.101, 0.145)] * len(groups))
+    command = Command("Next:", "evenlens fix a.csv" + " --allow-other-model --fit-words b.csv" * 9)
+    return Document(
+        "Many", ("Fourteen.",), (Section("Groups", (Table("Shares", ("query", *groups), (row,)), command)),)
+    )
+
+
+@pytest.mark.parametrize(("width", "media"), [(390, "screen"), (PAPER, "print")])
+def test_fourteen_groups_keep_every_column_and_flag(width, media, visit):
+    tab = visit(Crowded(signature=Signature(), headline={}))
+    tab.set_viewport_size({"width": width, "height": 800})
+    tab.emulate_media(media=media)
+    cells = tab.locator("table").first.locator("td")
+    shown = "all => all.map(td => [td.getBoundingClientRect().right, getComputedStyle(td, '::before').content])"
+    edges, names = zip(*cells.evaluate_all(shown), strict=True)
+    assert (len(names), names[-1]) == (15, '"Southeast Asian 13"')
+    assert 0 < min(edges) <= max(edges) <= width
+    assert tab.evaluate(_BROKEN_WORDS) == []
+
+
+@pytest.mark.parametrize("forced", ["none", "active"])
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_charts_words_stand_out_in_any_colours(scheme, forced, visit):
+    tab = visit(made.search())
+    tab.emulate_media(color_scheme=scheme, forced_colors=forced)
+    label = Image.open(io.BytesIO(tab.locator(".chart .role-axis-label text").last.screenshot())).convert("L")
+    darkest, lightest = label.getextrema()
+    assert lightest - darkest > 150
+    if (scheme, forced) == ("dark", "none"):
+        assert serious_violations(tab) == []
 
 
 def test_boxes_and_attention_lie_where_they_belong(visit):

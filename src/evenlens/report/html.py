@@ -3,19 +3,22 @@
 import base64
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from evenlens.report import svg
-from evenlens.report.blocks import Block, Chart, Table
+from evenlens.report.blocks import Block, Cell, Chart, Table
 from evenlens.report.cells import INTERVAL, columns_of, is_numeric, parts, plain, signed_word
 from evenlens.report.document import document, signature_line
 from evenlens.results.base import Result
 
 _LEAD = re.compile(r"([^:\[]{1,80}:(?= ))?(.*)", re.DOTALL)
 _MOST_INTERVALS_IN_LINE = 3
+_FLAG, _HYPHENATED = re.compile(r"(?<![\w-])(--[a-z][\w-]*)"), re.compile(r"((?<!\S)\S*-\S*)")
+_ROOM = {"phone": 46, "paper": 112}  # letters that fit across a table
 _MOST_ROWS = 1000  # a hundred groups make 4,950 pairs for each word list
 
 
@@ -51,11 +54,12 @@ def _environment() -> Environment:
         "parts": parts,
         "signed": signed_word,
         "numeric_columns": lambda table: [is_numeric(column) for column in columns_of(table)],
-        "is_crowded": _is_crowded,
+        "layout": _layout,
         "split_lead": lambda sentence: _LEAD.findall(sentence)[0],
         "split_intervals": re.compile(f"({INTERVAL})").split,
     }
-    environment.filters |= {"data_url": _data_url}
+    environment.filters |= {"data_url": _data_url, "prose": partial(_unbroken, _FLAG)}
+    environment.filters |= {"command": partial(_unbroken, _HYPHENATED)}
     environment.tests["words"] = lambda content: isinstance(content, tuple)
     return environment
 
@@ -63,6 +67,26 @@ def _environment() -> Environment:
 def _runs(blocks: Sequence[Block]) -> list[tuple[str, list[Block]]]:
     """Neighbouring blocks of one kind, under the kind's name: charts that follow each other share a row."""
     return [(kind.__name__, list(run)) for kind, run in groupby(blocks, type)]
+
+
+def _unbroken(words: re.Pattern[str], text: str) -> Markup:
+    """The text, with these words kept from breaking at their hyphens."""
+    pieces = enumerate(words.split(plain(text)))
+    return Markup().join(Markup("<span class=whole>%s</span>") % piece if n % 2 else piece for n, piece in pieces)
+
+
+def _layout(table: Table) -> str:
+    """A table's classes. Where it can't fit without breaking a word, each row becomes a card that names its cells."""
+    width = sum(_narrowest(name, cells) + 2 for name, cells in zip(table.columns, columns_of(table), strict=True))
+    cards = [f"{medium}-cards" for medium, room in _ROOM.items() if width > room]
+    return " ".join(["stacked"] * _is_crowded(table) + cards)
+
+
+def _narrowest(name: str, column: Sequence[Cell]) -> int:
+    """The letters that a column needs: its longest word or interval, and room to read a sentence."""
+    shown = [parts(content) for content in column[:_MOST_ROWS]]
+    words = [*name.split(), *(word for text, _ in shown for word in text.split()), *(bounds for _, bounds in shown)]
+    return max([*map(len, words), *(min(len(text) // 2, 24) for text, _ in shown)])
 
 
 def _is_crowded(table: Table) -> bool:
