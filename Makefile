@@ -1,14 +1,21 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# One process for each core, and so one thread in each. A file's tests stay together, since they share their fixtures.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n logical --maxprocesses 8 --dist loadfile
 
-.PHONY: demo test check bench
+.PHONY: demo dev test quick check bench
 
 demo: $(VENV)/.plain
 	$(BIN)/evenlens demo
 
+dev: $(VENV)/.dev
+
 test: $(VENV)/.dev
-	$(BIN)/pytest
+	$(PYTEST)
+
+quick: $(VENV)/.dev
+	$(PYTEST) -m "not slow"
 
 check: $(VENV)/.dev
 	$(BIN)/ruff check .
