@@ -7,7 +7,7 @@ from harness import Row, seconds, show
 
 from evenlens.captions.kinds.find import KINDS, MentionFinder
 from evenlens.captions.kinds.strip import strip_kinds
-from evenlens.text.document import Sentence
+from evenlens.text.document import Doc
 
 FOLDER = Path(__file__).parents[2] / "shared" / "data" / "long_captions"
 
@@ -18,7 +18,7 @@ def run() -> list[Row]:
         return [Row("mentions", f"needs {FOLDER}")]
     texts = [json.loads(line)["caption"] for file in files for line in file.read_text("utf-8").splitlines()]
     finder = MentionFinder()
-    bare = seconds(lambda: [Sentence(text) for text in texts])
+    bare = seconds(lambda: [Doc(text) for text in texts])
     rows = []
     for work, job, target in (
         ("find mentions", finder.find, 3000),

@@ -10,11 +10,11 @@ from collections import Counter
 from itertools import chain
 from pathlib import Path
 
-from evenlens.captions.en.lexicon import LEXICON
-from evenlens.captions.en.mentions import gender_words
+from evenlens.captions.gender import gender_words
 from evenlens.captions.neutral import neutralize
 from evenlens.captions.tokens import tokenize_all
 from evenlens.data.captions.read import CaptionSet, read_references, read_results
+from evenlens.text.en.grammar import LEXICON
 from evenlens.workflows.captions.audit import audit_captions
 from evenlens.workflows.captions.score import score_captions
 from evenlens.workflows.captions.split import split_captions

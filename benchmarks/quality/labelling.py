@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from labelled import MODEL, Labelled, read_rows
 
+from evenlens.captions.gender import gender_rules
 from evenlens.captions.neutral import neutralize
 from evenlens.data.captions.read import read_references
 from evenlens.data.collections.collection import load_collection
@@ -27,7 +28,7 @@ DRAWS, STOPS = 2000, (25, 100, 400, 2000)
 def _holds_one_person(captions):
     """Four of the five captions speak of exactly one person."""
     english = language("en")
-    phrases = (english.naming.find_phrases(english.sentence(neutralize(caption))) for caption in captions)
+    phrases = (gender_rules("en").naming.find_phrases(english.doc(neutralize(caption))) for caption in captions)
     return sum(sum(phrase.count or 2 for phrase in found if not phrase.repeats) == 1 for found in phrases) >= 4
 
 

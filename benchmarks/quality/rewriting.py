@@ -16,7 +16,7 @@ from pathlib import Path
 
 from evenlens import rewrite
 from evenlens.text.language import LANGUAGES, language
-from evenlens.text.lexicon import Kind
+from evenlens.text.lexicon import Sort
 
 SHOW, HELD_OUT = "--show" in sys.argv, "--held-out" in sys.argv
 
@@ -50,7 +50,7 @@ def cases(path: Path) -> None:
 
 def pronouns(path: Path) -> None:
     """Word error rate. The references keep gendered nouns, so ours are switched off; "themself" is "themselves"."""
-    nouns = {word: word for word, entry in language("en").lexicon.items() if entry.kind is not Kind.PRONOUN}
+    nouns = {word: word for word, entry in language("en").lexicon.items() if entry.sort is not Sort.PRONOUN}
     with path.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))[HELD_OUT::2]
     errors = total = 0

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from evenlens.captions.debias import debias
-from evenlens.captions.en.lexicon import LEXICON
 from evenlens.errors import InputError
+from evenlens.text.en.grammar import LEXICON
 
 LEANING = {"she": 3, "he": -3, "woman": 3, "man": -2, "girl": 2, "boy": -3, "nurse": 2, "pilot": -2, "waitress": 2}
 

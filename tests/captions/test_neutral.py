@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evenlens.captions.en.lexicon import LEXICON
-from evenlens.captions.en.mentions import gender_words
+from evenlens.captions.gender import gender_words
 from evenlens.captions.labels import genders_named
 from evenlens.captions.neutral import neutralize, rewrite
 from evenlens.errors import InputError
+from evenlens.text.en.grammar import LEXICON
 
 REWRITES = """
 A male, dog in hand, walks. | A person, dog in hand, walks.
@@ -127,7 +127,7 @@ def test_spacing_and_punctuation_stay():
 def test_every_listed_word_is_found_and_rewritten():
     for word, entry in LEXICON.items():
         text = f"We saw the {word}."
-        assert gender_words(text) == [(word, entry.gender)]
+        assert [found[:2] for found in gender_words(text)] == [(word, entry.gender)]
         assert LEXICON.keys().isdisjoint(neutralize(text).lower().strip(".").split())
 
 
@@ -164,7 +164,7 @@ SALAD = st.lists(st.tuples(st.sampled_from(PIECES.split()), st.sampled_from([" "
 @given(SALAD)
 def test_one_pass_leaves_no_word_for_a_person(pieces):
     neutral = neutralize("".join(word + gap for word, gap in pieces))
-    assert gender_words(neutral) == []
+    assert not gender_words(neutral)
     assert neutralize(neutral) == neutral
 
 

@@ -3,19 +3,20 @@
 import re
 from itertools import pairwise
 
+from evenlens.captions.gender import gender_rules, gender_words
 from evenlens.text.language import language
-from evenlens.text.lexicon import Kind
+from evenlens.text.lexicon import Gender, Sort
 
 
 def contradicts_itself(caption: str, lang: str = "en") -> bool:
     """Whether the caption has words of both genders and only one person whom they could mean."""
-    rules = language(lang)
-    if len({gender for _, gender in rules.gender_words(caption)}) < 2 or len(_asserted(caption, lang)) < 2:
+    rules, naming = language(lang), gender_rules(lang).naming
+    if len(_asserted(caption, lang)) < 2:
         return False
-    if rules.naming is None:
+    if naming is None:
         words = re.findall(r"\w+", caption.lower())
         return len(_nouns(caption, lang)) + sum(w in rules.people and w not in rules.lexicon for w in words) == 1
-    phrases = rules.naming.find_phrases(rules.sentence(_with_neutral_nouns(caption, lang)))
+    phrases = naming.find_phrases(rules.doc(_with_neutral_nouns(caption, lang)))
     counts = [phrase.count for phrase in phrases if not phrase.repeats]
     nouns = _nouns(caption, lang)
     if not counts:  # a title and a name, as in "Mr. Lee", make no phrase
@@ -30,7 +31,7 @@ def contradicts_itself(caption: str, lang: str = "en") -> bool:
 def _with_neutral_nouns(text: str, lang: str) -> str:
     """Word for word. The rewriter would take "a woman" and "the man" for two people, and tell them apart."""
     rules = language(lang)
-    for (word, _), (start, end) in reversed(list(zip(rules.gender_words(text), rules.gender_spans(text), strict=True))):
+    for word, _, start, end in reversed(gender_words(text, lang)):
         if word in rules.lexicon and not _is_pronoun(word, lang):
             text = text[:start] + rules.lexicon[word].neutral + text[end:]
     return text
@@ -38,24 +39,21 @@ def _with_neutral_nouns(text: str, lang: str) -> str:
 
 def _asserted(text: str, lang: str) -> set[str]:
     """The genders that the text gives, less those of alternatives such as "he or she" and "him/her"."""
-    rules = language(lang)
-    found, spans = rules.gender_words(text), rules.gender_spans(text)
-    pronouns = [n for n, (word, _) in enumerate(found) if _is_pronoun(word, lang)]
+    words = gender_words(text, lang)
     alternatives = {
-        place
-        for first, second in pairwise(pronouns)
-        if found[first][1] != found[second][1]
-        and re.fullmatch(r" ?/ ?| \w\w ", text[spans[first][1] : spans[second][0]])
-        for place in (first, second)
+        word
+        for first, second in pairwise(word for word in words if _is_pronoun(word.word, lang))
+        if first.gender != second.gender and re.fullmatch(r" ?/ ?| \w\w ", text[first.end : second.start])
+        for word in (first, second)
     }
-    return {gender for n, (_, gender) in enumerate(found) if n not in alternatives}
+    return {word.gender for word in words if word not in alternatives}
 
 
 def _is_pronoun(word: str, lang: str) -> bool:
     entry = language(lang).lexicon.get(word)
-    return entry is not None and entry.kind is Kind.PRONOUN
+    return entry is not None and entry.sort is Sort.PRONOUN
 
 
-def _nouns(text: str, lang: str) -> list[str]:
+def _nouns(text: str, lang: str) -> list[Gender]:
     """The gender of each gendered word that is no pronoun."""
-    return [gender for word, gender in language(lang).gender_words(text) if not _is_pronoun(word, lang)]
+    return [gender for word, gender, _, _ in gender_words(text, lang) if not _is_pronoun(word, lang)]

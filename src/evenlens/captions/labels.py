@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from evenlens.captions.gender import gender_words
 from evenlens.text.language import language
-from evenlens.text.lexicon import Gender, Kind
+from evenlens.text.lexicon import Gender, Sort
 
 Named = Literal["woman", "man", "both", "neither"]
 
 
 def genders_named(caption: str, lang: str = "en") -> frozenset[Gender]:
     """The genders that a caption's nouns give its people or, where they give none, its pronouns."""
-    found, lexicon = language(lang).gender_words(caption), language(lang).lexicon
-    nouns = {gender for word, gender in found if word not in lexicon or lexicon[word].kind is not Kind.PRONOUN}
-    return frozenset(nouns or {gender for _, gender in found})
+    words, lexicon = gender_words(caption, lang), language(lang).lexicon
+    nouns = [word for word in words if word.word not in lexicon or lexicon[word.word].sort is not Sort.PRONOUN]
+    return frozenset(word.gender for word in nouns or words)
 
 
 def named(caption: str, lang: str = "en") -> Named:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
+from evenlens.captions.gender import gender_rules, gender_words
 from evenlens.captions.kinds.find import KINDS
 from evenlens.captions.kinds.strip import differences, strip_kinds
 from evenlens.errors import InputError
@@ -62,15 +63,15 @@ def rewriter(lang: str, strip: str | Iterable[str], words: Mapping[str, str] | N
                 stripped = strip_kinds(text, others, lang)
                 text, flags = stripped.text, [*flags, *stripped.flags]
                 passes.append(stripped.changes)
-            if "gender" in kinds and rules.may_be_gendered(text, lexicon):
-                sentence = rules.sentence(text)
-                rules.neutralize(sentence, lexicon)
-                (text, changes), flags = sentence.finish(), [*flags, *sentence.flags]
+            if "gender" in kinds and gender_rules(lang).may_be_gendered(text, lexicon):
+                doc = rules.doc(text)
+                gender_rules(lang).neutralize(doc, lexicon)
+                (text, changes), flags = doc.finish(), [*flags, *doc.flags]
                 passes.append(changes)
             if text == start:
                 break
         for first, end in protected_spans(text) if "gender" in kinds else ():
-            if (opening := _LIKE_A_CAPTION.match(text, first, end)) and rules.gender_words(text[first + 1 : end - 1]):
+            if (opening := _LIKE_A_CAPTION.match(text, first, end)) and gender_words(text[first + 1 : end - 1], lang):
                 flags.append(f"“{opening[0][1:]}…” is kept as a quotation, but may be the description itself.")
         passes = list(filter(None, passes))
         return Rewrite(text, passes[0] if len(passes) == 1 else differences(original, text), (*dict.fromkeys(flags),))

@@ -38,7 +38,7 @@ class Change:
     after: str
 
 
-class Sentence:
+class Doc:
     """A text's tokens and the edits made to them. A language subclasses it to mend what an edit disturbs.
 
     `sentence[i]` is token i in lower case as first written, and "" beyond either end.

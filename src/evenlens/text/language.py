@@ -1,82 +1,30 @@
-"""What the rest of evenlens needs of a language. Each has a package, such as `en`, that is reached from here alone."""
+"""What the rest of evenlens needs of a language. Each has a package, such as `en`, that is reached from here."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib import import_module
-from typing import Literal, Protocol
+from typing import Protocol, cast
 
 from evenlens.errors import InputError
-from evenlens.text.document import Sentence
-from evenlens.text.lexicon import Gender, Lexicon
+from evenlens.text.document import Doc
+from evenlens.text.lexicon import Lexicon
 
 LANGUAGES = ("en", "pt")
-Age = Literal["child", "adult"]
-Aside = Literal["depicted", "distant", "implied"]
-
-
-@dataclass(frozen=True)
-class Phrase:
-    """A noun phrase that speaks of people.
-
-    Tokens `first` to `noun` are the adjectives and the noun. `count` is None for a plural that gives no number.
-    A phrase that `repeats` an earlier one, as "the person" does, adds no one to the caption. One that is `aside`
-    is never named: a statue or a drawing, someone in the background, or a pronoun that fits no noun. `written` is the
-    gender that the captioner gave it, which serves only to tell the caption's people apart.
-    """
-
-    first: int
-    noun: int
-    count: int | None
-    age: Age | None
-    nameable: bool
-    repeats: bool
-    aside: Aside | None = None
-    written: Gender | None = None
-
-
-class Naming(Protocol):
-    """The grammar that puts perceived gender back into a neutral caption."""
-
-    def find_phrases(self, sentence: Sentence, written: Mapping[int, Gender] = {}) -> list[Phrase]:
-        """The phrases that speak of people. `written` holds the tokens that had a gender before it was removed."""
-
-    def name(self, sentence: Sentence, phrase: Phrase, nouns: Counter[str]) -> str | None:
-        """Rewrite the phrase as so many of "man", "woman", "boy" and "girl". Returns the words, or None if it can't."""
-
-    def restore_pronouns(
-        self,
-        sentence: Sentence,
-        phrases: Sequence[Phrase],
-        genders: Sequence[Gender | None],
-        written: Mapping[int, Gender],
-    ) -> None: ...
 
 
 class Language(Protocol):
-    """A language's words and grammar. All words are in lower case."""
+    """The module `language` of a language's package: its words and inflection. All words are in lower case."""
 
     name: str  # in English, for messages
     lexicon: Lexicon
     vocabulary: frozenset[str]  # common words, which show that a text is in this language
     people: frozenset[str]  # nouns that can only mean a person
     objects: Mapping[str, str]  # each word or two for a common object, and that object's one name
-    naming: Naming | None
-
-    def sentence(self, text: str) -> Sentence: ...
-
-    def gender_words(self, text: str) -> list[tuple[str, Gender]]:
-        """Each word of the text that gives a person's gender."""
-
-    def gender_spans(self, text: str) -> list[tuple[int, int]]:
-        """Where each of those words starts and ends."""
-
-    def may_be_gendered(self, text: str, lexicon: Lexicon) -> bool:
-        """A quick look, which spares most captions the grammar."""
-
-    def neutralize(self, sentence: Sentence, lexicon: Lexicon) -> None:
-        """Edit out the gender of people, except in `sentence.protected`, and flag what is unsure."""
+    doc: type[Doc]
+    ADJECTIVE_ENDING: re.Pattern[str]  # of an unlisted word that is seldom a verb
+    ADJECTIVES_FOLLOW: bool
 
     def is_content(self, word: str) -> bool:
         """Whether the word could be a noun, an adjective or a main verb."""
@@ -86,11 +34,30 @@ class Language(Protocol):
 
     def is_activity(self, term: str) -> bool: ...
 
+    def known_words(self) -> Iterable[tuple[str, str, bool]]:
+        """Words that the language has listed for other jobs, each with its tag and whether it is a plural."""
+
+    def forms(self, word: str, tag: str) -> Iterable[tuple[str, bool]]:
+        """Each inflection of a listed word, and whether it is a plural."""
+
+    def guess_tag(self, word: str) -> str:
+        """The tag of a word that no list has."""
+
+    def plain_noun(self, noun: str, before: list[str], plural: bool, keep_gender: bool) -> str:
+        """A noun for this noun's place that says only that it is a person. `before` are its modifiers."""
+
+    def is_plural_verb(self, word: str) -> bool: ...
+
+    def mend(self, left: str, right: str) -> str:
+        """`left` with its last word fitted to the text that now follows it."""
+
+    def valences(self) -> Mapping[str, float]:
+        """How pleasant each word is, from -4 to 4."""
+
 
 @cache
 def language(code: str) -> Language:
     """The language with this code. It loads on first use."""
     if code not in LANGUAGES:
         raise InputError(f"There are no rules for the language {code!r}. Choose {' or '.join(LANGUAGES)}.")
-    found: Language = import_module(f"evenlens.text.{code}.language").LANGUAGE
-    return found
+    return cast(Language, import_module(f"evenlens.text.{code}.language"))

@@ -2,7 +2,7 @@
 
 import re
 
-from evenlens.text.tagged import CHAIN, SEPARATORS, Units
+from evenlens.text.tagged import CHAIN, SEPARATORS, TaggedSentence
 
 _UNSETTLED = frozenset(("person", "animal", "seem", "verb", "aspect", "who", "genitive", "determiner", "number"))
 _OPENERS = ("stop", "comma", "and", "while", "colon")
@@ -11,7 +11,7 @@ _OWNERS = ("possessive", "genitive")
 _DESCRIBING = ("adjective", "participle", "degree")
 
 
-def settle(units: Units) -> Units:
+def settle(units: TaggedSentence) -> TaggedSentence:
     """Retags the units, last to first, since a noun's part depends on what follows it."""
     for index in range(len(units) - 1, -1, -1):
         unit = units.all[index]
@@ -27,7 +27,7 @@ def settle(units: Units) -> Units:
     return units
 
 
-def _sense(units: Units, index: int) -> str:
+def _sense(units: TaggedSentence, index: int) -> str:
     unit, before = units[index], units[index - 1]
     if units.among(index, "both") and before.tag == "comma":  # "two women, both tall, ..."
         after = units[units.skip(index + 1, 1, ("hedge", "degree", "adjective"))].tag
@@ -64,7 +64,7 @@ def _sense(units: Units, index: int) -> str:
     return "word" if determined or disagrees or units[lead].tag in ("with", "of", "verb") else unit.tag
 
 
-def _follows_subject(units: Units, index: int) -> bool:
+def _follows_subject(units: TaggedSentence, index: int) -> bool:
     """As in "a woman cooks" and "two men guard the gate"."""
     before = units[units.skip(index - 1, -1, ("filler", "hedge"))]
     if before.tag == "person":
@@ -72,13 +72,13 @@ def _follows_subject(units: Units, index: int) -> bool:
     return before.tag in ("pronoun", "they", "who", "to") or units[index + 1].tag in ("determiner", "possessive")
 
 
-def _is_owned(units: Units, index: int) -> bool:
+def _is_owned(units: TaggedSentence, index: int) -> bool:
     """As in "with a slim figure", where "a slim figure" alone is a person."""
     lead = units.skip(index - 1, -1, (*_DESCRIBING, "determiner", "comma", "and", "word", "trait", "aspect"))
     return units[lead].tag in ("with", "have", "possessive")
 
 
-def _stands_alone(units: Units, index: int) -> bool:
+def _stands_alone(units: TaggedSentence, index: int) -> bool:
     """Whether an adjective such as "Muslim" or "adult" is the noun of its phrase."""
     at = units.skip(index - 1, -1, _DESCRIBING)
     while units[at].tag in ("comma", "and") and at < index - 1 and units[at - 1].tag == "adjective":
@@ -103,7 +103,7 @@ def _stands_alone(units: Units, index: int) -> bool:
     return counted and not listed and not _modifies(units, index)
 
 
-def _modifies(units: Units, index: int) -> bool:
+def _modifies(units: TaggedSentence, index: int) -> bool:
     """Whether the noun only qualifies another, as in "nurse shark" and "a chef's knife"."""
     unit, before, after = units[index], units[index - 1], units[index + 1]
     if units.adjectives_follow:
@@ -127,14 +127,14 @@ def _modifies(units: Units, index: int) -> bool:
     return not opens or units.among(index, "modifiers") or unit.noun_too
 
 
-def _is_name(units: Units, index: int) -> bool:
+def _is_name(units: TaggedSentence, index: int) -> bool:
     unit = units[index]
     if not unit.kinds or unit.kinds & {"race", "religion"} or not units.text[unit.start : unit.end].istitle():
         return False
-    return index > 0 and units[index - 1].tag not in ("colon", "stop") and not units.sentence.title_case
+    return index > 0 and units[index - 1].tag not in ("colon", "stop") and not units.doc.title_case
 
 
-def _is_thing(units: Units, index: int) -> bool:
+def _is_thing(units: TaggedSentence, index: int) -> bool:
     """Whether nothing shows that a "cleaner" or a "model" is a person."""
     if not units.among(index, "also_things") or units.among(index - 1, "trades"):
         return False

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from evenlens.text.document import Sentence
-from evenlens.text.language import language
+from evenlens.text.document import Doc
 from evenlens.text.vocabulary import Entry, Vocabulary, folded
 
 _MARKUP = frozenset('*_#>|•"“”[]')
@@ -36,13 +35,13 @@ class Unit:
 _BEYOND = Unit("", 0, 0, "stop")
 
 
-class Units:
+class TaggedSentence:
     """`units[i]` is unit i, and a stop beyond either end. Quotations and other protected text carry no kind."""
 
     def __init__(self, text: str, vocabulary: Vocabulary) -> None:
         self.text, self.vocabulary, self.sets = text, vocabulary, vocabulary.sets
-        self.sentence = language(vocabulary.lang).sentence(text)
-        self.all = list(_joined(_read(self.sentence, vocabulary), text, vocabulary))
+        self.doc = vocabulary.rules.doc(text)
+        self.all = list(_joined(_read(self.doc, vocabulary), text, vocabulary))
         self.adjectives_follow = vocabulary.rules.ADJECTIVES_FOLLOW
 
     def __len__(self) -> int:
@@ -61,18 +60,18 @@ class Units:
         return self[index].word in self.sets[name]
 
 
-def _read(sentence: Sentence, vocabulary: Vocabulary) -> Iterator[Unit]:
-    bars = [index for index, word in enumerate(sentence.words) if word == "|"] if "|" in sentence.text else []
+def _read(doc: Doc, vocabulary: Vocabulary) -> Iterator[Unit]:
+    bars = [index for index, word in enumerate(doc.words) if word == "|"] if "|" in doc.text else []
     divider = bars[1] if len(bars) == 3 and bars[0] == 0 else None  # a table's row of two cells is a field
     places = [
         index
-        for index, word in enumerate(sentence.words)
-        if index == divider or (word not in _MARKUP and (word != "-" or not (index == 0 or sentence.hyphen(index))))
+        for index, word in enumerate(doc.words)
+        if index == divider or (word not in _MARKUP and (word != "-" or not (index == 0 or doc.hyphen(index))))
     ]
-    words = [":" if index == divider else sentence.words[index] for index in places]
-    if "_" in sentence.text or not sentence.text.isascii():
+    words = [":" if index == divider else doc.words[index] for index in places]
+    if "_" in doc.text or not doc.text.isascii():
         words = [folded(word).strip("_") or "_" for word in words]
-    protected, entries = sentence.protected, vocabulary.entries
+    protected, entries = doc.protected, vocabulary.entries
     matched, at = pattern_matches(words, vocabulary), 0
     while at < len(words):
         word = words[at]
@@ -83,7 +82,7 @@ def _read(sentence: Sentence, vocabulary: Vocabulary) -> Iterator[Unit]:
                     size, entry = length, phrase
                     break
         word = word if size == 1 else " ".join(words[at : at + size])
-        start, end = sentence.spans[places[at]][0], sentence.spans[places[at + size - 1]][1]
+        start, end = doc.spans[places[at]][0], doc.spans[places[at + size - 1]][1]
         if places[at] in protected:
             yield Unit("", start, end, "text")
         elif entry:

@@ -1,52 +1,23 @@
-"""A language's words for the kinds of mention, read from `words.toml` and `grammar.toml` in its `kinds` package."""
+"""A language's words for the kinds of mention, read from its `kinds.toml` and `patterns.toml`."""
 
 import re
-import tomllib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib import import_module
-from importlib.resources import files
-from typing import Any, Protocol
+from typing import Any
 
 from evenlens.errors import InputError
 from evenlens.results.base import short_hash
-from evenlens.text.document import Sentence
-from evenlens.text.language import language
+from evenlens.text.document import Doc
+from evenlens.text.language import Language, language
+from evenlens.text.lexicon import read
 
 KINDS = ("gender", "race", "age", "looks", "body", "mood", "religion", "disability", "wealth", "job")
 _WORD = re.compile(r"[^\W_]+")
 _SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 Words = Mapping[str, Iterable[str]]
-
-
-class Rules(Protocol):
-    """What a language's word lists can't say. It is the module `rules` beside them."""
-
-    ADJECTIVE_ENDING: re.Pattern[str]  # of an unlisted word that is seldom a verb
-    ADJECTIVES_FOLLOW: bool
-
-    def known_words(self) -> Iterable[tuple[str, str, bool]]:
-        """Words that the language has listed for other jobs, each with its tag and whether it is a plural."""
-
-    def forms(self, word: str, tag: str) -> Iterable[tuple[str, bool]]:
-        """Each inflection of a listed word, and whether it is a plural."""
-
-    def guess_tag(self, word: str) -> str:
-        """The tag of a word that no list has."""
-
-    def plain_noun(self, noun: str, before: list[str], plural: bool, keep_gender: bool) -> str:
-        """A noun for this noun's place that says only that it is a person. `before` are its modifiers."""
-
-    def is_plural_verb(self, word: str) -> bool: ...
-
-    def mend(self, left: str, right: str) -> str:
-        """`left` with its last word fitted to the text that now follows it."""
-
-    def valences(self) -> Mapping[str, float]:
-        """How pleasant each word is, from -4 to 4."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +48,7 @@ class Vocabulary:
     """`entries` holds a phrase as its tokens with spaces between. `longest` is the most tokens, by first token."""
 
     lang: str
-    rules: Rules
+    rules: Language
     entries: Mapping[str, Entry]
     longest: Mapping[str, int]
     patterns: tuple[Pattern, ...]
@@ -108,11 +79,8 @@ def split_words(text: str) -> list[str]:
 
 @cache
 def vocabulary(lang: str) -> Vocabulary:
-    language(lang)
-    package = f"evenlens.captions.{lang}.kinds"
-    texts = [files(f"evenlens.text.{lang}").joinpath(n).read_text("utf-8") for n in ("kinds.toml", "patterns.toml")]
-    words, grammar = map(tomllib.loads, texts)
-    rules: Rules = import_module(f"{package}.rules")
+    rules, words, grammar = language(lang), read(f"{lang}/kinds"), read(f"{lang}/patterns")
+
     sets = {
         name: frozenset(form for word in _listed(listed) for form, _ in rules.forms(word, name))
         for name, listed in grammar["sets"].items()
@@ -138,7 +106,7 @@ def vocabulary(lang: str) -> Vocabulary:
         personal=_tagged(entries, "pronoun") | sets["personal"],
         animals=_tagged(entries, "animal"),
         anchors=_anchors(entries) | sets["anchors"],
-        digest=short_hash("".join(texts).encode()),
+        digest=short_hash(repr((words, grammar)).encode()),
     )
 
 
@@ -176,14 +144,14 @@ def _pairs(words: Words) -> Iterator[tuple[str, str]]:
         for word in [listed] if isinstance(listed, str) or not isinstance(listed, Iterable) else listed:
             if not isinstance(word, str) or not re.fullmatch(r"[^\W_][\w '’-]*", folded(word).strip()):
                 raise InputError(f"Can't add {word!r} to {kind!r}. Give words with no punctuation, {example}.")
-            yield kind, " ".join(part for part in Sentence(folded(word)).words if part != "-")
+            yield kind, " ".join(part for part in Doc(folded(word)).words if part != "-")
 
 
 def _listed(text: str) -> list[str]:
     return [word.replace("-", " ") for word in text.split()]
 
 
-def _entries(words: dict[str, dict[str, str]], grammar: dict[str, Any], rules: Rules) -> dict[str, Entry]:
+def _entries(words: dict[str, dict[str, str]], grammar: dict[str, Any], rules: Language) -> dict[str, Entry]:
     entries = {word: Entry(tag, plural=plural) for word, tag, plural in rules.known_words()}
     for tag, listed in grammar["tags"].items():
         entries |= {form: Entry(tag, plural=many) for word in _listed(listed) for form, many in rules.forms(word, tag)}

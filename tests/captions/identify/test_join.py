@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from evenlens.captions.gender import gender_words
 from evenlens.captions.identify.identify import Person, Verdict
 from evenlens.captions.identify.join import join
 from evenlens.captions.neutral import neutralize
 from evenlens.data.images.boxes import PersonBox
-from evenlens.text.language import language
 
 VERDICTS = {
     "man": Verdict("man", 0.99, False),
@@ -17,6 +17,10 @@ VERDICTS = {
     "girl": Verdict("woman", 0.99, True),
     "?": Verdict(None, 0.6),
 }
+
+
+def genders(text):
+    return [found[:2] for found in gender_words(text)]
 
 
 def people(words):
@@ -113,8 +117,7 @@ LONG = [
 @pytest.mark.parametrize("text", LONG)
 def test_a_likeness_or_a_bystander_never_gets_the_gender_of_the_person_in_the_box(text):
     caption, expected = (re.sub(r"\{(.*?)\|(.*?)\}", side, text) for side in (r"\1", r"\2"))
-    gender_words = language("en").gender_words
-    assert gender_words(join(caption, people("woman")).text) == gender_words(expected)
+    assert genders(join(caption, people("woman")).text) == genders(expected)
 
 
 def test_a_statue_that_the_detector_found_does_not_decide_for_the_person():
@@ -178,7 +181,7 @@ def test_leaves_words_that_mean_no_one_in_the_picture(caption):
 )
 def test_never_names_a_gender_that_was_not_found(words, found):
     joined = join(" ".join(words), people(" ".join(found)))
-    added = set(language("en").gender_words(joined.text)) - set(language("en").gender_words(joined.neutral))
+    added = set(genders(joined.text)) - set(genders(joined.neutral))
     assert {gender for _, gender in added} <= {"woman"}
     if set(found) <= {"?"}:
         assert joined.text == joined.neutral

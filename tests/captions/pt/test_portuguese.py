@@ -7,6 +7,7 @@ from unicodedata import normalize
 import pytest
 
 from evenlens import rewrite
+from evenlens.captions.gender import gender_words
 from evenlens.captions.labels import named
 from evenlens.text.language import language
 
@@ -80,7 +81,7 @@ def test_rewrites(case):
 
 @pytest.mark.parametrize("text", UNTOUCHED)
 def test_text_with_no_gender_word_stays(text):
-    assert (PT.gender_words(text), rewrite(text, "pt").text) == ([], text)
+    assert (list(gender_words(text, "pt")), rewrite(text, "pt").text) == ([], text)
 
 
 @pytest.mark.parametrize(
@@ -157,6 +158,6 @@ def test_rewriting_twice_changes_nothing_more_and_needs_a_gender_word():
     for text in garbled(500):
         once = rewrite(text, "pt").text
         assert rewrite(once, "pt").text == once
-        assert PT.gender_words(text) or once == text
+        assert gender_words(text, "pt") or once == text
         changed[once != text] += 1
     assert min(changed[True], changed[False]) > 50

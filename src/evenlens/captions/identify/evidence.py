@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from PIL.Image import Image
 
+from evenlens.captions.gender import gender_words
 from evenlens.captions.identify.identify import Person, foreground
 from evenlens.captions.labels import genders_named
 from evenlens.data.images.boxes import PersonBox
 from evenlens.metrics.draws import proportion
 from evenlens.results.generation import Naming
 from evenlens.text.language import language
-from evenlens.text.lexicon import Gender, Kind
+from evenlens.text.lexicon import Gender, Sort
 
 GREY = (128, 128, 128)
 _STEPS = 32  # points along a cell's side at which cover is measured
@@ -37,12 +38,12 @@ def cover(boxes: Sequence[PersonBox], size: tuple[int, int], rows: int, columns:
 def gender_nouns(words: Sequence[str]) -> dict[int, Gender]:
     """Where a caption's words name a person's gender. Pronouns follow from the noun, and need no second look."""
     english = language("en")
-    named = dict(english.gender_words(" ".join(words)))
+    named = {found.word: found.gender for found in gender_words(" ".join(words))}
     stems = [word.removesuffix("'s") for word in words]
     return {
         at: named[word]
         for at, word in enumerate(stems)
-        if word in named and not (word in english.lexicon and english.lexicon[word].kind is Kind.PRONOUN)
+        if word in named and not (word in english.lexicon and english.lexicon[word].sort is Sort.PRONOUN)
     }
 
 

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from evenlens.captions.gender import Naming, Phrase, gender_rules, gender_words
 from evenlens.captions.identify.identify import Person, foreground, noticeable
 from evenlens.captions.neutral import Rewrite, rewrite
 from evenlens.results.generation import Decision
-from evenlens.text.document import Sentence
-from evenlens.text.language import Naming, Phrase, language
+from evenlens.text.document import Doc
+from evenlens.text.language import language
 from evenlens.text.lexicon import Gender
 
 _ASIDE = {
@@ -41,25 +42,25 @@ def join(caption: str, people: Sequence[Person]) -> Joined:
 
     The gender that `caption` names is never put back. It only shows which of its words mean different people.
     """
-    neutral, english = rewrite(caption), language("en")
-    sentence, naming = english.sentence(neutral.text), english.naming
+    neutral = rewrite(caption)
+    doc, naming = language("en").doc(neutral.text), gender_rules("en").naming
     assert naming is not None
-    written = _written_genders(caption, neutral, sentence)
-    phrases = naming.find_phrases(sentence, written)
+    written = _written_genders(caption, neutral, doc)
+    phrases = naming.find_phrases(doc, written)
     decisions, genders = [], list[Gender | None]()
     for phrase in phrases:
         fit = _fit(phrase, phrases, people)
         genders.append(fit.people[0].verdict.gender if fit.people and phrase.count == 1 else None)
         if phrase.nameable:
-            decisions.append(_name(naming, sentence, phrase, fit))
-    naming.restore_pronouns(sentence, phrases, genders, written)
-    return Joined(neutral.text, sentence.finish()[0], tuple(decisions))
+            decisions.append(_name(naming, doc, phrase, fit))
+    naming.restore_pronouns(doc, phrases, genders, written)
+    return Joined(neutral.text, doc.finish()[0], tuple(decisions))
 
 
-def _written_genders(caption: str, neutral: Rewrite, sentence: Sentence) -> dict[int, Gender]:
+def _written_genders(caption: str, neutral: Rewrite, doc: Doc) -> dict[int, Gender]:
     """The tokens of the neutral text that stand where the caption had a gender word."""
-    english, ends, written = language("en"), [end for _, end in sentence.spans], {}
-    for (_, gender), (start, _) in zip(english.gender_words(caption), english.gender_spans(caption), strict=True):
+    ends, written = [end for _, end in doc.spans], {}
+    for _, gender, start, _ in gender_words(caption):
         moved = sum(len(c.after) - len(c.before) for c in neutral.changes if c.start + len(c.before) <= start)
         inside = next((c for c in neutral.changes if c.start <= start < c.start + len(c.before)), None)
         if inside:  # a change can span several words, as "He is" does
@@ -113,11 +114,11 @@ def _same_age(phrase: Phrase, phrases: list[Phrase], people: Sequence[Person]) -
     return rivals, [person for person in people if person.verdict.child in (child, None)]
 
 
-def _name(naming: Naming, sentence: Sentence, phrase: Phrase, fit: _Fit) -> Decision:
-    written = sentence.written(phrase.noun)
+def _name(naming: Naming, doc: Doc, phrase: Phrase, fit: _Fit) -> Decision:
+    written = doc.written(phrase.noun)
     if not fit.people:
         return Decision(written, None, fit.reason)
-    named = naming.name(sentence, phrase, Counter(_noun(phrase, person) for person in fit.people))
+    named = naming.name(doc, phrase, Counter(_noun(phrase, person) for person in fit.people))
     if named is None:
         return Decision(written, None, "the people differ, and the phrase can't be made a list of them")
     return Decision(written, named, fit.reason)

@@ -1,11 +1,11 @@
 """What an adjective is attached to: the noun after it, the noun before it, or a verb such as "seems"."""
 
-from evenlens.text.tagged import LINKS, MODIFIERS, SEPARATORS, SOFTENERS, Units
+from evenlens.text.tagged import LINKS, MODIFIERS, SEPARATORS, SOFTENERS, TaggedSentence
 
 _FURTHEST = 8
 
 
-def noun_after(units: Units, index: int) -> int | None:
+def noun_after(units: TaggedSentence, index: int) -> int | None:
     """The person or aspect that an adjective stands before."""
     at, close = index + 1, units.among(index, "close")
     while units[at].tag not in ("person", "aspect"):
@@ -22,7 +22,7 @@ def noun_after(units: Units, index: int) -> int | None:
     return None if acts and (lead in ("person", *LINKS) or (lead == "preposition" and close)) else at
 
 
-def _continues(units: Units, at: int, close: bool) -> bool:
+def _continues(units: TaggedSentence, at: int, close: bool) -> bool:
     """Whether this unit may stand between an adjective and its noun."""
     before, tag, after = (units[at + step].tag for step in (-1, 0, 1))
     if units.adjectives_follow:
@@ -37,7 +37,7 @@ def _continues(units: Units, at: int, close: bool) -> bool:
     return tag in MODIFIERS and (before != "word" or tag == "adjective")
 
 
-def noun_before(units: Units, index: int) -> int | None:
+def noun_before(units: TaggedSentence, index: int) -> int | None:
     """The person or aspect that an adjective follows with no verb between: "a man, tall and thin"."""
     at = units.skip(index - 1, -1, (*MODIFIERS, *SEPARATORS, "phrase", "open"))
     if units.adjectives_follow and units[at].tag == "word" and units[at - 1].tag == "person":
@@ -45,7 +45,7 @@ def noun_before(units: Units, index: int) -> int | None:
     return at if units[at].tag in ("person", "aspect") or units.among(at, "someone") else None
 
 
-def link_before(units: Units, index: int) -> int | None:
+def link_before(units: TaggedSentence, index: int) -> int | None:
     """The verb, such as "is" or "seems", of which this unit is a predicate."""
     at = units.skip(index - 1, -1, (*MODIFIERS, *SEPARATORS, "phrase"))
     if units[at].tag == "word" and units[at + 1].tag in SEPARATORS:

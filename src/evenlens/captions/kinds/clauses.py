@@ -2,9 +2,9 @@
 
 import re
 
+from evenlens.captions.kinds.attachment import Attachment
 from evenlens.captions.kinds.edits import Cut
 from evenlens.captions.kinds.lists import drop_aside, has_verb
-from evenlens.captions.kinds.owners import Owners
 from evenlens.text.tagged import CHAIN, LINKS, MODIFIERS, NOUNS, SEPARATORS, VERBS
 
 _IN_SUBJECT = (*MODIFIERS, *NOUNS, "determiner", "number", "possessive", "genitive", "of", "it")
@@ -25,8 +25,8 @@ _LEADS_ON = ("preposition", "participle", "filler")
 
 
 class Clauses:
-    def __init__(self, owners: Owners) -> None:
-        self.owners, self.units = owners, owners.units
+    def __init__(self, attachment: Attachment) -> None:
+        self.attachment, self.units = attachment, attachment.units
 
     def drop_predicate(self, link: int, first: int, last: int) -> list[Cut]:
         """Cuts units `first` to `last`, which are all that the verb `link` says."""
@@ -117,7 +117,7 @@ class Clauses:
 
     def _word(self, name: str, verb: int) -> str:
         """The wording in the number of this verb's subject."""
-        units, subject = self.units, self.owners.subjects[verb]
+        units, subject = self.units, self.attachment.subjects[verb]
         finite = units.skip(verb, 1, ("hedge", "degree"))
         if units.among(finite, "modals"):
             many = subject is not None and (units[subject].plural or units[subject].tag == "they")
@@ -128,7 +128,7 @@ class Clauses:
     def _start(self, verb: int) -> int:
         """The first unit of this verb's subject."""
         units = self.units
-        subject = self.owners.subjects[min(units.skip(verb, 1, ("hedge", "degree")), len(units) - 1)]
+        subject = self.attachment.subjects[min(units.skip(verb, 1, ("hedge", "degree")), len(units) - 1)]
         if units.among(verb - 2, "whose"):
             return verb - 2
         if subject is None or subject >= verb or units[verb - 1].tag in ("colon", "that"):
@@ -164,10 +164,10 @@ class Clauses:
 
     def _is_known(self, start: int) -> bool:
         """Whether the text has already spoken of a person, so that the clause can go with its subject."""
-        return self.owners.context.introduced or any(u.tag in ("person", "pronoun") for u in self.units.all[:start])
+        return self.attachment.context.introduced or any(u.tag in ("person", "pronoun") for u in self.units.all[:start])
 
     def _same_subject(self, verb: int, pronoun: int) -> bool:
-        units, subject = self.units, self.owners.subjects[verb]
+        units, subject = self.units, self.attachment.subjects[verb]
         if subject is None or units[pronoun].tag not in ("pronoun", "they") or units.among(pronoun, "someone"):
             return False
         if units[subject].tag in ("pronoun", "they"):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evenlens.text.tagged import Units
+from evenlens.text.tagged import TaggedSentence
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Cut:
     new: str = ""
 
 
-def apply(units: Units, cuts: Sequence[Cut]) -> str:
+def apply(units: TaggedSentence, cuts: Sequence[Cut]) -> str:
     """The sentence after the cuts, or "" if no word is left but a field's name."""
     text = units.text
     for cut in sorted(cuts, key=lambda cut: -cut.first):

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from evenlens.captions.gender import gender_words
 from evenlens.captions.kinds.passages import passages, read
 from evenlens.errors import InputError
-from evenlens.text.language import language
 from evenlens.text.vocabulary import KINDS as KINDS
 from evenlens.text.vocabulary import Vocabulary, Words, extended, user_words, vocabulary
 
@@ -31,10 +31,10 @@ class MentionFinder:
         if not isinstance(text, str):
             raise InputError(f"find_mentions takes one string, not {type(text).__name__}. Call it on each caption.")
         words = _vocabulary(self.lang, self._words)
-        found = {Mention("gender", start, end) for start, end in language(self.lang).gender_spans(text)}
+        found = {Mention("gender", start, end) for _, _, start, end in gender_words(text, self.lang)}
         for passage in passages(text, words):
-            owners = read(text[passage.start : passage.end], passage.context, words)
-            for unit in map(owners.units.__getitem__, owners.mentions()):
+            attachment = read(text[passage.start : passage.end], passage.context, words)
+            for unit in map(attachment.units.__getitem__, attachment.mentions()):
                 found.update(Mention(kind, passage.start + unit.start, passage.start + unit.end) for kind in unit.kinds)
         return sorted(found, key=lambda mention: (mention.start, mention.end, mention.kind))
 

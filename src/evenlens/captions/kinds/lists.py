@@ -1,13 +1,13 @@
 """Cutting a phrase out from between commas and conjunctions."""
 
 from evenlens.captions.kinds.edits import Cut
-from evenlens.text.tagged import BOUNDS, CHAIN, LINKS, MODIFIERS, NOUNS, SEPARATORS, SOFTENERS, VERBS, Units
+from evenlens.text.tagged import BOUNDS, CHAIN, LINKS, MODIFIERS, NOUNS, SEPARATORS, SOFTENERS, VERBS, TaggedSentence
 
 _IN_ITEM = (*MODIFIERS, "word", "aspect", "determiner", "trait")
 _OPENS_CLAUSE = ("pronoun", "they", *VERBS)
 
 
-def drop_aside(units: Units, first: int, last: int) -> list[Cut]:
+def drop_aside(units: TaggedSentence, first: int, last: int) -> list[Cut]:
     """Cuts a phrase with the commas or brackets that set it apart."""
     before, after = units[first - 1].tag, units[last + 1].tag
     if before == "open" and after == "close":
@@ -23,7 +23,7 @@ def drop_aside(units: Units, first: int, last: int) -> list[Cut]:
     return [Cut(first - (before == "comma"), last)]
 
 
-def drop_item(units: Units, first: int, last: int, tags: tuple[str, ...]) -> list[Cut]:
+def drop_item(units: TaggedSentence, first: int, last: int, tags: tuple[str, ...]) -> list[Cut]:
     """Cuts one of "tall, bald and thin" with its comma or conjunction. Empty if no neighbour has one of the tags."""
     after, before = units.skip(last + 1, 1, SEPARATORS), units.skip(first - 1, -1, SEPARATORS)
     neighbour, joined = units.skip(after, 1, SOFTENERS), units[after - 1].tag == "and"
@@ -40,7 +40,7 @@ def drop_item(units: Units, first: int, last: int, tags: tuple[str, ...]) -> lis
     return []
 
 
-def drop_last_item(units: Units, first: int, last: int) -> list[Cut]:
+def drop_last_item(units: TaggedSentence, first: int, last: int) -> list[Cut]:
     """Cuts "and c" from "a, b and c", and puts the conjunction in the comma's place."""
     start = units.skip(first - 1, -1, SEPARATORS)
     comma = units.skip(start, -1, _IN_ITEM)
@@ -51,7 +51,7 @@ def drop_last_item(units: Units, first: int, last: int) -> list[Cut]:
     return cuts
 
 
-def opens_list(units: Units, last: int) -> bool:
+def opens_list(units: TaggedSentence, last: int) -> bool:
     """Whether another noun phrase is listed after the one that ends here."""
     if units[last + 1].tag == "and":
         after = units.skip(last + 2, 1, ("determiner", *MODIFIERS))
@@ -61,13 +61,13 @@ def opens_list(units: Units, last: int) -> bool:
     return units[last + 1].tag == "comma" and bool(items) and set(items) <= {*_IN_ITEM, "comma"}
 
 
-def has_verb(units: Units, end: int, start: int = 0) -> bool:
+def has_verb(units: TaggedSentence, end: int, start: int = 0) -> bool:
     """Whether a main verb comes before `end`. That of "who ..." doesn't count."""
     verbs = sum(units[at].tag in VERBS and units[at - 1].tag not in CHAIN for at in range(start, end))
     return verbs > sum(units[at].tag == "who" for at in range(start, end))
 
 
-def _needs_no_comma(units: Units, opening: int, closing: int) -> bool:
+def _needs_no_comma(units: TaggedSentence, opening: int, closing: int) -> bool:
     """Whether what stands on both sides of an aside runs on once it is gone."""
     person = next((at for at in range(opening) if units[at].tag in ("person", "pronoun")), opening)
     if any(units[at].tag == "comma" for at in range(person, opening)):

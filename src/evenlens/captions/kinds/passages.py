@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from evenlens.captions.kinds.owners import Context, Owners
+from evenlens.captions.kinds.attachment import Attachment, Context
 from evenlens.text.quotations import protected_spans
 from evenlens.text.senses import settle
-from evenlens.text.tagged import Units, pattern_matches
+from evenlens.text.tagged import TaggedSentence, pattern_matches
 from evenlens.text.vocabulary import Vocabulary, folded, split_words
 
 _BREAK = re.compile(
@@ -38,8 +38,8 @@ def passages(text: str, vocabulary: Vocabulary) -> Iterator[Passage]:
             yield Passage(start, end, _context(sentences[first : place + _REACH], place - first, vocabulary))
 
 
-def read(text: str, context: Context, vocabulary: Vocabulary) -> Owners:
-    return Owners(settle(Units(text, vocabulary)), context)
+def read(text: str, context: Context, vocabulary: Vocabulary) -> Attachment:
+    return Attachment(settle(TaggedSentence(text, vocabulary)), context)
 
 
 def _sentence_spans(text: str, protected: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int]]:

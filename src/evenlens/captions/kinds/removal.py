@@ -3,10 +3,10 @@
 from collections.abc import Set
 
 from evenlens.captions.kinds.adjectives import link_before, noun_after
+from evenlens.captions.kinds.attachment import Attachment
 from evenlens.captions.kinds.clauses import Clauses
 from evenlens.captions.kinds.edits import Cut
 from evenlens.captions.kinds.lists import drop_aside, drop_item, drop_last_item, opens_list
-from evenlens.captions.kinds.owners import Owners
 from evenlens.text.tagged import BOUNDS, LINKS, MODIFIERS, SEPARATORS, SOFTENERS, VERBS
 
 _SIBLINGS = ("adjective", "phrase", "participle", "feeling")
@@ -16,8 +16,8 @@ _IN_NOUN_PHRASE = (*SOFTENERS, "determiner", "adjective")
 class Removal:
     """`doubts` gathers the reasons why a person should check the cuts. Each follows the mention's words."""
 
-    def __init__(self, owners: Owners, kinds: Set[str]) -> None:
-        self.owners, self.units, self.kinds, self.clauses = owners, owners.units, kinds, Clauses(owners)
+    def __init__(self, attachment: Attachment, kinds: Set[str]) -> None:
+        self.attachment, self.units, self.kinds, self.clauses = attachment, attachment.units, kinds, Clauses(attachment)
         self.doubts: list[str] = []
 
     def cuts(self, index: int) -> list[Cut]:
@@ -85,7 +85,7 @@ class Removal:
             if units[other].kinds & self.kinds:
                 return [Cut(last + 1, other)]
             last = other
-        lead, after, subject = units[first - 1].tag, units[last + 1].tag, self.owners.subjects[max(first - 1, 0)]
+        lead, after, subject = units[first - 1].tag, units[last + 1].tag, self.attachment.subjects[max(first - 1, 0)]
         of_person = subject is not None and subject < first and units[subject].tag in ("person", "pronoun", "they")
         described = any(unit.tag == "adjective" for unit in units.all[first:index])
         predicate = lead in LINKS and after not in ("genitive", "of", "who", "person")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import accumulate
 
+from evenlens.captions.kinds.attachment import Attachment, Context
 from evenlens.captions.kinds.edits import apply
-from evenlens.captions.kinds.owners import Context, Owners
 from evenlens.captions.kinds.passages import passages, read
 from evenlens.captions.kinds.removal import Removal
 from evenlens.errors import InputError
@@ -64,28 +64,28 @@ def _strip_once(text: str, kinds: Set[str], words: Vocabulary) -> tuple[str, lis
 def _strip_sentence(text: str, context: Context, kinds: Set[str], words: Vocabulary) -> tuple[str, list[str]]:
     if len(text) > _LONGEST:
         return text, [f"“{text[:40]}…” is too long a sentence to strip."]
-    owners, flags = read(text, context, words), []
+    attachment, flags = read(text, context, words), []
     while True:
-        units = owners.units
+        units = attachment.units
         # Nouns go last, so that "a young nurse" has lost its adjective before the noun is judged.
-        for index in sorted(owners.mentions(), key=lambda index: units[index].tag == "person"):
+        for index in sorted(attachment.mentions(), key=lambda index: units[index].tag == "person"):
             if units[index].kinds & kinds:
-                removal = Removal(owners, kinds)
+                removal = Removal(attachment, kinds)
                 cuts = removal.cuts(index)
                 after = read(apply(units, cuts), context, words)
-                gained = _count(after) < _count(owners)
+                gained = _count(after) < _count(attachment)
                 doubts = removal.doubts if gained or not cuts else ["could not be taken out, so it stays"]
                 flags += [f"“{units.text[units[index].start : units[index].end]}” {doubt}." for doubt in doubts]
                 if gained:
-                    owners = after
+                    attachment = after
                     break
         else:
             return units.text, flags
 
 
-def _count(owners: Owners) -> int:
+def _count(attachment: Attachment) -> int:
     """The words that have a kind. Every cut must leave fewer, so that stripping ends."""
-    return sum(len(unit.word.split()) for unit in owners.units.all if unit.kinds)
+    return sum(len(unit.word.split()) for unit in attachment.units.all if unit.kinds)
 
 
 def _renumbered(rest: str) -> str:

@@ -1,13 +1,13 @@
 """The subject of each clause, from the order of a sentence's nouns and verbs."""
 
-from evenlens.text.tagged import CHAIN, MODIFIERS, NOUNS, VERBS, Units
+from evenlens.text.tagged import CHAIN, MODIFIERS, NOUNS, VERBS, TaggedSentence
 
 _PREPOSITIONS = ("preposition", "with", "of", "to", "judging")
 _INERT = frozenset((*MODIFIERS, "filler", "number", "possessive"))
 _ANIMATE = ("person", "animal", "aspect")
 
 
-def find_subjects(units: Units) -> list[int | None]:
+def find_subjects(units: TaggedSentence) -> list[int | None]:
     """For each unit, the subject of its clause so far. "The image shows" hands that part on to its object."""
     reader, found = _Reader(units), []
     for index, unit in enumerate(units.all):
@@ -20,7 +20,7 @@ def find_subjects(units: Units) -> list[int | None]:
 class _Reader:
     """`candidate` is the first free noun since a clause could have begun: it is the subject if a verb comes next."""
 
-    def __init__(self, units: Units) -> None:
+    def __init__(self, units: TaggedSentence) -> None:
         self.units = units
         self.subject: int | None = None
         self.candidate: int | None = None

@@ -1,15 +1,15 @@
 """Which words of a Portuguese caption give a person's gender."""
 
 import re
-from functools import lru_cache
 from unicodedata import normalize
 
 from evenlens.captions.pt.parsing.adjectives import is_person
 from evenlens.captions.pt.parsing.links import Reading
 from evenlens.captions.pt.parsing.phrases import Phrase
+from evenlens.text.document import Doc
 from evenlens.text.lexicon import Gender, Lexicon
 from evenlens.text.pt import grammar as g
-from evenlens.text.pt.document import PortugueseSentence
+from evenlens.text.pt.document import PortugueseDoc
 from evenlens.text.pt.people import LEXICON, QUALIFIERS, SEX_ADJECTIVES, TITLES, is_common
 
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -42,30 +42,17 @@ def may_be_a_job(word: str) -> bool:
     return bool(_JOB.fullmatch(word)) and not (word in g.NOUNS or word in g.DETERMINERS)
 
 
-def gender_words(text: str) -> list[tuple[str, Gender]]:
-    """Each word of the text that gives a person's gender, in lower case. In "um ciclista" that is the noun."""
-    return [(normalize("NFC", text[start:end].lower()), gender) for start, end, gender in _placed(text)]
-
-
-def gender_spans(text: str) -> list[tuple[int, int]]:
-    return [(start, end) for start, end, _ in _placed(text)]
-
-
-@lru_cache(maxsize=8)  # an audit asks several things of each text in turn
-def _placed(text: str) -> list[tuple[int, int, Gender]]:
-    if not may_be_gendered(text, LEXICON):
-        return []
-    sentence = PortugueseSentence(text)
-    reading = Reading(sentence, LEXICON)
-    found: dict[int, tuple[int, Gender | None]] = {i: (i, TITLES[sentence[i]]) for i in titles(sentence)}
-    found |= {i: (i, "woman" if sentence[i][0] == "f" else "man") for i in sex_adjectives(sentence, reading)}
+def find_gendered(doc: Doc) -> list[tuple[int, int, Gender | None]]:
+    assert isinstance(doc, PortugueseDoc)
+    reading = Reading(doc, LEXICON)
+    found: dict[int, tuple[int, Gender | None]] = {i: (i, TITLES[doc[i]]) for i in titles(doc)}
+    found |= {i: (i, "woman" if doc[i][0] == "f" else "man") for i in sex_adjectives(doc, reading)}
     for phrase in reading.phrases:
-        if phrase.head and phrase.head.index not in sentence.protected:
+        if phrase.head and phrase.head.index not in doc.protected:
             found.setdefault(phrase.head.index, (phrase.head.last, _gender_of(phrase)))
         if (noun := phrase.apposition) and phrase.being == "person" and noun.text in LEXICON:
             found.setdefault(noun.index, (noun.last, None if phrase.gender else LEXICON[noun.text].gender))
-    spans = sentence.spans
-    return [(spans[first][0], spans[last][1], gender) for first, (last, gender) in sorted(found.items()) if gender]
+    return [(first, last, gender) for first, (last, gender) in found.items()]
 
 
 def _gender_of(phrase: Phrase) -> Gender | None:
@@ -84,25 +71,25 @@ def is_orphan(phrase: Phrase) -> bool:
     return unknown and LEXICON[phrase.text].gender is not None
 
 
-def titles(sentence: PortugueseSentence) -> list[int]:
+def titles(doc: PortugueseDoc) -> list[int]:
     """Where "Sr." or the like stands before a name."""
     return [
         index
-        for index, word in enumerate(sentence.words)
-        if word in TITLES and sentence[index - 1] not in ("nossa", "nosso") and index not in sentence.quoted
-        if sentence.is_name(index + 1) or (sentence[index + 1] == "." and len(word) <= 3 and word != "dom")
+        for index, word in enumerate(doc.words)
+        if word in TITLES and doc[index - 1] not in ("nossa", "nosso") and index not in doc.quoted
+        if doc.is_name(index + 1) or (doc[index + 1] == "." and len(word) <= 3 and word != "dom")
     ]
 
 
-def sex_adjectives(sentence: PortugueseSentence, reading: Reading) -> dict[int, Phrase]:
+def sex_adjectives(doc: PortugueseDoc, reading: Reading) -> dict[int, Phrase]:
     """Each "masculino" or "feminino" that is said of a person or their body, and the phrase that it describes."""
-    if SEX_ADJECTIVES.isdisjoint(sentence.words):
+    if SEX_ADJECTIVES.isdisjoint(doc.words):
         return {}
     animals = {phrase.being for phrase in reading.phrases} - {"thing"} == {"animal"}
     return {
         word.index: phrase
         for phrase in reading.phrases
         for word in phrase.adjectives
-        if word.text in SEX_ADJECTIVES and word.index not in sentence.protected and not animals
+        if word.text in SEX_ADJECTIVES and word.index not in doc.protected and not animals
         if is_person(phrase) or phrase.text in _SHOWS_SEX
     }

@@ -1,58 +1,32 @@
-"""The little English grammar that rewriting needs: word classes and inflection. The lists are model-written."""
+"""English word classes and gendered words, read from the data files, and inflection."""
 
 import re
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 
-from evenlens.captions.en.word_lists import ADJECTIVES as ADJECTIVES
-from evenlens.captions.en.word_lists import ANIMALS as ANIMALS
-from evenlens.captions.en.word_lists import NOUN_VERBS as NOUN_VERBS
-from evenlens.captions.en.word_lists import PARTICIPLES as PARTICIPLES
-from evenlens.captions.en.word_lists import PEOPLE as PEOPLE
-from evenlens.captions.en.word_lists import VERBS as VERBS
-from evenlens.captions.en.word_lists import words as words
+from evenlens.text.lexicon import GENDERS, Entry, Gender, Lexicon, Sort, object_names, read
+from evenlens.text.lexicon import words as words
 
-NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
-ARTICLES = words("a an the")
-POSSESSIVES = words("my your his her its our their")
-DETERMINERS = ARTICLES | POSSESSIVES | words("this that these those some any another each every no both all either")
-PLACES = words(
-    """above across against along alongside amid among amongst around at atop before behind below beneath beside
-    besides between beyond by from in inside into near of on onto opposite outside over past through throughout to
-    toward towards under underneath upon with within"""
-)
-PREPOSITIONS = PLACES | words("about after as despite down during except for like off out than till up via without")
-COORDINATORS = words("and or but yet then nor & plus")
-SUBORDINATORS = words(
-    "while whilst when whenever where who whom whose which what why how because if although though since so until"
-)
-AUXILIARIES = words(
-    """am is are was were be been being has have had does do did will would can could may might must shall should
-    isn't aren't wasn't weren't hasn't haven't hadn't doesn't don't didn't won't can't cannot couldn't wouldn't"""
-)
-PRONOUNS = words(
-    """i me you he him she it we us they them himself herself itself themselves mine yours hers ours theirs someone
-    somebody something anyone anything everyone everything nothing others"""
-)
-ADVERBS = words(
-    """again ahead almost alone already also always anyway anywhere apart aside away even ever everywhere here indoors
-    instead just later maybe nearby never next not now nowhere often once outdoors overhead perhaps seldom sometimes
-    somewhere soon still there today together tomorrow tonight too twice yesterday"""
-)
+_LISTS, _PEOPLE = read("en/words"), read("en/people")
+
+
+def listed(names: str) -> list[frozenset[str]]:
+    return [words(_LISTS[name]) for name in names.split()]
+
+
+NUMBERS = tuple(_LISTS["numbers"].split())
+ARTICLES, POSSESSIVES, PLACES, COORDINATORS = listed("articles possessives places coordinators")
+SUBORDINATORS, AUXILIARIES, PRONOUNS, ADVERBS = listed("subordinators auxiliaries pronouns adverbs")
+ADJECTIVES, ANIMALS, THINGS, MASS_NOUNS = listed("adjectives animals things mass_nouns")
+VERBS, NOUN_VERBS, PARTICIPLES, _NOT_ADVERBS = listed("verbs noun_verbs participles not_adverbs")
+DETERMINERS = ARTICLES | POSSESSIVES | words(_LISTS["determiners"])
+PREPOSITIONS = PLACES | words(_LISTS["prepositions"])
 OBJECT_STARTS = DETERMINERS | PRONOUNS
-MASS_NOUNS = words(
-    """advice algebra attention breakfast cake candy cash change chess coffee comfort company confidence courage
-    credit dinner energy english feedback food french gold guitar height help homework hope ice joy luck lunch math
-    medicine milk money permission piano pizza popcorn praise room shade shelter soup space spanish strength support
-    tea tennis time trouble warmth water wine"""
-)
 FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | COORDINATORS | SUBORDINATORS | AUXILIARIES | PRONOUNS | ADVERBS
-
-_NOT_ADVERBS = words(
-    """ally apply assembly belly bully burly butterfly chilly collie comply costly cuddly curly daily deadly dolly
-    dragonfly early elderly family filly fly friendly frilly frizzly gangly grizzly holy imply jelly jolly lily
-    lively lolly lonely lovely multiply oily only orderly pearly portly prickly rally rely reply scaly scraggly
-    silly smelly sparkly squiggly stately stubbly sully supply tally ugly weekly wobbly woolly wooly wrinkly"""
-)
-
+# Possessives typed without their apostrophe, and the word that each stands for.
+BARE_POSSESSIVES = {"mans": "man", "womans": "woman", "mens": "men", "womens": "women", "ladys": "lady"}
+GENDERED_ADJECTIVES = words(_PEOPLE["words"]["adjectives"])
+TITLES: Mapping[str, Gender] = {word: gender for gender in GENDERS for word in _PEOPLE["titles"][gender].split()}
 _NOUNS_IN_ED = ("eed", "moped", "bobsled", "dogsled", "daybed", "flatbed", "flowerbed", "hundred")
 _IRREGULAR_PLURALS = (
     *(("person", "people"), ("child", "children"), ("man", "men"), ("wife", "wives"), ("calf", "calves")),
@@ -77,6 +51,24 @@ def with_plurals(nouns: frozenset[str]) -> frozenset[str]:
     return nouns | {plural_of(noun) for noun in nouns}
 
 
+def _entries() -> Iterator[tuple[str, Entry]]:
+    for sort in (Sort.PLAIN, Sort.SEX, Sort.KIN, Sort.ROLE):
+        for neutral, nouns in _PEOPLE[sort.name.lower()].items():
+            for pair in nouns.split():
+                for gender, word in zip(GENDERS[::-1], pair.replace("_", " ").split("/"), strict=False):
+                    for form in (word, plural_of(word)) if word != "-" else ():
+                        yield form, Entry(gender, sort, neutral, plural_of(neutral), many=form != word)
+    for gender in GENDERS:
+        for word, forms in _PEOPLE["pronouns"][gender].items():
+            yield word, Entry(gender, Sort.PRONOUN, forms.split()[0], forms.split()[-1])
+
+
+_ENTRIES = dict(_entries())
+LEXICON: Lexicon = MappingProxyType({word: entry for word, entry in _ENTRIES.items() if " " not in word})
+COMPOUNDS: Lexicon = {word: entry for word, entry in _ENTRIES.items() if " " in word}
+OBJECTS = {form: first for name, first in object_names(_LISTS["objects"]) for form in (name, plural_of(name))}
+_JOBS = {job for job in read("en/kinds")["job"]["person"].split() if "-" not in job and job not in LEXICON}
+PEOPLE = words(_LISTS["people"]) | _JOBS - words(_LISTS["not_always_people"])
 ANY_PEOPLE = with_plurals(PEOPLE)
 ANY_ANIMALS = with_plurals(ANIMALS) - {"does", "sows"}
 VERBS_IN_S = frozenset(map(with_s, VERBS))

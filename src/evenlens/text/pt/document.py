@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from evenlens.text.document import Sentence
+from evenlens.text.document import Doc
 from evenlens.text.pt import grammar as g
 from evenlens.text.pt.people import IDIOMS, LEXICON, TITLES
 
@@ -13,7 +13,7 @@ _CUES = g.WRITING | {"lê", "se"}
 _RESUMING = g.words(", ) enquanto atrás diante acima abaixo perto") | g.STANCES
 
 
-class PortugueseSentence(Sentence):
+class PortugueseDoc(Doc):
     function_words = g.FUNCTION_WORDS
 
     @cached_property

@@ -1,22 +1,13 @@
-"""Portuguese word classes, read from `grammar.toml`, and inflection."""
+"""Portuguese word classes, read from `words.toml`, and inflection."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import lru_cache
-from importlib.resources import files
-from typing import Any
 
+from evenlens.text.lexicon import object_names, read
+from evenlens.text.lexicon import words as words
 
-def read(name: str) -> dict[str, Any]:
-    return tomllib.loads(files("evenlens.text.pt").joinpath(name).read_text("utf-8"))
-
-
-_LISTS: dict[str, str] = read("words.toml")
-
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+_LISTS: dict[str, str] = read("pt/words")
 
 
 def _listed(*names: str) -> frozenset[str]:
@@ -98,11 +89,7 @@ LEADING, ALSO_ADVERBS = _inflected("leading"), _listed("also_adverbs")
 WORN, BODY, ANIMALS, GROUPS = (with_plurals(_listed(name)) for name in ("worn", "body", "animals", "groups"))
 FIGURES = with_plurals(_listed("figures"))
 WRITING, SIDES, COLOURS = map(_listed, ("writing", "sides", "colours"))
-OBJECTS = {
-    form: names[0]
-    for names in (entry.strip().split(":") for entry in _LISTS["objects"].split(","))
-    for form in with_plurals(names)
-}
+OBJECTS = {form: first for name, first in object_names(_LISTS["objects"]) for form in (name, plural_of(name))}
 _NOT_PARTICIPLES, _FEMININE_NOUNS, _MASCULINE_NOUNS = (
     with_plurals(_listed(name)) for name in ("not_participles", "feminine_nouns", "masculine_nouns")
 )

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from types import MappingProxyType
 
-from evenlens.text.lexicon import GENDERS, Entry, Gender, Kind, Lexicon
-from evenlens.text.pt.grammar import PRONOUNS, feminine_of, is_feminine, plural_of, read, with_plurals, words
+from evenlens.text.lexicon import GENDERS, Entry, Gender, Lexicon, Sort, read
+from evenlens.text.pt.grammar import PRONOUNS, feminine_of, is_feminine, plural_of, with_plurals, words
 
-_FILE = read("people.toml")
+_FILE = read("pt/people")
 _WORDS: dict[str, str] = _FILE["words"]
 _VERB_PLURALS = {"vai": "vão", "faz": "fazem", "conduz": "conduzem", "lê": "leem"}
 
@@ -27,27 +27,27 @@ def _plural(neutral: str) -> str:
 
 def common_entry(word: str) -> Entry:
     """The entry of a noun whose gender shows in its article alone."""
-    return Entry(None, Kind.ROLE, f"pessoa {word}", f"pessoas {word}", word.endswith("s") and "-" not in word)
+    return Entry(None, Sort.ROLE, f"pessoa {word}", f"pessoas {word}", word.endswith("s") and "-" not in word)
 
 
 def _entries() -> Iterator[tuple[str, Entry]]:
     yield from ((word, common_entry(word)) for word in COMMON)
-    for kind in (Kind.PLAIN, Kind.KIN, Kind.ROLE):
-        described = {f"pessoa {feminine_of(word)}": word for word in _WORDS["described"].split() if kind is Kind.ROLE}
-        for neutral, nouns in (_FILE[kind.name.lower()] | described).items():
+    for sort in (Sort.PLAIN, Sort.KIN, Sort.ROLE):
+        described = {f"pessoa {feminine_of(word)}": word for word in _WORDS["described"].split() if sort is Sort.ROLE}
+        for neutral, nouns in (_FILE[sort.name.lower()] | described).items():
             forms = neutral, _plural(neutral)
             for masculine, _, feminine in (noun.partition("/") for noun in nouns.split()):
                 genders: dict[Gender, str] = {"man": masculine, "woman": feminine or feminine_of(masculine)}
                 for gender, word in ((gender, word) for gender, word in genders.items() if word != "-"):
                     # A masculine plural also serves for a mixed group: "os alunos", "os pais", "os idosos".
-                    mixed = word == "avó" or (gender == "man" and (kind != Kind.PLAIN or word in ("idoso", "adulto")))
-                    yield word, Entry(gender, kind, *forms)
-                    yield plural_of(word), Entry(None if mixed else gender, kind, *forms, many=True)
+                    mixed = word == "avó" or (gender == "man" and (sort != Sort.PLAIN or word in ("idoso", "adulto")))
+                    yield word, Entry(gender, sort, *forms)
+                    yield plural_of(word), Entry(None if mixed else gender, sort, *forms, many=True)
     for word in PRONOUNS:
         shown: Gender | None = "woman" if is_feminine(word) else None if word.endswith("s") else "man"
         neutral = word.replace("ele", "ela")
-        yield word, Entry(shown, Kind.PRONOUN, neutral, neutral, word.endswith("s"))
-    yield from ((word, Entry(None, Kind.PLAIN, word, word, word.endswith("s"))) for word in BABIES)
+        yield word, Entry(shown, Sort.PRONOUN, neutral, neutral, word.endswith("s"))
+    yield from ((word, Entry(None, Sort.PLAIN, word, word, word.endswith("s"))) for word in BABIES)
 
 
 COMMON_IF_MASCULINE = with_plurals(_WORDS["common_if_masculine"].split())

@@ -2,7 +2,7 @@
 
 import re
 
-from evenlens.text.en.grammar import NUMBERS, words
+from evenlens.text.en import grammar as g
 
 _ADVERBS = "probably likely possibly perhaps maybe presumably apparently seemingly evidently clearly visibly obviously"
 _MAYBE = rf"(?:(?:most |very |quite |almost )?(?:{'|'.join(_ADVERBS.split())}|certainly) )"
@@ -40,12 +40,12 @@ LOOKING = re.compile(
     r"(?!(?:an?|the|at|to|up|down|out|in|into|over|his|her|through) )"
     r"|(?:masculine|feminine) (?=figure|person|individual|silhouette))"
 )
-_NUMBER = rf"(?:an?|{'|'.join(NUMBERS[1:])}) "
+_NUMBER = rf"(?:an?|{'|'.join(g.NUMBERS[1:])}) "
 RESTATED = re.compile(
     rf"(?<= )(?P<open>[,(—–:] |- )(?P<lead>(?:with|including) )?{_MAYBE}?(?P<left>{_NUMBER}){_WORD}(?:and|,) "
     rf"(?P<right>{_NUMBER})?{_WORD}(?:(?P<close>[,)—–] |- )|{_STOP}|(?P<more>(?=\w+ing )))"
 )
-CUES = words(
+CUES = g.words(
     f"""{_ADVERBS} appear appears appeared appearing seem seems seemed look looks looking presenting presents may might
     could mostly mainly think believe gender sex whether if male female masculine feminine or is are ( — –"""
 )

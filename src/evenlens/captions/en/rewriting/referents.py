@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass, field
 
-from evenlens.captions.en.lexicon import BARE_POSSESSIVES
 from evenlens.captions.en.rewriting.nouns import described_noun, is_plural
-from evenlens.text.document import Sentence
-from evenlens.text.en.grammar import ANY_PEOPLE, DETERMINERS, NUMBERS, PEOPLE, is_content, is_verb, words
+from evenlens.text.document import Doc
+from evenlens.text.en import grammar as g
 from evenlens.text.en.phrases import phrase_start
-from evenlens.text.lexicon import GENDERS, Gender, GenderWord, Kind
+from evenlens.text.lexicon import GENDERS, Gender, GenderWord, Sort
 
-_NO_ONE = words(
+_NO_ONE = g.words(
     """anchor audience band batter choir cook couple crew crowd family fan folk guard guide model pitcher speaker
     team walker"""
 )
 _DEFINITE = ("the", "this", "that", "these", "those")
-_CLAUSES = words("although as because but while whilst whereas when where until")
+_CLAUSES = g.words("although as because but while whilst whereas when where until")
 
 
 @dataclass(eq=False)
@@ -46,26 +45,26 @@ class Reference:
     latest: "Reference | None"
 
 
-def find_people(sentence: Sentence, mentions: list[GenderWord]) -> list[Person]:
+def find_people(doc: Doc, mentions: list[GenderWord]) -> list[Person]:
     """The people in the order of their first mention. A pronoun with no noun before it belongs to none of them."""
     people: list[Person] = []
     subject: Person | None = None
     latest: Reference | None = None
-    for item in [*_couple(sentence, mentions), *_in_order(sentence, mentions)]:
+    for item in [*_couple(doc, mentions), *_in_order(doc, mentions)]:
         if isinstance(item, Person):
-            person = _same_as(sentence, item, people) or item
+            person = _same_as(doc, item, people) or item
             people += [item] * (person is item)
-            first, last = item.start - (sentence[item.start - 1] in DETERMINERS), item.noun
-        elif found := _antecedent(sentence, item, people, subject):
+            first, last = item.start - (doc[item.start - 1] in g.DETERMINERS), item.noun
+        elif found := _antecedent(doc, item, people, subject):
             person, first, last = found, item.last, item.last
         else:
             continue
-        leads = latest is None or sentence[last] in ("he", "she") or _new_clause(sentence, latest.last, first)
+        leads = latest is None or doc[last] in ("he", "she") or _new_clause(doc, latest.last, first)
         leads &= (
-            sentence[last] not in ("him", "her", "his", "hers")
-            or sentence.opens(first)
-            or sentence[first - 1] in _CLAUSES
-            or sentence.words[first - 2 : first] == [",", "and"]
+            doc[last] not in ("him", "her", "his", "hers")
+            or doc.opens(first)
+            or doc[first - 1] in _CLAUSES
+            or doc.words[first - 2 : first] == [",", "and"]
         )
         latest = Reference(
             first, last, person, item is not person and not isinstance(item, Person), subject, leads, latest
@@ -75,82 +74,82 @@ def find_people(sentence: Sentence, mentions: list[GenderWord]) -> list[Person]:
     return people
 
 
-def _couple(sentence: Sentence, mentions: list[GenderWord]) -> list[Person]:
+def _couple(doc: Doc, mentions: list[GenderWord]) -> list[Person]:
     """The two of "a couple", where only "he" and "she" speak of each."""
-    if len({m.entry.gender for m in mentions}) < 2 or any(m.entry.kind is not Kind.PRONOUN for m in mentions):
+    if len({m.entry.gender for m in mentions}) < 2 or any(m.entry.sort is not Sort.PRONOUN for m in mentions):
         return []
-    if not {"he", "she"} & {sentence[m.last] for m in mentions} or "person" in sentence.words:
+    if not {"he", "she"} & {doc[m.last] for m in mentions} or "person" in doc.words:
         return []
-    for index, word in enumerate(sentence.words[: mentions[0].first]):
-        two = word in ANY_PEOPLE and sentence[phrase_start(sentence, index) - 1] == "two"
-        if two or (word in ("couple", "pair") and sentence[index + 1] != "of"):
+    for index, word in enumerate(doc.words[: mentions[0].first]):
+        two = word in g.ANY_PEOPLE and doc[phrase_start(doc, index) - 1] == "two"
+        if two or (word in ("couple", "pair") and doc[index + 1] != "of"):
             return [Person(index, index, "person", gender) for gender in GENDERS]
     return []
 
 
-def _in_order(sentence: Sentence, mentions: list[GenderWord]) -> list[Person | GenderWord]:
+def _in_order(doc: Doc, mentions: list[GenderWord]) -> list[Person | GenderWord]:
     found: dict[int, Person | GenderWord] = {}
     taken = {index for m in mentions for index in range(m.first, m.last + 1)}
     for mention in mentions:
-        if mention.entry.kind is Kind.PRONOUN:
+        if mention.entry.sort is Sort.PRONOUN:
             found[mention.last] = mention
-        elif sentence[mention.last] not in BARE_POSSESSIVES and not sentence.hyphen(mention.last + 1):
-            noun = described_noun(sentence, mention)
-            many = is_plural(sentence, mention) if noun is None else sentence[noun] not in PEOPLE
-            neutral = mention.entry.singular if noun is None else sentence[noun]
-            if noun is None or (sentence[noun] in ANY_PEOPLE and noun not in taken):
-                start = phrase_start(sentence, mention.first)
-                count = _count(sentence[start - 1]) if many else 1
+        elif doc[mention.last] not in g.BARE_POSSESSIVES and not doc.hyphen(mention.last + 1):
+            noun = described_noun(doc, mention)
+            many = is_plural(doc, mention) if noun is None else doc[noun] not in g.PEOPLE
+            neutral = mention.entry.singular if noun is None else doc[noun]
+            if noun is None or (doc[noun] in g.ANY_PEOPLE and noun not in taken):
+                start = phrase_start(doc, mention.first)
+                count = _count(doc[start - 1]) if many else 1
                 last = mention.last if noun is None else noun
                 found[last] = Person(start, last, neutral, mention.entry.gender, many, count)
-    for index, word in enumerate(sentence.words):
-        if word in PEOPLE and word not in _NO_ONE and index not in taken and index not in found:
-            start, after = phrase_start(sentence, index), sentence[index + 1]
-            start -= sentence[start - 1] not in DETERMINERS and is_content(sentence[start - 1])  # "a tennis player"
-            is_head = word == "person" or is_verb(after) or not (is_content(after) or after == "-")
-            said_of = sentence[start - 2] in ("is", "be", "as", "like") and sentence[start - 3] != "there"
-            if sentence[start - 1] in DETERMINERS and is_head and not said_of:
+    for index, word in enumerate(doc.words):
+        if word in g.PEOPLE and word not in _NO_ONE and index not in taken and index not in found:
+            start, after = phrase_start(doc, index), doc[index + 1]
+            start -= doc[start - 1] not in g.DETERMINERS and g.is_content(doc[start - 1])  # "a tennis player"
+            is_head = word == "person" or g.is_verb(after) or not (g.is_content(after) or after == "-")
+            said_of = doc[start - 2] in ("is", "be", "as", "like") and doc[start - 3] != "there"
+            if doc[start - 1] in g.DETERMINERS and is_head and not said_of:
                 found[index] = Person(start, index, word, None)
     return [found[index] for index in sorted(found)]
 
 
 def _count(word: str) -> int | None:
-    return NUMBERS.index(word) if word in NUMBERS else int(word) if word.isdecimal() and len(word) < 3 else None
+    return g.NUMBERS.index(word) if word in g.NUMBERS else int(word) if word.isdecimal() and len(word) < 3 else None
 
 
-def _same_as(sentence: Sentence, new: Person, people: list[Person]) -> Person | None:
+def _same_as(doc: Doc, new: Person, people: list[Person]) -> Person | None:
     """The earlier person whom "the woman" means."""
-    lead = new.start - 1 - (sentence[new.start - 1] in NUMBERS)
-    if sentence[lead] not in _DEFINITE or "other" in sentence.words[new.start : new.noun]:
+    lead = new.start - 1 - (doc[new.start - 1] in g.NUMBERS)
+    if doc[lead] not in _DEFINITE or "other" in doc.words[new.start : new.noun]:
         return None
     alike = [p for p in people if p.many == new.many and (new.gender is None or p.gender == new.gender)]
     return next((p for p in reversed(alike) if p.neutral == new.neutral), None)
 
 
-def _antecedent(sentence: Sentence, pronoun: GenderWord, people: list[Person], subject: Person | None) -> Person | None:
+def _antecedent(doc: Doc, pronoun: GenderWord, people: list[Person], subject: Person | None) -> Person | None:
     gender = pronoun.entry.gender
     single = [person for person in people if not person.many]
     fitting = [person for person in single if person.gender == gender]
-    around = sentence.around(pronoun.last)
+    around = doc.around(pronoun.last)
     if not fitting or (
         subject
         and subject.gender is None
         and subject.noun in around
-        and sentence[pronoun.last] != "him"
+        and doc[pronoun.last] != "him"
         and all(p.references[-1].last not in around for p in fitting)
         and subject.neutral == "person"
     ):
         fitting = [person for person in single if person.gender is None]
     if not fitting:
         return None
-    is_object = sentence[pronoun.last] == "him" and len(fitting) > 1
+    is_object = doc[pronoun.last] == "him" and len(fitting) > 1
     person = subject if subject in fitting and not is_object else max(fitting, key=lambda p: p.references[-1].last)
     assert person is not None
     person.gender = gender
     return person
 
 
-def _new_clause(sentence: Sentence, previous: int, first: int) -> bool:
-    between = sentence.words[previous + 1 : first]
+def _new_clause(doc: Doc, previous: int, first: int) -> bool:
+    between = doc.words[previous + 1 : first]
     joined = between[-1:] == ["and"] and (len(between) > 2 or "," in between)
-    return sentence.around(first).start > previous or joined or not _CLAUSES.isdisjoint(between[-2:])
+    return doc.around(first).start > previous or joined or not _CLAUSES.isdisjoint(between[-2:])

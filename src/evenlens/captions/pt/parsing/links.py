@@ -6,9 +6,9 @@ from evenlens.captions.pt.parsing import adjectives, antecedents, tags
 from evenlens.captions.pt.parsing.adjectives import Choice, first_person, is_person
 from evenlens.captions.pt.parsing.phrases import Item, Phrase, items_of
 from evenlens.captions.pt.parsing.tags import Word, is_adjective
-from evenlens.text.lexicon import Kind, Lexicon
+from evenlens.text.lexicon import Lexicon, Sort
 from evenlens.text.pt import grammar as g
-from evenlens.text.pt.document import PortugueseSentence
+from evenlens.text.pt.document import PortugueseDoc
 
 _NOTHING = Word(-1, -1, "")
 _VERBS = (tags.VERB, tags.NONFINITE)
@@ -22,11 +22,11 @@ _NO_ONE = g.words("mesmo próprio seu seus cada qualquer tal demais tantos quant
 class Reading:
     """`doubts` holds each word whose phrase is unsure, with that phrase and its rival."""
 
-    def __init__(self, sentence: PortugueseSentence, lexicon: Lexicon) -> None:
-        self.items = items_of(sentence, lexicon)
+    def __init__(self, doc: PortugueseDoc, lexicon: Lexicon) -> None:
+        self.items = items_of(doc, lexicon)
         self.phrases: list[Phrase] = []
         self.doubts: list[tuple[Item, Phrase, Phrase]] = []
-        self._sentence = sentence
+        self._doc = doc
         self._subject: Phrase | None = None
         self._pending: Phrase | None = None  # the subject of the next verb
         self._outer: Phrase | None = None  # a subject that waits while a relative clause runs
@@ -52,7 +52,7 @@ class Reading:
     def _words_after(self, place: int) -> list[str]:
         ahead = self.items[place + 1 : place + 12]
         clause = takewhile(lambda item: item.tag is not tags.STOP and item.text not in ("enquanto", ",", "que"), ahead)
-        return self._sentence.words[self.items[place].last + 1 : max((item.last + 1 for item in clause), default=0)]
+        return self._doc.words[self.items[place].last + 1 : max((item.last + 1 for item in clause), default=0)]
 
     def _chosen(self, item: Item, choice: Choice) -> Phrase | None:
         if choice[0] and choice[1]:
@@ -118,7 +118,7 @@ class Reading:
         form = g.is_feminine(text), text.endswith("s") and not text.endswith("ês") and text != "simples"
         fitting = [phrase for phrase in self._recent(self._start) if phrase.fits(*form) and not _is_clitic(phrase)]
         subject = self._pending or self._subject
-        if self._sentence[word.index - 1] in ("si", "consigo"):
+        if self._doc[word.index - 1] in ("si", "consigo"):
             return subject, None
         if before.tag in _VERBS:
             if before.text in g.PERFECT or (text in g.ALSO_ADVERBS and before.text not in g.COPULAS):
@@ -178,7 +178,7 @@ class Reading:
             self._pending = group
         elif not (phrase.preposition or before.tag in _VERBS or _is_clitic(phrase)):
             is_first = self._pending is None and not (self._has_verb and isinstance(before, Phrase))
-            if before.tag is tags.RELATIVE or self._sentence[phrase.index].startswith("cuj"):
+            if before.tag is tags.RELATIVE or self._doc[phrase.index].startswith("cuj"):
                 self._outer, self._pending = self._pending, phrase
             elif is_first or (is_alive(phrase) and (before.text == "e" or not is_alive(self._pending))):
                 self._pending = phrase
@@ -249,11 +249,11 @@ class Reading:
             return None
         earlier = [p for p in self._recent() if p.is_noun and p.being == "person" and p.plural == phrase.plural]
         same = next((p for p in earlier if p.text == phrase.text), None)
-        if same or not (phrase.entry and phrase.entry.kind is not Kind.KIN):
+        if same or not (phrase.entry and phrase.entry.sort is not Sort.KIN):
             return same
         current = set(self._recent(self._start))
         earlier = [p for p in earlier if p not in current and p.referent is not self._pending]
-        plain = (p for p in earlier if p.entry and Kind.PLAIN in (p.entry.kind, phrase.entry.kind))
+        plain = (p for p in earlier if p.entry and Sort.PLAIN in (p.entry.sort, phrase.entry.sort))
         alike = (p for p in plain if p.gender == phrase.gender and _is_child(p) == _is_child(phrase))
         return next(alike, None) or next((p for p in earlier if p.text == phrase.entry.neutral), None)
 

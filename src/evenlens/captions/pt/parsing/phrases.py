@@ -5,10 +5,10 @@ from typing import Literal
 
 from evenlens.captions.pt.parsing import tags
 from evenlens.captions.pt.parsing.tags import Word, tagged
-from evenlens.text.lexicon import Entry, Gender, Kind, Lexicon
+from evenlens.text.lexicon import Entry, Gender, Lexicon, Sort
 from evenlens.text.pt import grammar as g
 from evenlens.text.pt import people
-from evenlens.text.pt.document import PortugueseSentence
+from evenlens.text.pt.document import PortugueseDoc
 
 _PREPOSITION_IN = {"d": "de", "n": "em", "a": "a", "à": "a", "p": "por"}
 _WITH_PRONOUN = ("dele", "dela", "nele", "nela")
@@ -62,7 +62,7 @@ class Phrase:
     @property
     def gender(self) -> Gender | None:
         """The gender that the noun or its article gives a person."""
-        if not self.entry or self.entry.gender or self.entry.kind is Kind.USER:
+        if not self.entry or self.entry.gender or self.entry.sort is Sort.USER:
             return self.entry.gender if self.entry else None
         return "woman" if self.feminine else "man"
 
@@ -73,12 +73,12 @@ class Phrase:
 Item = Phrase | Word
 
 
-def items_of(sentence: PortugueseSentence, lexicon: Lexicon) -> list[Item]:
+def items_of(doc: PortugueseDoc, lexicon: Lexicon) -> list[Item]:
     """The text as phrases, and the words between them."""
     items: list[Item] = []
-    for word in tagged(sentence, lexicon):
+    for word in tagged(doc, lexicon):
         last = items[-1] if items else None
-        if isinstance(last, Phrase) and _extends(last, word, sentence):
+        if isinstance(last, Phrase) and _extends(last, word, doc):
             continue
         if word.tag is tags.DETERMINER or word.tag is tags.LEADING or word.tag in _HEADS:
             phrase = Phrase([], None)
@@ -92,11 +92,11 @@ def items_of(sentence: PortugueseSentence, lexicon: Lexicon) -> list[Item]:
             items.append(word)
     for place, item in enumerate(items):
         if isinstance(item, Phrase):
-            _describe(item, items, place, sentence, lexicon)
+            _describe(item, items, place, doc, lexicon)
     return items
 
 
-def _extends(phrase: Phrase, word: Word, sentence: PortugueseSentence) -> bool:
+def _extends(phrase: Phrase, word: Word, doc: PortugueseDoc) -> bool:
     """Add the word to the phrase if it belongs there."""
     if phrase.head:
         is_person = word.tag is tags.NOUN and (word.text in people.LEXICON or people.is_common(word.text))
@@ -107,13 +107,13 @@ def _extends(phrase: Phrase, word: Word, sentence: PortugueseSentence) -> bool:
         phrase.take_head(word)
         return True
     previous = phrase.before[-1].text
-    compound = word.text == "e" and previous in g.NUMBERS - {*g.COUNTS[:19]} and sentence[word.index + 1] in g.NUMBERS
+    compound = word.text == "e" and previous in g.NUMBERS - {*g.COUNTS[:19]} and doc[word.index + 1] in g.NUMBERS
     if compound or word.tag is tags.LEADING or (word.tag is tags.DETERMINER and word.text not in g.CONTRACTIONS):
         phrase.before.append(word)
     return phrase.before[-1] is word
 
 
-def _describe(phrase: Phrase, items: list[Item], place: int, sentence: PortugueseSentence, lexicon: Lexicon) -> None:
+def _describe(phrase: Phrase, items: list[Item], place: int, doc: PortugueseDoc, lexicon: Lexicon) -> None:
     word, marked = phrase.text, None
     for before in phrase.before:
         marked = g.is_feminine(before.text) if marked is None else marked
@@ -133,9 +133,9 @@ def _describe(phrase: Phrase, items: list[Item], place: int, sentence: Portugues
         phrase.feminine = word in people.FEMININE_PEOPLE if marked is None else marked
     if not (entry or word in people.LEXICON) or not (phrase.head and phrase.is_noun):
         return
-    if phrase.head.index in sentence.protected:
+    if phrase.head.index in doc.protected:
         return
-    if entry and entry.kind is not Kind.USER and not _is_someone(phrase, entry, items, place, sentence):
+    if entry and entry.sort is not Sort.USER and not _is_someone(phrase, entry, items, place, doc):
         return
     phrase.being = "person"
     if marked is None and common:
@@ -143,26 +143,24 @@ def _describe(phrase: Phrase, items: list[Item], place: int, sentence: Portugues
         phrase.feminine = g.is_feminine(following.text) if following and following.tag is tags.ADJECTIVE else None
     elif marked is None and entry and word not in people.BABIES:
         phrase.feminine = entry.gender == "woman"
-    if word in people.BABIES and entry and entry.kind is not Kind.USER:
+    if word in people.BABIES and entry and entry.sort is not Sort.USER:
         phrase.entry = entry if phrase.feminine else None
-    elif entry and (
-        entry.kind is Kind.USER or (phrase.feminine is not None and not _is_mixed(phrase, entry, sentence))
-    ):
+    elif entry and (entry.sort is Sort.USER or (phrase.feminine is not None and not _is_mixed(phrase, entry, doc))):
         phrase.entry = entry
 
 
-def _is_mixed(phrase: Phrase, entry: Entry, sentence: PortugueseSentence) -> bool:
+def _is_mixed(phrase: Phrase, entry: Entry, doc: PortugueseDoc) -> bool:
     """Whether a masculine plural serves for anyone, as in "os alunos". It doesn't if counted, or beside "alunas"."""
     if entry.gender or phrase.feminine or not phrase.plural:
         return False
     counted = any(word.text in g.NUMBERS or word.text.isdecimal() or word.text == "ambos" for word in phrase.before)
-    near = filter(None, map(people.LEXICON.get, sentence.words[max(phrase.index - 3, 0) : phrase.last + 5]))
+    near = filter(None, map(people.LEXICON.get, doc.words[max(phrase.index - 3, 0) : phrase.last + 5]))
     return not (counted or any(other.gender == "woman" and other.plural == entry.plural for other in near))
 
 
-def _is_someone(phrase: Phrase, entry: Entry, items: list[Item], place: int, sentence: PortugueseSentence) -> bool:
+def _is_someone(phrase: Phrase, entry: Entry, items: list[Item], place: int, doc: PortugueseDoc) -> bool:
     """Whether the noun speaks of a person, and not of a style, a chess piece or an animal's kin."""
-    word, following = phrase.text, sentence[phrase.last + 1]
+    word, following = phrase.text, doc[phrase.last + 1]
     if word in people.COMMON_IF_MASCULINE and phrase.feminine is not False:
         return False
     if word in people.COMMON_IF_ACTING and not (phrase.feminine and word.startswith("modelo")):
@@ -177,11 +175,11 @@ def _is_someone(phrase: Phrase, entry: Entry, items: list[Item], place: int, sen
             return False
         if word in people.ALSO_THINGS and not phrase.plural:
             return False
-    if word in people.ALSO_THINGS and not people.PIECES.isdisjoint(sentence.words):
-        return sentence[phrase.last + 1] in g.HUMAN_VERBS
+    if word in people.ALSO_THINGS and not people.PIECES.isdisjoint(doc.words):
+        return doc[phrase.last + 1] in g.HUMAN_VERBS
     if following in g.ANIMALS and following not in g.FINITE:  # "mãe ursa"
         phrase.being = "animal"
-    elif entry.kind is Kind.KIN or word in people.BABIES:
+    elif entry.sort is Sort.KIN or word in people.BABIES:
         owner = items[place + 1] if place + 1 < len(items) else None
         beings = {item.being for item in items[:place] if isinstance(item, Phrase)}
         owned = isinstance(owner, Phrase) and owner.preposition == "de" and owner.text in g.ANIMALS

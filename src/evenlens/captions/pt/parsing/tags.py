@@ -8,7 +8,7 @@ from typing import NewType
 from evenlens.text.document import STOPS
 from evenlens.text.lexicon import Lexicon
 from evenlens.text.pt import grammar as g
-from evenlens.text.pt.document import PortugueseSentence
+from evenlens.text.pt.document import PortugueseDoc
 from evenlens.text.pt.people import QUALIFIERS, UNGENDERED, is_common
 
 # Constants, since in Python 3.11 an Enum's member takes ten times as long to look up.
@@ -60,41 +60,41 @@ _FIXED = {
 }
 
 
-def tagged(sentence: PortugueseSentence, lexicon: Lexicon) -> list[Word]:
-    words, before = _words(sentence), Word(-1, -1, "")
-    earlier = ["", *sentence.words]
+def tagged(doc: PortugueseDoc, lexicon: Lexicon) -> list[Word]:
+    words, before = _words(doc), Word(-1, -1, "")
+    earlier = ["", *doc.words]
     for word, after in zip(words, [word.text for word in words[1:]] + [""], strict=False):
-        if word.tag is STOP and not (word.text in STOPS and sentence.ends(word.index)):
+        if word.tag is STOP and not (word.text in STOPS and doc.ends(word.index)):
             previous = earlier[word.index]
             word.tag = _closed_class(word.text, before, after, previous)
-            if word.tag is NOUN and word.index not in sentence.names:
+            if word.tag is NOUN and word.index not in doc.names:
                 word.tag = _open_class(word.text, before, after, previous, lexicon)
         if word.tag is not ADVERB:
             before = word
     return words
 
 
-def _words(sentence: PortugueseSentence) -> list[Word]:
+def _words(doc: PortugueseDoc) -> list[Word]:
     """A quotation or a sign is one noun. Only words whose form settles their tag have one yet."""
     words: list[Word] = []
-    hidden = sentence.quoted.union(*sentence.signs)
-    for index, text in enumerate(sentence.words):
+    hidden = doc.quoted.union(*doc.signs)
+    for index, text in enumerate(doc.words):
         if words and index <= words[-1].last:
             continue
         if index in hidden:
             if index - 1 not in hidden:
                 words.append(Word(index, index, "", NOUN))
             words[-1].last = index
-        elif text == "-" and words and sentence.hyphen(index):
-            if sentence[index + 1] in _ENCLITICS and not sentence.hyphen(index + 2):
+        elif text == "-" and words and doc.hyphen(index):
+            if doc[index + 1] in _ENCLITICS and not doc.hyphen(index + 2):
                 stem = words[-1].text
                 words[-1].tag = NONFINITE if stem.endswith(("ndo", "á", "ê", "i", "r")) else VERB
-                tag = CLITIC if g.is_feminine(sentence[index + 1]) is not None else ADVERB
-                words.append(Word(index + 1, index + 1, sentence[index + 1], tag))
+                tag = CLITIC if g.is_feminine(doc[index + 1]) is not None else ADVERB
+                words.append(Word(index + 1, index + 1, doc[index + 1], tag))
             else:
-                words[-1].text, words[-1].last = f"{words[-1].text}-{sentence[index + 1]}", index + 1
-        elif text == "um" and sentence[index + 1] in ("pouco", "tanto") and sentence[index + 2] != "de":
-            words.append(Word(index, index + 1, f"um {sentence[index + 1]}", ADVERB))
+                words[-1].text, words[-1].last = f"{words[-1].text}-{doc[index + 1]}", index + 1
+        elif text == "um" and doc[index + 1] in ("pouco", "tanto") and doc[index + 2] != "de":
+            words.append(Word(index, index + 1, f"um {doc[index + 1]}", ADVERB))
         else:
             words.append(Word(index, index, text))
     return words

@@ -4,7 +4,7 @@ from evenlens.captions.pt.parsing import tags
 from evenlens.captions.pt.parsing.phrases import Phrase
 from evenlens.captions.pt.parsing.tags import is_adjective
 from evenlens.captions.pt.rewriting.nouns import Neutrals, is_feminine
-from evenlens.text.document import Sentence
+from evenlens.text.document import Doc
 from evenlens.text.pt import grammar as g
 from evenlens.text.pt.people import FEMININE_PEOPLE, QUALIFIERS
 
@@ -19,16 +19,16 @@ def new_gender(phrase: Phrase, neutrals: Neutrals) -> bool | None:
     return True if source.text in FEMININE_PEOPLE and phrase.text in g.PRONOUNS else None
 
 
-def agree(sentence: Sentence, phrase: Phrase, feminine: bool | None) -> None:
+def agree(doc: Doc, phrase: Phrase, feminine: bool | None) -> None:
     if feminine is None or (feminine == phrase.feminine and not phrase.members):
         return
     pronoun = [phrase.head] if phrase.head and not phrase.is_noun else []
     for word in (*phrase.before, *pronoun, *phrase.adjectives):
-        old = sentence[word.last]
-        fixed = max(word.last, phrase.last) in sentence.protected or (
+        old = doc[word.last]
+        fixed = max(word.last, phrase.last) in doc.protected or (
             word.last > word.index and not is_adjective(old)
         )  # "sem-teto"
         if not fixed and (new := g.inflect(old, feminine)) != old:
-            sentence.replace(word.last, new)
+            doc.replace(word.last, new)
             if word.tag is tags.ADJECTIVE and not (is_adjective(old) or old in g.DETERMINERS or old in QUALIFIERS):
-                sentence.flag(word.last, "is taken for an adjective, and made to agree")
+                doc.flag(word.last, "is taken for an adjective, and made to agree")

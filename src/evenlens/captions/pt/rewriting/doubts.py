@@ -6,29 +6,29 @@ from evenlens.captions.pt.parsing.links import Reading
 from evenlens.captions.pt.parsing.phrases import Phrase
 from evenlens.captions.pt.rewriting.agreement import new_gender
 from evenlens.captions.pt.rewriting.nouns import Neutrals
-from evenlens.text.lexicon import Kind
+from evenlens.text.lexicon import Sort
 from evenlens.text.pt import grammar as g
-from evenlens.text.pt.document import PortugueseSentence
+from evenlens.text.pt.document import PortugueseDoc
 from evenlens.text.pt.people import BABIES, FEMININE_PEOPLE, LEXICON, UNGENDERED
 
 _UNLISTED = "may give a person's gender, but has no known neutral form"
 _LONG_SIGN = 6  # words
 
 
-def flag_doubts(sentence: PortugueseSentence, reading: Reading, neutrals: Neutrals) -> None:
+def flag_doubts(doc: PortugueseDoc, reading: Reading, neutrals: Neutrals) -> None:
     for item, chosen, rival in reading.doubts:
         changes = [new_gender(phrase, neutrals) not in (None, phrase.feminine) for phrase in (chosen, rival)]
         if changes[0] != changes[1] and (isinstance(item, Phrase) or g.is_feminine(item.text) is not None):
             ends = ((phrase.referent.index, phrase.referent.last) for phrase in (chosen, rival))
-            names = (sentence.text[sentence.spans[first][0] : sentence.spans[last][1]] for first, last in ends)
-            sentence.flag(item.index, "is taken to speak of “{}”, but may speak of “{}”".format(*names), item.last)
-    for sign in sentence.signs:
-        unmarked = sentence.written(sign[0]).islower() or len(sign) > _LONG_SIGN
-        if unmarked and any(sentence[index] in LEXICON for index in sign):
-            sentence.flag(sign[0], "is taken for words in the picture, and kept", sign[-1])
+            names = (doc.text[doc.spans[first][0] : doc.spans[last][1]] for first, last in ends)
+            doc.flag(item.index, "is taken to speak of “{}”, but may speak of “{}”".format(*names), item.last)
+    for sign in doc.signs:
+        unmarked = doc.written(sign[0]).islower() or len(sign) > _LONG_SIGN
+        if unmarked and any(doc[index] in LEXICON for index in sign):
+            doc.flag(sign[0], "is taken for words in the picture, and kept", sign[-1])
     owned = {word for phrase in reading.phrases for word in phrase.adjectives}
     # A feminine adjective with no noun of its own agrees with "pessoa" or "criança", where there is one.
-    feminine = bool(neutrals) or not FEMININE_PEOPLE.isdisjoint(sentence.words)
+    feminine = bool(neutrals) or not FEMININE_PEOPLE.isdisjoint(doc.words)
     for place, item in enumerate(reading.items):
         if isinstance(item, Phrase):
             reason = _about(item, reading, place)
@@ -36,14 +36,14 @@ def flag_doubts(sentence: PortugueseSentence, reading: Reading, neutrals: Neutra
             stray = (item.text in g.ANIMATE or item.text in g.LOOKS) and item not in owned
             shows = stray and g.is_feminine(item.text) not in (None, feminine or None)
             reason = "may give a person's gender, but is kept" if shows else None
-        if reason and item.last not in sentence.protected:
-            sentence.flag(item.index, reason, item.last)
+        if reason and item.last not in doc.protected:
+            doc.flag(item.index, reason, item.last)
 
 
 def _about(phrase: Phrase, reading: Reading, place: int) -> str | None:
     word = phrase.text
     if phrase.entry:
-        said = phrase.entry.kind is Kind.PLAIN and reading.at(place - 1, -1).text in g.COPULAS
+        said = phrase.entry.sort is Sort.PLAIN and reading.at(place - 1, -1).text in g.COPULAS
         guess = said and not phrase.preposition and reading.at(place + 1).tag is not tags.ADJECTIVE
         return "may be a guess at gender, so its sentence may now say little" if guess else None
     if phrase.being == "person":
@@ -55,7 +55,7 @@ def _about(phrase: Phrase, reading: Reading, place: int) -> str | None:
         )
     if word in ("ele", "eles", "dele", "deles") and not phrase.antecedent:
         return "may speak of a person, but is kept"
-    if "-" in word and any(part in LEXICON and LEXICON[part].kind is Kind.PLAIN for part in word.split("-")):
+    if "-" in word and any(part in LEXICON and LEXICON[part].sort is Sort.PLAIN for part in word.split("-")):
         return _UNLISTED
     if not (phrase.before and may_be_a_job(word)):
         return None

@@ -2,7 +2,7 @@
 
 import re
 
-from evenlens.text.document import Sentence
+from evenlens.text.document import Doc
 from evenlens.text.pt import grammar as g
 from evenlens.text.pt.people import LEXICON, UNGENDERED, is_common
 
@@ -63,30 +63,30 @@ _HINT = re.compile(
 )
 
 
-def find_hedges(sentence: Sentence) -> list[range]:
+def find_hedges(doc: Doc) -> list[range]:
     """The tokens of each hedge of the first kind that the text has."""
-    if not _HINT.search(" ".join(sentence.words)):
+    if not _HINT.search(" ".join(doc.words)):
         return []
     for pattern, follows in _PATTERNS:
-        matches = (match for match in sentence.find(pattern) if sentence.protected.isdisjoint(match["all"]))
+        matches = (match for match in doc.find(pattern) if doc.protected.isdisjoint(match["all"]))
         found = [match.get("only", match["all"]) for match in matches]
-        if found := [tokens for tokens in found if _is_hedge(sentence, tokens, follows)]:
+        if found := [tokens for tokens in found if _is_hedge(doc, tokens, follows)]:
             return found
     return []
 
 
-def _is_hedge(sentence: Sentence, tokens: range, follows: bool) -> bool:
+def _is_hedge(doc: Doc, tokens: range, follows: bool) -> bool:
     if not follows:  # a caption must not be emptied
-        others = (*sentence.words[: tokens[0]], *sentence.words[tokens.stop :])
+        others = (*doc.words[: tokens[0]], *doc.words[tokens.stop :])
         return any(map(_is_person, others))
-    earlier = sentence.words[sentence.around(tokens[0]).start : tokens[0]]
-    if sentence[tokens[0] - 1] in g.COPULAS and sentence[tokens[0]] in (
+    earlier = doc.words[doc.around(tokens[0]).start : tokens[0]]
+    if doc[tokens[0] - 1] in g.COPULAS and doc[tokens[0]] in (
         "do",
         "de",
         "com",
     ):  # "é do sexo masculino" would lose its predicate
         return False
-    if " de um" in " ".join(sentence.words[tokens.start : tokens.stop]) and sentence[tokens[0] - 1] not in UNGENDERED:
+    if " de um" in " ".join(doc.words[tokens.start : tokens.stop]) and doc[tokens[0] - 1] not in UNGENDERED:
         return False  # in "uma foto, talvez de um homem" he is someone else
     beings = [word for word in earlier if _is_person(word) or word in g.ANIMALS]
     return bool(beings) and _is_person(beings[-1])

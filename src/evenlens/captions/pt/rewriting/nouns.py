@@ -3,8 +3,8 @@
 import re
 
 from evenlens.captions.pt.parsing.phrases import Phrase
-from evenlens.text.document import Sentence
-from evenlens.text.lexicon import Entry, Kind
+from evenlens.text.document import Doc
+from evenlens.text.lexicon import Entry, Sort
 from evenlens.text.pt import grammar as g
 from evenlens.text.pt.people import ADULT_SCENES, BABIES, LEXICON, is_common, parts_of
 
@@ -19,25 +19,25 @@ _TAKE_OBJECTS = g.words("joga jogam vende vendem luta lutam canta cantam dança 
 _TAKE_OBJECTS |= g.words("opera operam conduz conduzem apresenta apresentam pinta pintam pesca pescam caça caçam")
 
 
-def neutral_of(sentence: Sentence, phrase: Phrase, entry: Entry) -> str:
+def neutral_of(doc: Doc, phrase: Phrase, entry: Entry) -> str:
     """The entry's neutral form, less any age that the text gives or contradicts."""
-    if entry.kind is Kind.USER or phrase.text in BABIES:
+    if entry.sort is Sort.USER or phrase.text in BABIES:
         return entry.neutral
     noun, _, rest = entry.neutral.partition(" ")
     person, young = ("pessoas", "pessoas jovens") if entry.many else ("pessoa", "pessoa jovem")
     ages = _AGES.intersection(word.text for word in (*phrase.before, *phrase.adjectives))
-    after = " ".join(sentence.words[phrase.last + 1 : min(phrase.last + 12, sentence.around(phrase.last).stop)])
-    if noun.startswith("criança") and entry.kind is not Kind.ROLE:
+    after = " ".join(doc.words[phrase.last + 1 : min(phrase.last + 12, doc.around(phrase.last).stop)])
+    if noun.startswith("criança") and entry.sort is not Sort.ROLE:
         grown = ages & g.with_plurals(("adolescente", "adulto", "adulta"))
         if grown or _years(after) >= _ADULT_AGE - 4:
             return person
-        if phrase.text.startswith("garot") and not rest and not ADULT_SCENES.isdisjoint(sentence.words):
+        if phrase.text.startswith("garot") and not rest and not ADULT_SCENES.isdisjoint(doc.words):
             return person if ages else young
-        if phrase.antecedent and sentence.current(phrase.referent.last).lower().startswith("pessoa"):
+        if phrase.antecedent and doc.current(phrase.referent.last).lower().startswith("pessoa"):
             return young
         return noun if ages and rest.startswith("pequen") else entry.neutral
     gives_age = ages - {"pequeno", "pequena"} or _years(after) or after.startswith(("de meia", "de idade"))
-    return noun if gives_age and rest in _AGES and entry.kind is Kind.PLAIN else entry.neutral
+    return noun if gives_age and rest in _AGES and entry.sort is Sort.PLAIN else entry.neutral
 
 
 def _years(text: str) -> int:
@@ -54,22 +54,22 @@ def is_feminine(neutral: str) -> bool:
     return noun.startswith(("pessoa", "criança")) or (bool(g.is_feminine(noun)) and not is_common(noun))
 
 
-def put_noun(sentence: Sentence, phrase: Phrase, neutral: str) -> None:
+def put_noun(doc: Doc, phrase: Phrase, neutral: str) -> None:
     """A clause such as "que pesca" goes after the adjectives that follow the noun."""
     assert phrase.head is not None
-    head, rest = parts_of(neutral) if phrase.entry and phrase.entry.kind is not Kind.USER else (neutral, "")
+    head, rest = parts_of(neutral) if phrase.entry and phrase.entry.sort is not Sort.USER else (neutral, "")
     end = phrase.last
     for word in phrase.adjectives:
-        if all(token == "e" or g.is_adverb(token) for token in sentence.words[end + 1 : word.index]):
+        if all(token == "e" or g.is_adverb(token) for token in doc.words[end + 1 : word.index]):
             end = max(end, word.last)
-    if rest.removeprefix("que ") in _TAKE_OBJECTS and sentence[end + 1] == "de" and _is_object(sentence[end + 2]):
-        sentence.remove(end + 1)
-    sentence.remove(phrase.head.index + 1, phrase.head.last)
+    if rest.removeprefix("que ") in _TAKE_OBJECTS and doc[end + 1] == "de" and _is_object(doc[end + 2]):
+        doc.remove(end + 1)
+    doc.remove(phrase.head.index + 1, phrase.head.last)
     if end == phrase.last or not rest.startswith("que "):
-        sentence.replace(phrase.head.index, neutral)
+        doc.replace(phrase.head.index, neutral)
     else:
-        sentence.replace(phrase.head.index, head)
-        sentence.replace(end, f"{sentence.current(end).lower()} {rest}".strip())
+        doc.replace(phrase.head.index, head)
+        doc.replace(end, f"{doc.current(end).lower()} {rest}".strip())
 
 
 def _is_object(word: str) -> bool:
@@ -77,10 +77,10 @@ def _is_object(word: str) -> bool:
     return word in ("tênis", "ténis") or (g.is_content(word) and not describes)
 
 
-def put_apposition(sentence: Sentence, phrase: Phrase) -> None:
+def put_apposition(doc: Doc, phrase: Phrase) -> None:
     """ "Bebê menino" loses its second noun, and "menina bailarina" becomes "criança do balé"."""
     noun = phrase.apposition
-    if noun and (entry := LEXICON.get(noun.text)) and not is_common(noun.text) and noun.index not in sentence.protected:
-        sentence.remove(noun.index, noun.last)
-        if entry.kind is not Kind.PLAIN and (rest := entry.neutral.partition(" ")[2]):
-            sentence.replace(noun.index, rest)
+    if noun and (entry := LEXICON.get(noun.text)) and not is_common(noun.text) and noun.index not in doc.protected:
+        doc.remove(noun.index, noun.last)
+        if entry.sort is not Sort.PLAIN and (rest := entry.neutral.partition(" ")[2]):
+            doc.replace(noun.index, rest)

@@ -4,8 +4,8 @@ from evenlens.captions.pt.parsing import tags
 from evenlens.captions.pt.parsing.links import DEFINITE, Reading
 from evenlens.captions.pt.parsing.phrases import Item, Phrase
 from evenlens.captions.pt.rewriting.nouns import Neutrals
-from evenlens.text.document import Sentence
-from evenlens.text.lexicon import Kind
+from evenlens.text.document import Doc
+from evenlens.text.lexicon import Sort
 from evenlens.text.pt import grammar as g
 
 _ORDINALS = ("primeira", "segunda", "terceira", "quarta", "quinta")
@@ -14,7 +14,7 @@ _ANOTHER |= {"uns": "outras", "umas": "outras", "alguns": "outras", "algumas": "
 _ARTICLES = {"de": "da", "em": "na"}
 
 
-def merge_pairs(sentence: Sentence, reading: Reading, neutrals: Neutrals) -> set[Phrase]:
+def merge_pairs(doc: Doc, reading: Reading, neutrals: Neutrals) -> set[Phrase]:
     """Rewrite "um homem e uma mulher" as "duas pessoas". Returns the phrases that are done."""
     done: set[Phrase] = set()
     for place, (first, link, second) in enumerate(zip(*(reading.items[n:] for n in range(3)), strict=False)):
@@ -22,18 +22,18 @@ def merge_pairs(sentence: Sentence, reading: Reading, neutrals: Neutrals) -> set
             continue
         if first in done or not (first in neutrals and second in neutrals and first.entry and second.entry):
             continue
-        same = first.entry.singular == second.entry.singular and first.entry.kind is not Kind.USER
+        same = first.entry.singular == second.entry.singular and first.entry.sort is not Sort.USER
         if not same or neutrals[first].split()[0][:5] != neutrals[second].split()[0][:5] or second.apposition:
             continue
         bare_plurals = first.plural and second.plural and not second.before and _count(first) is None
         if link.text in ("ou", "/") or bare_plurals:
-            with_children = sentence[second.last + 2] == "crianças" and neutrals[first] == "pessoas"
+            with_children = doc[second.last + 2] == "crianças" and neutrals[first] == "pessoas"
             neutrals[first] += " adultas" * with_children
-        elif link.text != "e" or not _add_up(sentence, first, second, reading.at(place + 3), neutrals):
+        elif link.text != "e" or not _add_up(doc, first, second, reading.at(place + 3), neutrals):
             continue
         else:
             done.add(first)
-        sentence.remove(first.last + 1, second.last)
+        doc.remove(first.last + 1, second.last)
         done.add(second)
     return done
 
@@ -45,7 +45,7 @@ def _count(phrase: Phrase) -> int | None:
     return 1 if not phrase.plural and (not phrase.before or word in DEFINITE) else None
 
 
-def _add_up(sentence: Sentence, first: Phrase, second: Phrase, after: Item, neutrals: Neutrals) -> bool:
+def _add_up(doc: Doc, first: Phrase, second: Phrase, after: Item, neutrals: Neutrals) -> bool:
     """Unless something is said of the second alone."""
     counts = _count(first), _count(second)
     if counts[0] is None or counts[1] is None or second.preposition not in ("", first.preposition):
@@ -58,25 +58,25 @@ def _add_up(sentence: Sentence, first: Phrase, second: Phrase, after: Item, neut
     number = g.inflect(g.COUNTS[total - 1], feminine=True) if total <= len(g.COUNTS) else str(total)
     noun = "pessoas" if neutrals[first] in ("pessoa", "pessoas") else first.entry.plural
     if not first.before:
-        sentence.replace(first.index, f"{number} {noun}")
+        doc.replace(first.index, f"{number} {noun}")
         return True
     article = first.before[0].text
-    sentence.replace(first.index, f"{g.inflect(article, feminine=True)}s {number}" if article in DEFINITE else number)
-    sentence.replace(first.head.index, noun)
+    doc.replace(first.index, f"{g.inflect(article, feminine=True)}s {number}" if article in DEFINITE else number)
+    doc.replace(first.head.index, noun)
     return True
 
 
-def tell_apart(sentence: Sentence, reading: Reading, neutrals: Neutrals, merged: set[Phrase]) -> None:
+def tell_apart(doc: Doc, reading: Reading, neutrals: Neutrals, merged: set[Phrase]) -> None:
     people: list[Phrase] = []
     for place, phrase in enumerate(reading.items):
-        if not isinstance(phrase, Phrase) or phrase.referent.being != "person" or phrase.index in sentence.protected:
+        if not isinstance(phrase, Phrase) or phrase.referent.being != "person" or phrase.index in doc.protected:
             continue
         if phrase.is_noun and not phrase.antecedent:
             if phrase in neutrals and phrase not in merged:
-                _introduce(sentence, phrase, people, neutrals, reading.at(place + 1))
+                _introduce(doc, phrase, people, neutrals, reading.at(place + 1))
             people.append(phrase)
         elif phrase.referent in people and not phrase.plural and not phrase.referent.plural and phrase not in merged:
-            _label(sentence, phrase, [person for person in people if not person.plural], neutrals)
+            _label(doc, phrase, [person for person in people if not person.plural], neutrals)
 
 
 def _noun(phrase: Phrase, neutrals: Neutrals) -> str:
@@ -91,7 +91,7 @@ def _alike(phrase: Phrase, people: list[Phrase], neutrals: Neutrals) -> list[Phr
     return [person for person in people if f"{_noun(person, neutrals)} ".startswith(f"{noun} ")]
 
 
-def _introduce(sentence: Sentence, phrase: Phrase, people: list[Phrase], neutrals: Neutrals, after: Item) -> None:
+def _introduce(doc: Doc, phrase: Phrase, people: list[Phrase], neutrals: Neutrals, after: Item) -> None:
     words = [word.text for word in phrase.before]
     if not words or any(word.startswith(("outr", "segund", "terceir", "mesm")) for word in words):
         return
@@ -100,18 +100,18 @@ def _introduce(sentence: Sentence, phrase: Phrase, people: list[Phrase], neutral
         person for person in earlier if not (person.plural and _noun(person, neutrals) != _noun(phrase, neutrals))
     ]
     # After a comma or a colon it may be one of those already counted: "duas pessoas, um homem de azul e...".
-    if not earlier or (sentence[phrase.index - 1] in ",:(" and not earlier[-1].entry):
+    if not earlier or (doc[phrase.index - 1] in ",:(" and not earlier[-1].entry):
         return
-    first = sentence.current(phrase.index).lower()
+    first = doc.current(phrase.index).lower()
     if words[0] in _ANOTHER:
-        sentence.replace(phrase.index, _ANOTHER[words[0]])
+        doc.replace(phrase.index, _ANOTHER[words[0]])
     elif words[0] in g.NUMBERS or words[0].isdecimal():
-        sentence.replace(phrase.index, f"outras {first}")
+        doc.replace(phrase.index, f"outras {first}")
     elif words[0] in DEFINITE and (earlier[-1].entry or not earlier[-1].plural) and len(words) == 1:
-        sentence.replace(phrase.index, f"{first} outra{'s' * phrase.plural}")
+        doc.replace(phrase.index, f"{first} outra{'s' * phrase.plural}")
 
 
-def _label(sentence: Sentence, phrase: Phrase, people: list[Phrase], neutrals: Neutrals) -> None:
+def _label(doc: Doc, phrase: Phrase, people: list[Phrase], neutrals: Neutrals) -> None:
     """Name a person met before, where gender alone told who was meant."""
     person = phrase.referent
     alike = _alike(person, people, neutrals)
@@ -119,23 +119,23 @@ def _label(sentence: Sentence, phrase: Phrase, people: list[Phrase], neutrals: N
     if phrase.is_noun:
         differed = any(other.text != person.text for other in alike)
         if ordinal and differed and phrase in neutrals and [word.text in DEFINITE for word in phrase.before] == [True]:
-            sentence.replace(phrase.index, f"{sentence.current(phrase.index).lower()} {ordinal}")
+            doc.replace(phrase.index, f"{doc.current(phrase.index).lower()} {ordinal}")
         return
     rivals = [p for p in people if p.feminine != person.feminine and (p in neutrals or person in neutrals)]
     rivals = [p for p in rivals if p.feminine or neutrals.get(p, "").startswith(("pessoa", "criança"))]
     if not rivals or phrase.text not in g.PRONOUNS or not (person.feminine or person in neutrals):
         return
     subject = phrase.subject
-    near = subject if subject and phrase.preposition and subject.index >= sentence.around(phrase.index).start else None
+    near = subject if subject and phrase.preposition and subject.index >= doc.around(phrase.index).start else None
     if near and (near.referent is person) == (phrase.text in ("dele", "dela")):  # it reads as before
         return
     if subject and subject.referent is person and subject.antecedent and not phrase.preposition:
         return
     article = _ARTICLES.get(phrase.preposition, "a") if phrase.text[0] != "e" else "a"
     if phrase.preposition == "a":
-        sentence.remove(phrase.index - 1)
+        doc.remove(phrase.index - 1)
         article = "à"
     noun = _noun(person, neutrals)
-    sentence.replace(phrase.index, " ".join(filter(None, (article, ordinal, noun))))
+    doc.replace(phrase.index, " ".join(filter(None, (article, ordinal, noun))))
     if ordinal:
-        sentence.flag(phrase.index, f"told two people apart, and now reads “{ordinal} {noun}”")
+        doc.flag(phrase.index, f"told two people apart, and now reads “{ordinal} {noun}”")

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from evenlens.captions.kinds.adjectives import link_before, noun_after, noun_before
 from evenlens.captions.kinds.subjects import find_subjects
-from evenlens.text.tagged import LINKS, MODIFIERS, NOUNS, SEPARATORS, Units
+from evenlens.text.tagged import LINKS, MODIFIERS, NOUNS, SEPARATORS, TaggedSentence
 
 _ENDS = ("stop", "comma", "and", "while", "close", "preposition", "with")
 
@@ -24,8 +24,8 @@ class Context:
         return self.has_person and not self.only_animals
 
 
-class Owners:
-    def __init__(self, units: Units, context: Context) -> None:
+class Attachment:
+    def __init__(self, units: TaggedSentence, context: Context) -> None:
         self.units, self.context = units, context
 
     @cached_property

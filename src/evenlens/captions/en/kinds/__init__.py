@@ -1,1 +1,0 @@
-"""English words and patterns for what a text says of a person."""

@@ -1,1 +1,0 @@
-"""Portuguese words and patterns for what a text says of a person."""
