@@ -1,9 +1,11 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
 from tiny_captioners import TYPICAL, tiny_backbone, write_world
+from tiny_models import files_limited_to
 
 import evenlens
 from evenlens.models.captioners.sat import training
@@ -88,9 +90,25 @@ def test_an_earlier_model_and_its_scores_do_not_outlive_the_run_that_replaces_th
     monkeypatch.setattr("evenlens.workflows.captions.generate.train._scores", interrupt)
     train("--epochs", 3)
     assert files() == {"captioner.safetensors", "training.safetensors"}
-    monkeypatch.setattr("evenlens.models.captioners.sat.fit.fit_captioner", interrupt)
+    monkeypatch.setattr(training.Trainer, "_save", interrupt)
     train("--neutral", "--restart")
-    assert files() == set()
+    assert files() == {"captioner.safetensors"}
+    assert load_captioner(tmp_path / "out" / "captioner.safetensors")[0].neutral
+
+
+def test_a_restart_that_fails_leaves_the_earlier_run_whole(train, tmp_path, monkeypatch):
+    def files():
+        return {file.name: file.read_bytes() for file in (tmp_path / "out").iterdir()}
+
+    train("--epochs", 1)
+    before = files()
+    assert {"captioner.safetensors", "training.safetensors", "result.json"} <= before.keys()
+    with files_limited_to(len(before["captioner.safetensors"]) // 2):
+        assert train("--neutral", "--restart").returncode == 2
+    assert files() == before
+    monkeypatch.setattr(training.Trainer, "_learn", Mock(side_effect=KeyboardInterrupt))
+    assert train("--neutral", "--restart").returncode == 130
+    assert files() == before
 
 
 def test_it_stops_when_the_dev_loss_stalls_and_keeps_the_best_epoch(train, tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """A trained captioner, and a training run's state, as safetensors files that say what they hold."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -10,7 +11,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from evenlens.errors import InputError
-from evenlens.files import write_bytes
+from evenlens.files import atomic
 from evenlens.models.captioners.sat.decoder import Decoder, Shape
 
 FORMAT = 1
@@ -37,9 +38,14 @@ class _Envelope(msgspec.Struct):
     content: msgspec.Raw = msgspec.Raw(b"null")
 
 
-def write_tensors(path: Path, kind: str, content: object, tensors: dict[str, Tensor]) -> None:
+def write_tensors(
+    path: Path, kind: str, content: object, tensors: dict[str, Tensor], once_written: Callable[[], None] = lambda: None
+) -> None:
+    """`once_written` is called when the new file is whole, just before it takes the old one's place."""
     envelope = msgspec.json.encode({"format": FORMAT, "kind": kind, "content": content}).decode()
-    write_bytes(path, save({name: value.detach().cpu() for name, value in tensors.items()}, {_KEY: envelope}))
+    with atomic(path) as draft:
+        draft.write_bytes(save({name: value.detach().cpu() for name, value in tensors.items()}, {_KEY: envelope}))
+        once_written()
 
 
 def read_tensors(path: Path, kind: str, content: type[T], cure: str) -> tuple[T, dict[str, Tensor]]:
@@ -60,8 +66,8 @@ def read_tensors(path: Path, kind: str, content: type[T], cure: str) -> tuple[T,
         raise InputError(f"{path} is not a whole {kind} in safetensors format ({error}). {cure}") from error
 
 
-def save_captioner(path: Path, card: Card, decoder: Decoder) -> None:
-    write_tensors(path, _CAPTIONER, card, decoder.state_dict())
+def save_captioner(path: Path, card: Card, decoder: Decoder, once_written: Callable[[], None] = lambda: None) -> None:
+    write_tensors(path, _CAPTIONER, card, decoder.state_dict(), once_written)
 
 
 def load_captioner(path: Path) -> tuple[Card, Decoder]:

@@ -35,7 +35,7 @@ def fit_captioner(
     plan: Plan,
     device: str,
     folder: Path,
-    before_saving: Callable[[], None],
+    before_replacing: Callable[[], None],
 ) -> list[Epoch]:
     """Train, or go on from the state in `folder`. The best model so far is always there as CAPTIONER_FILE."""
     shape = Shape(len(vocabulary), channels=read_grid(train[0].grid).shape[-1])
@@ -46,9 +46,12 @@ def fit_captioner(
     def examples(images: Sequence[Described]) -> list[Example]:
         return [Example(grid, [vocabulary.encode(text, MAX_WORDS) for text in texts]) for grid, texts in images]
 
+    def make_way() -> None:
+        before_replacing()
+        trainer.drop_stale_state()
+
     def save(best: Decoder) -> None:
-        before_saving()
-        save_captioner(folder / CAPTIONER_FILE, card, best)
+        save_captioner(folder / CAPTIONER_FILE, card, best, make_way)
 
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(plan.seed % 2**63)

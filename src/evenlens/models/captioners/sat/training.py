@@ -48,6 +48,7 @@ class Plan:
     patience: int
     batch_size: int
     seed: int
+    restart: bool = False
 
 
 @dataclass
@@ -79,8 +80,14 @@ class Trainer:
         self._plan = plan
         self._file = folder / STATE_FILE
         self._journal = Journal(plan.fingerprint)
-        if self._file.exists():
+        self._file_is_stale = plan.restart
+        if self._file.exists() and not plan.restart:
             self._resume()
+
+    def drop_stale_state(self) -> None:
+        """Call before replacing an earlier run's model, whose state would otherwise pass for the new one's."""
+        if self._file_is_stale:
+            self._file.unlink(missing_ok=True)
 
     def _resume(self) -> None:
         cure = "Pass --restart to train afresh there, or choose another --out."
@@ -168,6 +175,7 @@ class Trainer:
         parts |= {f"optimizer.{at}": state for at, state in self._optimizer.state_dict()["state"].items()}
         tensors = {f"{part}/{name}": value for part, state in parts.items() for name, value in state.items()}
         write_tensors(self._file, _STATE, self._journal, tensors)
+        self._file_is_stale = False
 
 
 def _part(tensors: dict[str, Tensor], part: str) -> dict[str, Tensor]:

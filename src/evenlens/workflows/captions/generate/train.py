@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from evenlens.captions.debias import PAIRED_WORDS, debias
-from evenlens.captions.detect import require_language
-from evenlens.captions.language import language
 from evenlens.captions.neutral import neutralize
 from evenlens.data.captions.read import CaptionSet, read_references, read_results
 from evenlens.data.images.find import ImageRef
@@ -21,6 +19,8 @@ from evenlens.models.captioners.sat.vocabulary import Vocabulary
 from evenlens.models.devices import best_precision, choose_device, require_torch
 from evenlens.results.base import Estimate, Signature, Skipped
 from evenlens.results.training import SplitScores, TrainingResult
+from evenlens.text.detect import require_language
+from evenlens.text.language import language
 from evenlens.workflows.captions.generate.inputs import images_in, readable, rows_among
 from evenlens.workflows.captions.generate.options import TrainOptions, training_folder
 from evenlens.workflows.captions.generate.outputs import drop_old_reports, output_file
@@ -59,7 +59,7 @@ def train_captioner(options: TrainOptions) -> TrainingResult:
 
     neutral, seed, epochs, patience = options.neutral, options.seed, options.epochs, options.patience
     folder, device = training_folder(options.out, neutral), choose_device(options.device)
-    checkpoint, state = (output_file(options, folder, name) for name in (CAPTIONER_FILE, STATE_FILE))
+    checkpoint, _ = (output_file(options, folder, name) for name in (CAPTIONER_FILE, STATE_FILE))
     captions = read_references(options.references)
     notes, skipped = list(captions.notes), list[Skipped]()
     if neutral:
@@ -75,11 +75,7 @@ def train_captioner(options: TrainOptions) -> TrainingResult:
     train, dev, test = _with_grids(splits, cnn, skipped, notes)
     batch_size = options.batch_size or min(BATCH_SIZE, 2 + len(train) // LEAST_BATCHES)
     fingerprint = _fingerprint((train, dev), vocabulary, vectors, cnn.weights_hash, neutral, batch_size, seed)
-    if options.restart:
-        drop_old_reports(checkpoint)
-        checkpoint.unlink(missing_ok=True)
-        state.unlink(missing_ok=True)
-    plan = Plan(fingerprint, epochs, patience, batch_size, seed)
+    plan = Plan(fingerprint, epochs, patience, batch_size, seed, options.restart)
     history = fit_captioner(
         train,
         dev,
@@ -90,7 +86,7 @@ def train_captioner(options: TrainOptions) -> TrainingResult:
         plan=plan,
         device=device,
         folder=folder,
-        before_saving=lambda: drop_old_reports(checkpoint),
+        before_replacing=lambda: drop_old_reports(checkpoint),
     )
     best = min(history, key=lambda epoch: epoch.dev_loss)
     captioner = SatCaptioner(checkpoint, device)
