@@ -14,6 +14,10 @@ class InputError(ValueError):
         super().__init__(mask(str(message)))
 
 
+class EndpointError(InputError):
+    """The user's own model server can't be reached, or answers wrongly."""
+
+
 class EvenlensWarning(UserWarning):
     """The work went on, but its result may not mean what the caller expects."""
 
@@ -29,4 +33,4 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
 
 
 def install_hint(extra: str) -> str:
-    return f'In your evenlens checkout, run: pip install ".[{extra}]"'
+    return f'Run pip install ".[{extra}]" in a checkout, or pip install "evenlens[{extra}] @ URL" with its git URL.'

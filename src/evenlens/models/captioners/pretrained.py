@@ -11,7 +11,7 @@ from evenlens.errors import InputError
 from evenlens.files import StrPath
 from evenlens.models.cache.memo import recall
 from evenlens.models.cache.store import Store
-from evenlens.models.captioners.answers import SENTENCE_TOKENS, Answer, default_prompt
+from evenlens.models.captioners.answers import SENTENCE_TOKENS, Answer, default_prompt, out_of_tokens
 from evenlens.models.devices import ShrinkingBatch, choose_device
 from evenlens.models.precision import HalfPrecision
 from evenlens.models.quiet import quiet_transformers
@@ -50,7 +50,11 @@ class PretrainedCaptioner:
         def new(pictures: list[Image]) -> list[Answer]:
             return [answer for batch in self._batches.map(self._answer, pictures) for answer in batch]
 
-        return recall(self._store, images, new, Answer, keep=lambda answer: answer.worth_keeping)
+        replies = recall(self._store, images, new, Answer, keep=lambda answer: answer.worth_keeping)
+        answers = [reply.without_reasoning() for reply in replies]
+        if any(reply.status == "cut" and not answer.usable for reply, answer in zip(replies, answers, strict=True)):
+            raise out_of_tokens(self.name, self._max_tokens)
+        return answers
 
     @torch.inference_mode()
     def _answer(self, images: Sequence[Image]) -> list[Answer]:

@@ -13,9 +13,8 @@ import pytest
 from PIL import Image
 
 import evenlens
+from evenlens.models import endpoint
 from evenlens.models.captioners import remote
-
-pytest.importorskip("openai")
 
 KEY = "sk-planted-0123456789"
 LONG = "A man reads. He wears a hat.\n\nThe room is dark."
@@ -105,7 +104,7 @@ def test_faults_are_marked_counted_and_left_out_and_only_they_are_asked_again(se
         5: [(200, b"<html>Sign in</html>", {})],
         6: [fails(413)],
         7: [says(" \n")],
-        8: [says("<think>Perhaps a woman", "length")],
+        8: [says("<think>Perhaps a woman</think>")],
         9: [says("A man in a", "length")],
         10: [fails(503), fails(429), says([{"type": "text", "text": "A man."}])],
     }
@@ -126,7 +125,7 @@ def test_faults_are_marked_counted_and_left_out_and_only_they_are_asked_again(se
     assert [result.headline[key] for key in ("refused", "error", "blank", "cut", "gender.man")] == [4, 3, 2, 1, 1]
     assert (done.returncode, result.systems[0].n) == (3, 3)
     assert result.images[4].error.startswith("HTTP 500")
-    assert len(server.asked[4]) == 1 + remote.RETRIES
+    assert len(server.asked[4]) == 1 + endpoint.RETRIES
     assert KEY not in done.stdout + done.stderr
     assert not any(KEY.encode() in file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
 
@@ -135,6 +134,62 @@ def test_faults_are_marked_counted_and_left_out_and_only_they_are_asked_again(se
     assert cli(*command).returncode == 0
     assert sorted(server.asked) == [4, 5, 6, 7, 8]
     assert evenlens.load_result(tmp_path / "out").signature != result.signature
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "She may be a nurse.\n</think>\n\nA dog.",
+        "<think>She may be a nurse.</think>A dog.",
+        "[THINK]She may be a nurse.[/THINK]A dog.",
+        "<think>She is.</think>\n<answer><|begin_of_box|>A dog.<|end_of_box|></answer>",
+    ],
+)
+def test_reasoning_is_no_part_of_the_caption(server, generate, reply):
+    server.replies = {0: [says(reply)], 1: [says(reply, "length")]}
+    assert [row["caption"] for row in generate().captions[:2]] == ["A dog.", "A dog."]
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        [says(None, "length", reasoning_content="She may be")],
+        [says("", "length")],
+        [says("<think>She may be", "length")],
+        [says("She may be", "length"), says("She may be a nurse.</think>A dog.")],
+    ],
+)
+def test_reasoning_that_uses_up_the_tokens_stops_the_job_and_is_paid_for_once(server, generate, replies):
+    server.replies = {number: list(replies) for number in range(12)}
+    for _ in ("first run", "second run"):
+        with pytest.raises(evenlens.InputError, match=r"200 tokens on reasoning.*Raise --max-tokens"):
+            generate(concurrency=1)
+        assert len(server.asked[0]) == len(replies)
+    assert max(server.asked) < 3
+
+
+def test_one_image_among_many_that_a_model_never_stops_reasoning_on_is_an_error(server, generate, monkeypatch):
+    monkeypatch.setattr(remote, "_RARE", 1 / 10)
+    server.replies[11] = [says("", "length")]
+    assert generate(concurrency=1).images[11].error == "its reasoning used up all 200 tokens"
+
+
+def test_a_filter_or_an_error_under_a_200_is_no_caption(server, generate, monkeypatch):
+    monkeypatch.setattr(endpoint, "_FIRST_WAIT_SECONDS", 0)
+    _, partial, _ = says("A man in")
+    server.replies = {
+        0: [says("A man in", "content_filter: PROHIBITED_CONTENT")],
+        1: [fails(200, code=403, message="flagged by moderation")],
+        2: [(200, partial | {"error": "out of memory"}, {})],
+        3: [(200, {"choices": [partial["choices"][0] | {"error": {"code": 502, "message": "gone"}}]}, {})],
+        4: [fails(200, code=429), says("A dog.")],
+    }
+    result = generate()
+    assert [row.get("status") for row in result.captions[:5]] == ["refused", "refused", "error", "error", None]
+    assert [image.error for image in result.images[2:4]] == ["HTTP 200: out of memory", "HTTP 502: gone"]
+    server.replies[5] = [fails(200, code=402)]
+    with pytest.raises(evenlens.InputError, match=r"HTTP 402: no luck with \*\*\*"):
+        generate(prompt="Who?")
 
 
 def test_a_retry_waits_as_long_as_the_server_asks_and_follows_a_dropped_connection(server, generate):
@@ -179,7 +234,7 @@ def test_a_server_that_goes_down_stops_the_job_and_loses_nothing(server, generat
 
 
 def test_what_every_image_would_meet_is_bad_input_that_never_quotes_the_key(server, generate, monkeypatch):
-    monkeypatch.setattr(remote, "RETRIES", 0)
+    monkeypatch.setattr(endpoint, "RETRIES", 0)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         for reply, options, cause in [
