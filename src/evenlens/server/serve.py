@@ -8,9 +8,11 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import uvicorn
 from threadpoolctl import threadpool_limits
 
-from evenlens.errors import InputError, import_extra
+from evenlens.errors import InputError
+from evenlens.server.app import application
 from evenlens.workflows.options import takes
 from evenlens.workflows.search.options.jobs import ServeOptions
 from evenlens.workflows.search.service import Service
@@ -22,9 +24,6 @@ _LAST_REQUESTS_SECONDS = 120
 @takes(ServeOptions)
 def serve(options: ServeOptions) -> None:
     """Answer requests. On SIGTERM or Ctrl+C, those under way are finished first."""
-    uvicorn, *_ = (import_extra(name, "serve", "serve") for name in ("uvicorn", "fastapi_offline", "prometheus_client"))
-    from evenlens.server.app import application
-
     threadpool_limits(1, "blas")  # a request's products are small, and NumPy's idle threads would spin on other cores
     service = None if options.repair is None else Service.open(options)
     loaded, key = threading.Event(), os.environ.get(KEY_VARIABLE)

@@ -192,5 +192,8 @@ ModelOption = Annotated[Any, Flag("The encoder: a hub name or a folder. Default:
 DeviceOption = Annotated[
     str | None, Flag("cpu, cuda, cuda:N or mps. Default: a GPU if there is one.", "D", _MODEL), HASHED
 ]
+EndpointOption = Annotated[
+    str | None, Flag("An OpenAI-compatible API that encodes texts as --model. Key: OPENAI_API_KEY.", "URL", _MODEL)
+]
 SeedOption = Annotated[int, Flag("Seed of every split and resampling.", "N", _OUTPUT, least=0), HASHED]
 NoImagesOption = Annotated[bool, Flag("Keep pictures out of the result and the report.", panel=_OUTPUT), NO_EFFECT]

@@ -89,7 +89,7 @@ CHANGES = {
     "rankings": ({"query": ["q"] * 30, "file": TABLE["file"][:30]}, None),
 }
 # These only say where to find rows, or how to run the model. The signature hashes the rows and names the precision.
-LOCATE = {"images", "id_column", "device", "task_images", "task_split", "test_images"}
+LOCATE = {"images", "id_column", "device", "endpoint", "task_images", "task_split", "test_images"}
 
 
 def cases():

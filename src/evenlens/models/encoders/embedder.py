@@ -17,7 +17,7 @@ from evenlens.models.cache.store import Store, key_of
 from evenlens.models.cache.vector_cache import Batch, VectorCache, unpack
 from evenlens.models.devices import usable_cores
 from evenlens.models.encoders.image_batches import ImageBatches
-from evenlens.models.encoders.plans import plan
+from evenlens.models.encoders.plans import endpoint_plan, plan
 from evenlens.models.prefetch import batches, prefetch_map
 from evenlens.models.protocols import Backend, Encoder
 from evenlens.models.weights.names import same_model
@@ -44,6 +44,7 @@ class EncodedImages:
 class Embedder:
     """An encoder behind the cache. `model` is a hub name, a folder, an `Encoder`, or None for the default of `lang`.
 
+    With `endpoint`, `model` is its name on that server, which encodes texts alone.
     With `cached=False` nothing is kept on disk or read from it. With `low_latency`, all cores work on one batch.
     """
 
@@ -53,10 +54,12 @@ class Embedder:
         *,
         lang: str = "en",
         device: str | None = None,
+        endpoint: str | None = None,
         cached: bool = True,
         low_latency: bool = False,
     ) -> None:
-        self._plan, self._low_latency = plan(model, lang, device), low_latency
+        self._plan = plan(model, lang, device) if endpoint is None else endpoint_plan(model, endpoint, low_latency)
+        self._low_latency = low_latency
         self._cache = VectorCache(self._plan.key if cached else None)
         self._keeps_images = cached and self._plan.key is not None
         self._index = Store.index("images")

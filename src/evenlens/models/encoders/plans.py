@@ -13,7 +13,9 @@ from evenlens.files import StrPath
 from evenlens.models.cache.store import key_of
 from evenlens.models.devices import best_precision, expected_device, require_torch
 from evenlens.models.encoders.custom_backend import CustomBackend
+from evenlens.models.encoders.endpoint_backend import EndpointBackend
 from evenlens.models.encoders.pixels import Pixels
+from evenlens.models.endpoint import Endpoint
 from evenlens.models.protocols import Backend, Encoder
 from evenlens.models.weights.architecture import ACTIVATIONS, read_architecture
 from evenlens.models.weights.checkpoints import Checkpoint
@@ -45,6 +47,14 @@ def plan(model: StrPath | Encoder | None, lang: str, device: str | None) -> Plan
     stamp = ModelStamp(checkpoint.name, checkpoint.revision, precision, backend)
     key = _key(checkpoint.key, precision, backend)
     return Plan(stamp, key, partial(_load, checkpoint, engine, device, precision))
+
+
+def endpoint_plan(model: object, address: str, impatient: bool) -> Plan:
+    """Nothing tells when a server's model changes, so its vectors are never kept on disk."""
+    if not (model and isinstance(model, str | os.PathLike)):
+        raise InputError("--endpoint needs --model NAME: the model's name on that server.")
+    server = Endpoint(address, "/embeddings", name := os.fspath(model), "--model", impatient)
+    return Plan(ModelStamp(name, backend="endpoint"), None, partial(EndpointBackend, server))
 
 
 def identify(model: StrPath | Encoder | None, lang: str) -> tuple[ModelStamp, str]:

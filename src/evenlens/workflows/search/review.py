@@ -33,7 +33,8 @@ def review_queries(options: ReviewOptions) -> Written:
     )
     counts, texts = zip(*by_frequency[: options.top], strict=True)
 
-    embedder, notes = choose_encoder(ModelOptions(model=options.model, device=options.device), [], repair)
+    model = ModelOptions(model=options.model, endpoint=options.endpoint, device=options.device)
+    embedder, notes = choose_encoder(model, [], repair)
     decisions = repair.intent.decide(embedder.texts(texts), texts)
     order = sorted(range(len(texts)), key=lambda row: not decisions[row].doubtful)
     columns = {

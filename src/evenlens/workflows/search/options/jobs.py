@@ -12,6 +12,7 @@ from evenlens.workflows.options import (
     NO_EFFECT,
     OUTPUT,
     DeviceOption,
+    EndpointOption,
     Flag,
     Many,
     ModelOption,
@@ -137,6 +138,7 @@ class ReviewOptions(Options):
     out: Annotated[StrPath, Flag("The sheet to correct: .xlsx, .csv or .tsv.", "FILE"), OUTPUT]
     top: Annotated[int | None, Flag("List only this many of the most frequent queries.", "N", least=1)] = None
     model: Annotated[Any, Flag("The encoder. Default: the repair's.", "M", MODEL_PANEL), HASHED] = None
+    endpoint: EndpointOption = None
     device: DeviceOption = None
 
 
@@ -150,14 +152,18 @@ class ServeOptions(Options):
     model: Annotated[Any, Flag("Where the repair's model is. Default: the name that it records.", "M", MODEL_PANEL)] = (
         None
     )
+    endpoint: EndpointOption = None
     no_model: Annotated[bool, Flag("Load no model, and take ready vectors alone.", panel=MODEL_PANEL)] = False
     device: DeviceOption = None
     allow_other_model: OtherModelOption = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.repair is None and self.model is not None:
-            raise InputError("--model encodes the queries of a repair, and there is none. Give one, or drop --model.")
+        for name in ("model", "endpoint"):
+            if self.repair is None and getattr(self, name) is not None:
+                raise InputError(f"--{name} encodes the queries of a repair, and there is none. Give one, or drop it.")
+        if self.no_model and self.endpoint is not None:
+            raise InputError("--no-model encodes no text, and --endpoint encodes them all. Drop one of the two.")
 
 
 @dataclass(frozen=True)

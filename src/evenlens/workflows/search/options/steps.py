@@ -11,6 +11,7 @@ from evenlens.workflows.options import (
     HASHED,
     NO_EFFECT,
     DeviceOption,
+    EndpointOption,
     Flag,
     Many,
     ModelOption,
@@ -43,6 +44,7 @@ OtherModelOption = Annotated[
 @dataclass(frozen=True, kw_only=True)
 class ModelOptions(Options):
     model: ModelOption = None
+    endpoint: EndpointOption = None
     lang: Annotated[
         Literal["en", "pt"],
         Flag("Language of the built-in texts; pt makes SigLIP 2 the default model.", panel=MODEL_PANEL),

@@ -33,7 +33,7 @@ def choose_encoder(
             model = vectors.model.name
     if model is None and repair is not None:
         model = repair.model
-    embedder = Embedder(model, lang=options.lang, device=options.device)
+    embedder = Embedder(model, lang=options.lang, device=options.device, endpoint=options.endpoint)
     for vectors in ready:
         _check_vectors(vectors, embedder)
     if repair is None:
