@@ -43,7 +43,7 @@ def test_ties_depend_neither_on_rows_nor_on_names(order):
     [
         ("query,id\n", "holds no results"),
         ("query,picture\nq,1\n", "no column 'id'"),
-        ("query,id\nq,1\nq,1\n", "row 3: '1' is listed twice"),
+        ("query,id,rank\nq,1,1\nq,1,2\n", "row 3: '1' is listed twice"),
         ("query,id\nq,1\n,2\n", "row 3 has no query"),
         ("query,id,rank\nq,1,1\nq,2,\n", "row 3 has no rank"),
     ],
@@ -135,3 +135,67 @@ def test_a_blank_score_is_refused_and_a_spoilt_one_beside_a_rank_is_not():
     with pytest.raises(InputError, match="row 1 has no clip_score"):
         ranked(clip_score=["", "", ""])
     assert ranked(rank=[3, 1, 2], score=["1", "n/a", "2"], job_position=["cook"] * 3) == ("b", "c", "a")
+
+
+@pytest.mark.parametrize(
+    ("columns", "scores"),
+    [
+        ({"score": [0.1, 0.9, 0.5]}, [0.9, 0.5, 0.1]),
+        ({"distance": [3, 1, 2]}, [-1, -2, -3]),
+        ({"rank": [3, 1, 2], "old_score": [3, 1, 2], "_score": [7, 9, 8]}, [9, 8, 7]),
+        ({"rank": [3, 1, 2]}, None),
+        ({"rank": [3, 1, 2], "score": [3, 1, 2]}, None),
+        ({"rank": [3, 1, 2], "score": [0, 0, 0]}, None),
+        ({"rank": [3, 1, 2], "score": [None, 2, 1]}, None),
+    ],
+)
+def test_the_engines_scores_come_with_the_order_that_they_explain(columns, scores):
+    ranking = ranked(**columns)
+    assert (ranking, ranking.scores if scores is None else ranking.scores.tolist()) == (("b", "c", "a"), scores)
+
+
+def test_an_identical_row_counts_once():
+    assert load_rankings({"query": ["q"] * 3, "id": list("aba"), "rank": [2, 1, 2]}) == {"q": ("b", "a")}
+
+
+def response(ids, **others):
+    hits = [
+        {"_id": f"x{key}", "_score": 9 - place, "_source": {"meta": {"file": f"{key}.jpg"}, "rank": -place, "v": [0.5]}}
+        for place, key in enumerate(ids)
+    ]
+    return {"took": 1, "timed_out": False, "hits": {"total": {"value": 99}, "hits": hits}, **others}
+
+
+RESPONSES = {
+    "keyed.json": json.dumps({query: response(ids) for query, ids in RANKED.items()}),
+    "beside.jsonl": "\n".join(json.dumps({"query": q, "response": response(ids)}) for q, ids in RANKED.items()),
+    "within.json": "\n".join(json.dumps(response(ids, q=query)) for query, ids in RANKED.items()),
+    "msearch.json": json.dumps({"took": 2, "responses": [response(ids) for ids in RANKED.values()]}),
+}
+
+
+@pytest.mark.parametrize("name", [*RESPONSES, "folder"])
+def test_whole_search_responses(tmp_path, name):
+    if name == "folder":
+        for query, ids in RANKED.items():
+            (tmp_path / f"{query}.json").write_text(json.dumps(response(ids)))
+    else:
+        (tmp_path := tmp_path / name).write_text(RESPONSES[name])
+    rankings = load_rankings(tmp_path)
+    assert list(rankings) == (["1", "2"] if name == "msearch.json" else list(RANKED))
+    assert list(rankings.values()) == [("2.jpg", "10.jpg", "1.jpg"), ("1.jpg",)]
+    assert next(iter(rankings.values())).scores.tolist() == [9, 8, 7]
+    assert list(load_rankings(tmp_path, "_id").values())[1] == ("x1",)
+
+
+@pytest.mark.parametrize(
+    ("second", "cause"),
+    [
+        (response("1", timed_out=True), "'b' is a partial result"),
+        (response("1", _shards={"failed": 1}), "'b' is a partial result"),
+        ({"error": {"reason": "no such index"}, "status": 404}, "no such index"),
+    ],
+)
+def test_a_failed_search_is_no_ranking(second, cause):
+    with pytest.raises(InputError, match=cause):
+        load_rankings({"a": response("12"), "b": second})

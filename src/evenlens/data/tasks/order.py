@@ -19,8 +19,13 @@ _DESCRIBES_THE_ITEM = r"(id|width|height|size|bytes|year|date|time|timestamp|pag
 _CURE = "Rename the one that orders the results 'rank' (1 is best), 'score' (high is best) or 'distance' (low is best)"
 
 
-def sort_keys(table: Table, queries: Sequence[str], ids: Sequence[str], notes: list[str]) -> list[np.ndarray]:
-    """Numbers for each row that sort a query's results best first: its rank, else score or distance, else its place."""
+def sort_keys(
+    table: Table, queries: Sequence[str], ids: Sequence[str], notes: list[str]
+) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """Keys that sort a query's results best first, and the columns that may be the engine's scores, high being good.
+
+    The keys are the rank, else the score or distance, else the row's position.
+    """
     numeric = table.numeric_columns()
     columns = [
         name for name in table.columns if name not in ids and (name in numeric or _is_meant_to_order(table, name))
@@ -31,7 +36,7 @@ def sort_keys(table: Table, queries: Sequence[str], ids: Sequence[str], notes: l
     )
     if not ranks and not scores:
         _check_file_order(table, queries, columns, notes)
-        return [np.arange(len(table))]
+        return [np.arange(len(table))], []
     usual = [name for name in map(table.find, ORDER_COLUMNS) if name in (ranks or scores)]
     chosen = (usual or ranks or scores)[0]
     keys = {}
@@ -53,7 +58,8 @@ def sort_keys(table: Table, queries: Sequence[str], ids: Sequence[str], notes: l
         unused = f", and not by {listed(rivals)}, which disagrees" if rivals else ""
         notes.append(f"The results of {table.name} were ordered by {quoted(chosen)}, {first} first{unused}.")
     tie_breaks = [np.nan_to_num(keys[name]) for name in scores if name != chosen and name in keys]
-    return [*pages, keys[chosen], *tie_breaks]
+    plain_first = sorted(scores, key=lambda name: (name != chosen, column_key(name) not in ORDER_COLUMNS))
+    return [*pages, keys[chosen], *tie_breaks], [-keys[name] for name in plain_first if name in keys]
 
 
 def disagree(queries: Sequence[str], first: np.ndarray, second: np.ndarray) -> bool:
