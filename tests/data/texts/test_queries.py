@@ -60,7 +60,6 @@ def test_topics_keep_their_ids(tmp_path, name, content):
 @pytest.mark.parametrize(
     ("name", "content", "note"),
     [
-        ("q.txt", "a nurse, smiling\na pilot\na pilot\n", "1 repeat of a query"),
         ("q.tsv", "query\tresult_count\na nurse, smiling\t5\na pilot\t7\n", "column 'result_count'"),
         ("q.txt", "a nurse, smiling\t5\na pilot\t7\n", "head it 'count'"),
         ("q.tsv", "id\tquery\n1\ta nurse, smiling\n1\ta pilot\n", "one id to several queries"),
@@ -78,8 +77,25 @@ def test_a_bad_count_names_its_row(tmp_path, count):
         load(tmp_path, "q.csv", f"query,count\na,1\nb,{count}\n")
 
 
-def test_a_raw_log_can_be_counted_by_its_lines():
-    assert load_query_log(["b", "a", "", "b"], count_repeats=True) == QueryLog(("b", "a"), (2, 1))
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("q.txt", "b\na\n\nB\n"),
+        ("events.tsv000", "time\tkeyword\tuser\n1\tb\tu\n2\ta\tu\n3\tb\tv\n"),
+        ("shown.csv", "search,query,file\ns1,b,x\ns1,b,y\ns2,a,x\ns2,a,y\ns2,a,z\ns3,b,x\n"),
+        ("q.json", '{"params": {"query": "b"}}\n{"params": {"query": "a"}}\n{"params": {"query": "b"}}\n'),
+    ],
+)
+def test_a_log_with_a_row_for_each_search_is_weighted_by_its_repeats(tmp_path, name, content):
+    log = load(tmp_path, name, content)
+    assert (log.texts, log.counts) == (("b", "a"), (2, 1))
+    assert "3 searches" in log.notes[0]
+
+
+def test_a_folder_of_logs_is_one_log(tmp_path):
+    (tmp_path / "1.csv").write_text("time,query\n1,b\n2,a\n")
+    (tmp_path / "2.jsonl").write_text('{"query": "b"}\n')
+    assert load_query_log(tmp_path).counts == (2, 1)
 
 
 def test_columns_with_no_header_are_never_one_query(tmp_path):

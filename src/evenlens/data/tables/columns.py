@@ -126,6 +126,11 @@ class Table:
         kept = [position for position, header in enumerate(self.headers) if tidy(header) != tidy(name)]
         return replace(self, headers=[self.headers[i] for i in kept], load=lambda position: self.load(kept[position]))
 
+    def only(self, names: Sequence[str]) -> "Table":
+        """Those of these columns that it has."""
+        kept = list(dict.fromkeys(filter(None, map(self.find, names))))
+        return replace(self, headers=kept, load=lambda position: self.raw(kept[position]), parquet=None)
+
     def with_column(self, name: str, values: pa.Array, *notes: str) -> "Table":
         def load(position: int) -> pa.Array | pa.ChunkedArray:
             return self.load(position) if position < len(self.headers) else values
@@ -180,7 +185,9 @@ def concatenated(parts: Iterable[Table]) -> Table:
     sizes, lines, empty = zip(*shapes, strict=True)
     headers = [header for header, _ in pieces]
     columns = [_stacked(pieces.pop(key), sizes) for key in list(pieces)]
-    numbers, left_out = (None if arrays[0] is None else np.concatenate(arrays) for arrays in (lines, empty))
+    numbers, left_out = (
+        None if any(a is None for a in arrays) else np.concatenate(arrays) for arrays in (lines, empty)
+    )
     return replace(
         first, headers=headers, rows=sum(sizes), load=columns.__getitem__, lines=numbers, empty_rows=left_out
     )

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ import pyarrow as pa
 
 from evenlens.data.spelling import quoted
 from evenlens.data.tables.columns import Table
-from evenlens.data.text import read_text, suffix_of
+from evenlens.data.text import suffix_of, text_blocks
 from evenlens.errors import InputError
 
 ANY = r".+"
@@ -26,11 +27,14 @@ def read_headerless(source: Any, *layouts: Mapping[str, str], separators: str = 
     """The file as a table, if it starts with rows in one of the layouts, each a pattern for every column's cells."""
     if not isinstance(source, str | os.PathLike) or suffix_of(source) in _NOT_PLAIN_TEXT:
         return None
-    lines = numbered_lines(read_text(source))
+    if os.path.isdir(source):  # noqa: PTH112 (it never raises)
+        return None
+    blocks = text_blocks(Path(source))
+    lines = numbered_lines(start := next(blocks))
     for layout in layouts if lines else ():
         for separator in separators:
             if all(_fits(_cells(line, separator), layout) for _, line in lines[:2]):
-                return table_of_lines(str(source), list(layout), lines, separator)
+                return table_of_lines(str(source), list(layout), numbered_lines("".join([start, *blocks])), separator)
     return None
 
 

@@ -73,20 +73,20 @@ def table_batches(source: Any, expect: Sequence[str] = ID_COLUMNS, *, name: str 
 def _table_files(folder: Path) -> list[Path]:
     """The tables in a folder and below it, among them those that a log's rotation has numbered or dated."""
     with reading(folder):
-        files = sorted(path for path in folder.rglob("*") if path.is_file() and _format_suffix(path))
+        files = sorted(path for path in folder.rglob("*") if path.is_file() and format_suffix(path))
     if files := [path for path in files if not re.search(r"(^|/)[._~]", path.relative_to(folder).as_posix())]:
         return files
     raise InputError(f"{folder} holds no table. Name a file, or a folder of files that end in {listed(_READERS)}.")
 
 
-def _format_suffix(path: Path) -> str | None:
+def format_suffix(path: Path) -> str | None:
     """The extension that names a reader: ".jsonl" for "shown.jsonl.2.gz", and ".tsv" for "photos.tsv000"."""
     suffix = suffix_of(re.sub(r"[-._\d]*(\.gz)?$", "", path.name.lower()))
     return suffix if suffix in _READERS else None
 
 
 def _parts(path: Path, expect: Sequence[str]) -> Iterator[Table]:
-    suffix = _format_suffix(path)
+    suffix = format_suffix(path)
     if suffix is None and is_json_lines(path):
         suffix = ".jsonl"
     return _READERS[suffix or ".csv"](path, expect)

@@ -3,21 +3,23 @@
 import html
 import os
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from evenlens.data.limits import MAX_CAPTION_CHARACTERS
-from evenlens.data.spelling import column_key, counted, label_key, listed, quoted, tidy
-from evenlens.data.tables.columns import Table
+from evenlens.data.spelling import column_key, label_key, listed, quoted, tidy
+from evenlens.data.tables.columns import Table, concatenated
 from evenlens.data.tables.headerless import ANY, NUMBER, read_headerless
-from evenlens.data.tables.read import TABLE_SUFFIXES, read_table
-from evenlens.data.text import parse_json, read_json, read_lines, read_text, suffix_of
+from evenlens.data.tables.read import TABLE_SUFFIXES, format_suffix, is_json_lines, read_table, table_batches
+from evenlens.data.text import parse_json, read_json, read_text, text_blocks
 from evenlens.data.texts.built_in import built_in_rows
 from evenlens.errors import InputError
 
@@ -35,7 +37,9 @@ _COUNT_COLUMNS = (
 _COUNTED = {"query": r".*[^\W\d].*", "2": NUMBER}
 _TOPICS = {"qid": r"[\w.-]*\d[\w.-]*", "query": ANY}
 _TREC_TOPIC = re.compile(r"<num>\s*(?:Number:)?\s*([^\s<]+).*?<title>\s*(?:Topic:)?([^<]*)", re.DOTALL | re.IGNORECASE)
-_GROUPED_DIGITS = re.compile(r"\d+|[1-9]\d{0,2}([.,]\d{3})+")
+_GROUPED_DIGITS = r"^(\d+|[1-9]\d{0,2}([.,]\d{3})+)$"
+_SEARCH_COLUMNS = ("search_id", "search", "request_id", "query_id", "qid", "topic_id")
+_MOST_TOPICS = 1_000_000  # in a longer log, the ids are those of searches
 
 
 @dataclass(frozen=True)
@@ -48,18 +52,18 @@ class QueryLog:
     notes: tuple[str, ...] = ()
 
 
-def load_query_log(source: Any = None, lang: str = "en", *, count_repeats: bool = False) -> QueryLog:
+def load_query_log(source: Any = None, lang: str = "en") -> QueryLog:
     """The built-in queries, or those of a text file, a table, JSON, a list, or a mapping to counts or from ids.
 
-    With `count_repeats`, a log with no counts is counted by its lines.
+    A log with no counts is weighted by its repeats.
     """
     if source is None:
         return QueryLog(tuple(row[lang] for row in built_in_rows("queries", lang)))
     if isinstance(source, QueryLog):
         return source
     if isinstance(source, str | os.PathLike):
-        return _from_table(_as_table(_read(Path(source)), str(source)), count_repeats)
-    return _from_table(_as_table(source, "The list of queries"), count_repeats)
+        return _from_table(_as_table(_read(Path(source)), str(source)))
+    return _from_table(_as_table(source, "The list of queries"))
 
 
 def spellings(texts: Iterable[str], place: str) -> dict[str, str]:
@@ -75,17 +79,19 @@ def spellings(texts: Iterable[str], place: str) -> dict[str, str]:
 
 
 def _read(path: Path) -> Any:
-    suffix = suffix_of(path)
+    suffix = format_suffix(path)
+    if path.is_dir() or suffix not in (None, ".csv", ".tsv", ".json") or is_json_lines(path):
+        return _read_log(path)
     if suffix == ".json":
         return read_json(path)
-    if suffix in TABLE_SUFFIXES and suffix not in (".csv", ".tsv"):
-        return read_table(path, QUERY_COLUMNS)
-    lines = [line for line in read_lines(path) if not line.startswith("# ")]
+    blocks = text_blocks(path)
+    lines = _lines(next(blocks))
     first = lines[0] if lines else ""
     names = {column_key(cell.strip('"')) for cell in re.split("[\t,;]", first)}
     has_header = not names.isdisjoint(map(column_key, QUERY_COLUMNS))
     if first.lower().startswith("<top"):
-        return [{"qid": key, "query": html.unescape(title)} for key, title in _TREC_TOPIC.findall(" ".join(lines))]
+        topics = _TREC_TOPIC.findall(" ".join(chain(lines, *map(_lines, blocks))))
+        return [{"qid": key, "query": html.unescape(title)} for key, title in topics]
     is_tabbed = 2 * sum("\t" in line for line in lines) > len(lines)
     if not has_header and (is_tabbed or suffix in TABLE_SUFFIXES):
         layouts = (_COUNTED, _TOPICS) if is_tabbed else ({"qid": r"\d+", "query": ANY},)
@@ -100,8 +106,26 @@ def _read(path: Path) -> Any:
         or is_tabbed
         or (has_header and ("\t" in first or names & set(map(column_key, _COUNT_COLUMNS))))
     ):
-        return read_table(path, (*QUERY_COLUMNS, *_COUNT_COLUMNS))
-    return lines[1:] if column_key(first) in ("query", "queries", "consulta") else lines
+        return _read_log(path)
+    lines = lines[1:] if column_key(first) in ("query", "queries", "consulta") else lines
+    parts = (pa.array(part, pa.string()) for part in chain([lines], map(_lines, blocks)))
+    return read_table({"query": pa.chunked_array(parts)}, name=str(path))
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("# ")]
+
+
+def _read_log(path: Path) -> Table:
+    """A table or a folder of them. Of one that comes in several parts, only the columns that may be used are kept."""
+    parts = table_batches(path, (*QUERY_COLUMNS, *_COUNT_COLUMNS))
+    start = list(islice(parts, 2))
+    if not start:
+        return read_table(path, QUERY_COLUMNS)
+    if len(start) == 1 or not start[0].find(*QUERY_COLUMNS):
+        return start[0]
+    useful = (*QUERY_COLUMNS, *_COUNT_COLUMNS, *TOPIC_COLUMNS, *_SEARCH_COLUMNS, "id")
+    return replace(concatenated(part.only(useful) for part in chain(start, parts)), name=str(path))
 
 
 def _as_table(content: Any, name: str) -> Table:
@@ -135,7 +159,7 @@ def _as_table(content: Any, name: str) -> Table:
     return table
 
 
-def _from_table(table: Table, count_repeats: bool) -> QueryLog:
+def _from_table(table: Table) -> QueryLog:
     notes = list(table.notes)
     column, count_column = table.find(*QUERY_COLUMNS), table.find(*_COUNT_COLUMNS)
     if column is None:
@@ -144,48 +168,69 @@ def _from_table(table: Table, count_repeats: bool) -> QueryLog:
             "Add a header, such as query and count, or qid and query."
         )
     id_column = table.find(*TOPIC_COLUMNS, "id")
-    typed = ["" if text.startswith("```") else text for text in table.strings(column)]
-    texts, keys = spellings(typed, table.name), [label_key(text) for text in typed]
-    counts = None
+    cells = table.array(column).dictionary_encode()
+    typed = ["" if text.startswith("```") else text for text in cells.dictionary.to_pylist()]
+    texts = spellings(typed, table.name)
+    keys, indices = list(texts), {key: index for index, key in enumerate(texts)}
+    queries = np.array([indices.get(label_key(text), -1) for text in typed], np.int32)[cells.indices.to_numpy()]
     if count_column:
-        counts = _summed_counts(table, count_column, keys, notes)
-        texts = {key: texts[key] for key in counts}
-    elif count_repeats:
-        counts = {key: float(count) for key, count in Counter(filter(None, keys)).items()}
-    elif repeats := sum(map(bool, keys)) - len(texts):
-        notes.append(
-            f"{table.name} has {counted(repeats, 'repeat')} of a query, and each query counts once. "
-            "To weigh queries, give a table with the columns query and count."
-        )
-    if not texts:
+        counts = _summed_counts(table, count_column, queries, keys, notes)
+    else:
+        counts = _repeats(table, column, queries, notes)
+    if not counts.any():
         raise InputError(f"{table.name} holds no queries. Write one on each line.")
-    if unused := [name for name in table.numeric_columns() if name not in (column, count_column, id_column)]:
+    used = (column, count_column, id_column, *map(table.find, _SEARCH_COLUMNS))
+    if unused := [name for name in table.numeric_columns() if name not in used]:
         cure = "" if count_column else " To weigh the queries by a column, head it 'count'."
         notes.append(f"The numbers in column {listed(unused)} of {table.name} were not used.{cure}")
-    ids = [re.sub(r"^(\d+)\.0$", r"\1", cell) for cell in table.strings(id_column)] if id_column else [""] * len(keys)
-    topics = dict.fromkeys((topic, texts[key]) for topic, key in zip(ids, keys, strict=True) if topic and key in texts)
-    if len(dict(topics.keys())) < len(topics):
-        notes.append(f"Column {quoted(id_column)} of {table.name} gives one id to several queries, so it was not used.")
-        topics = {}
+    kept = [texts[key] if count else "" for key, count in zip(keys, counts, strict=True)]
     return QueryLog(
-        tuple(texts.values()), tuple(counts.values()) if counts else None, dict(topics.keys()), tuple(notes)
+        tuple(filter(None, kept)),
+        tuple(counts[counts > 0].tolist()) if count_column or counts.max() > 1 else None,
+        _topics(table, id_column, queries, kept, notes) if id_column and len(table) <= _MOST_TOPICS else {},
+        tuple(notes),
     )
 
 
-def _summed_counts(table: Table, column: str, keys: list[str], notes: list[str]) -> dict[str, float]:
-    cells = table.strings(column)
-    if column_key(column) != "weight" and all(_GROUPED_DIGITS.fullmatch(cell) for cell in cells):
-        values = np.array([float(re.sub("[.,]", "", cell)) for cell in cells])  # counts are whole: 1.234 is 1,234
+def _topics(table: Table, column: str, queries: np.ndarray, texts: list[str], notes: list[str]) -> dict[str, str]:
+    ids = (re.sub(r"^(\d+)\.0$", r"\1", cell) for cell in table.strings(column))
+    pairs = dict.fromkeys(zip(ids, queries.tolist(), strict=True))
+    topics = [(topic, texts[query]) for topic, query in pairs if topic and query >= 0 and texts[query]]
+    if len(dict(topics)) == len(topics):
+        return dict(topics)
+    notes.append(f"Column {quoted(column)} of {table.name} gives one id to several queries, so it was not used.")
+    return {}
+
+
+def _repeats(table: Table, column: str, queries: np.ndarray, notes: list[str]) -> np.ndarray:
+    """How often each query was searched for. Rows that share a search's id, such as its results, are one search."""
+    asked = queries >= 0
+    if search := next((name for name in map(table.find, _SEARCH_COLUMNS) if name not in (None, column)), None):
+        ids = table.array(search)
+        order = pc.sort_indices(pa.table({"id": ids, "q": queries}), [("id", "ascending"), ("q", "ascending")])
+        ids, order = ids.take(order), order.to_numpy()
+        same = pc.and_(pc.equal(ids[1:], ids[:-1]), pc.not_equal(ids[1:], "")).to_numpy(zero_copy_only=False)
+        asked[order[1:][same & (np.diff(queries[order]) == 0)]] = False
+    counts = np.bincount(queries[asked]).astype(float)
+    if counts.max(initial=0) > 1:
+        notes.append(f"Each query of {table.name} was weighted by its repeats: {asked.sum():,} searches in all.")
+    return counts
+
+
+def _summed_counts(table: Table, column: str, queries: np.ndarray, keys: list[str], notes: list[str]) -> np.ndarray:
+    cells, asked = table.array(column), queries >= 0
+    if column_key(column) != "weight" and pc.all(pc.match_substring_regex(cells, _GROUPED_DIGITS)).as_py():
+        values = pc.replace_substring_regex(cells, "[.,]", "").cast(pa.float64()).to_numpy()  # 1.234 is 1,234
     else:
         values = table.numbers(column)
-    counts: dict[str, float] = {}
-    for row, (key, value) in enumerate(zip(keys, values.tolist(), strict=True)):
-        if key and not 0 <= value < np.inf:
-            raise InputError(f"{table.where(row)}: {column} must be a number, 0 or more. Correct it or remove the row.")
-        if key in ("total", "grand total") and np.isclose(2 * value, np.nansum(values)):
-            notes.append(f"{table.where(row)} is the total of the other rows, and was left out.")
-        elif key:
-            counts[key] = counts.get(key, 0) + value
-    if never := [key for key, count in counts.items() if not count]:
+    if (wrong := asked & ~(np.isfinite(values) & (values >= 0))).any():
+        place = table.where(int(wrong.argmax()))
+        raise InputError(f"{place}: {column} must be a number, 0 or more. Correct it or remove the row.")
+    counts = np.bincount(queries[asked], values[asked])
+    if never := [keys[index] for index in np.flatnonzero(counts == 0)]:
         notes.append(f"Queries of {table.name} whose {column} is 0 were left out: {listed(never, 3)}.")
-    return {key: count for key, count in counts.items() if count}
+    totals = np.isin(queries, [index for index, key in enumerate(keys) if key in ("total", "grand total")])
+    for row in np.flatnonzero(totals & np.isclose(2 * values, np.nansum(values))):
+        notes.append(f"{table.where(row)} is the total of the other rows, and was left out.")
+        counts[queries[row]] -= values[row]
+    return counts

@@ -27,7 +27,7 @@ def review_queries(options: ReviewOptions) -> Written:
     repair = options.repair if isinstance(options.repair, Repair) else load_repair(options.repair)
     if repair.intent is None:
         raise InputError(f"A {repair.method} repair treats every query alike. Give a balance or rerank repair.")
-    log = load_query_log(options.log, count_repeats=True)
+    log = load_query_log(options.log)
     by_frequency = sorted(
         zip(log.counts or [1.0] * len(log.texts), log.texts, strict=True), key=lambda p: (-p[0], p[1])
     )
