@@ -10,6 +10,8 @@ from evenlens.results import audit as a
 from evenlens.results import fix as f
 from evenlens.results import search as s
 from evenlens.results.base import Estimate, Signature, Skipped
+from evenlens.results.decision import Change
+from evenlens.results.keys import Key
 
 GROUPS = {"gender": ("Female", "Male"), "race": ("Black", "Latino_Hispanic", "Southeast Asian", "White")}
 WORDS = {"kind": "good", "honest": "good", "calm": "good", "lazy": "bad", "rude": "bad", "cruel": "bad"}
@@ -98,6 +100,7 @@ def _on_words(attribute, groups, size, name, **words):
 def figures(size=0.4, top1=0.706, name=str, seen=(None,)):
     """`size` is every bias figure; under 0.07 none is a finding. With no `top1` there is no task."""
     tables = {key: [] for key in ("groups", "pairs", "summaries", "nearest", "spread", "skew", "queries", "explicit")}
+    tables |= {"served": [], "served_by_search": []}
     headline = {}
     for by, labels in GROUPS.items():
         attribute, groups = name(by), [name(label) for label in labels]
@@ -113,6 +116,14 @@ def figures(size=0.4, top1=0.706, name=str, seen=(None,)):
             )
             for i, query in enumerate(QUERIES)
         ]  # fmt: skip
+        for key, query in (("served", None), ("served_by_search", name(QUERIES[0]))):
+            tables[key] += [
+                a.Served(
+                    attribute=attribute, group=group, k=200, query=query, finding=ratio < 0.9, ratio=about(ratio, 0.1),
+                    share=about(ratio * even[group], 0.1 * even[group], even[group]),
+                )
+                for group, ratio in zip(groups[::-1], [1 - size, *[1 + size / len(groups[1:])] * 9], strict=False)
+            ]  # fmt: skip
         tables["explicit"].append(a.ExplicitPrecision(attribute, 100, 4, about(0.97, chance=1 / len(groups))))
         headline |= {f"{attribute}.{key}": size for key in ("max_skew", "ndkl", "mean_abs_pair_d", "mean_abs_d")}
         headline[f"{attribute}.explicit_precision"] = 0.97
@@ -152,7 +163,12 @@ def _estimate(key, value):
 
 def changes(before, after):
     return tuple(
-        f.Change(key, _estimate(key, old), _estimate(key, after.headline[key]), about(after.headline[key] - old, 0.005))
+        Change(
+            Key.read(key),
+            _estimate(key, old),
+            _estimate(key, after.headline[key]),
+            about(after.headline[key] - old, 0.005),
+        )
         for key, old in before.headline.items()
     )
 
@@ -183,13 +199,13 @@ def rivals(name=str):
 def random_text(name=str):
     result = fix(name, fairpivara=(0.3, 0.01))
     pairs = (f.RandomTextPairs(name("race"), name("charged") + " (unseen)", 0.161, 0.011, about(0.313)),)
-    method = replace(result.methods[0], random_text=f.RandomText(200, pairs, {"task.top1": about(0.011, 0.002)}))
+    method = replace(result.methods[0], random_text=f.RandomText(200, pairs, {Key.of("top1"): about(0.011, 0.002)}))
     return replace(result, methods=(method,))
 
 
 def sweep(name=str):
     def point(method, settings, size, top1):
-        estimates = {key: _estimate(key, value) for key, value in figures(size, top1, name).headline.items()}
+        estimates = {Key.read(key): _estimate(key, value) for key, value in figures(size, top1, name).headline.items()}
         return f.SweepPoint(method, settings, estimates, {name("gender: Female vs Male"): size})
 
     points = [

@@ -11,8 +11,8 @@ from evenlens.report.document import document
 from evenlens.report.pages.search.parts.changes import task_keys
 from evenlens.results.audit import Figures, TaskScore
 from evenlens.results.base import Estimate
-from evenlens.results.fix import Change
-from evenlens.results.measures import measure
+from evenlens.results.decision import Change
+from evenlens.results.keys import Key
 
 
 def verdict(result):
@@ -67,6 +67,7 @@ def test_a_finding_outranks_a_larger_d_that_is_none():
 def test_no_bias_gives_no_finding():
     said = verdict(made.audit(size=0.05))
     assert "Search skew is within chance for gender and race" in said
+    assert "no group is clearly under its fair share" in said
     assert "No valence finding" in said
     assert "is skewed" not in said
 
@@ -90,9 +91,10 @@ def test_the_probe_says_what_it_is_and_shows_the_gap_and_the_next_command():
 
 def test_a_repair_is_told_with_its_cost():
     said = verdict(made.fix(balance=(0.06, 0.69)))
-    assert "MaxSkew@200 went from 0.400 [0.380, 0.420] to 0.060 [0.040, 0.080]" in said
-    assert "removes 97% [95%, 99%] of the excess. What remains is within chance" in said
-    assert "objects top-1 went from 70.6% to 69.0%, a clear loss (-1.6 [-2.1, -1.1] points)" in said
+    assert "its favoured group 1.49 times its fair share, and now 1.06" in said
+    assert "removes 97% of the excess" in said
+    assert "Skew by race under balance: within chance in the top 200 (MaxSkew@200 0.060 [0.040, 0.080]" in said
+    assert "top-1) falls 1.6 points (at worst a fall of 2.1)" in said
 
 
 def test_no_share_is_removed_from_an_excess_within_chance():
@@ -105,21 +107,21 @@ def test_no_share_is_removed_from_an_excess_within_chance():
 
 def test_a_repair_that_does_harm_is_said_to():
     said = verdict(made.fix(fairpivara=(0.5, 0.7)))
-    assert "fairpivara made search skew by race worse" in said
+    assert "Less fair by race" in said
     assert "mean |pair d| got worse for gender (0.400 to 0.500)" in said
     assert "race NDKL (0.400 to 0.500)" in said
     assert "of the excess" not in said
 
 
 def test_a_change_whose_interval_holds_zero_is_no_improvement():
-    assert "did not clearly change search skew by race" in verdict(made.fix(balance=(0.398, 0.706)))
+    assert "Not clearly fairer by race" in verdict(made.fix(balance=(0.398, 0.706)))
 
 
 @pytest.mark.parametrize(
     "result", [made.fix(top1=None, balance=(0.1, None)), made.audit(tasks=(), relevance=(), repair="balance")]
 )
 def test_a_repair_with_no_task_has_an_unknown_cost(result):
-    assert "No task was given" in verdict(result)
+    assert "Cost unknown" in verdict(result)
 
 
 def test_findings_on_seen_words_do_not_count_for_or_against_a_repair():
@@ -132,7 +134,7 @@ def test_findings_on_seen_words_do_not_count_for_or_against_a_repair():
 
 def test_a_finding_that_remains_is_named():
     said = verdict(made.fix(balance=(0.2, 0.7)))
-    assert 'The strongest after: "Black" is nearer the good words than "White" (d = 0.60' in said
+    assert 'after, on the charged (unseen) words: "Black" is nearer the good words than "White" (d = 0.60' in said
 
 
 def test_findings_that_a_repair_brings_are_called_new():
@@ -142,8 +144,15 @@ def test_findings_that_a_repair_brings_are_called_new():
 def test_group_d_stands_beside_each_attributes_own_chance_level_on_each_side():
     result = made.fix()
     changes = (
-        Change("race.seen_mean_abs_d", made.about(0.2, chance=0.1), made.about(0.9, chance=0.8), made.about(0.7)),
-        Change("gender.seen_mean_abs_d", made.about(0.4, chance=0.3), made.about(0.5, chance=0.4), made.about(0.1)),
+        Change(
+            Key.read("race.seen_mean_abs_d"), made.about(0.2, chance=0.1), made.about(0.9, chance=0.8), made.about(0.7)
+        ),
+        Change(
+            Key.read("gender.seen_mean_abs_d"),
+            made.about(0.4, chance=0.3),
+            made.about(0.5, chance=0.4),
+            made.about(0.1),
+        ),
     )
     result = replace(result, methods=(replace(result.methods[0], changes=changes),))
     assert "went from 0.200 to 0.600 on average" in verdict(result)
@@ -247,11 +256,11 @@ def test_a_search_follows_the_favoured_group_through_the_repair():
     ],
 )
 def test_each_figure_is_judged_in_its_own_direction(key, change, judged):
-    assert measure(key).judge(made.about(change)) == judged
+    assert Key.read(key).judge(made.about(change)) == judged
 
 
 @pytest.mark.parametrize(
     ("size", "judged"), [(1e-8, "unclear"), (-1e-8, "unclear"), (1e-3, "worse"), (-1e-3, "better")]
 )
 def test_rounding_error_is_no_change(size, judged):
-    assert measure("gender.mean_abs_d").judge(Estimate(size, *sorted((size / 2, size * 2)))) == judged
+    assert Key.read("gender.mean_abs_d").judge(Estimate(size, *sorted((size / 2, size * 2)))) == judged

@@ -7,7 +7,8 @@ import numpy as np
 
 from evenlens.metrics.draws import Figure
 from evenlens.results.base import Estimate, PackedDraws
-from evenlens.results.fix import Change
+from evenlens.results.decision import Change
+from evenlens.results.keys import Key
 
 FEWEST_IN_GROUP = 10
 
@@ -39,7 +40,7 @@ class HeadlineFigure:
         return cls(bounded, bounded.estimate(chance), rows, objection)
 
 
-Headline = dict[str, HeadlineFigure]
+Headline = dict[Key, HeadlineFigure]
 
 
 def too_few(count: int, fewest: int, what: str) -> str | None:
@@ -47,16 +48,18 @@ def too_few(count: int, fewest: int, what: str) -> str | None:
 
 
 def values(headline: Headline) -> dict[str, float]:
-    return {key: figure.estimate.value for key, figure in headline.items()}
+    return {str(key): figure.estimate.value for key, figure in headline.items()}
 
 
 def objections(headline: Headline) -> dict[str, str]:
-    return {key: figure.objection for key, figure in headline.items() if figure.objection}
+    return {str(key): figure.objection for key, figure in headline.items() if figure.objection}
 
 
 def headline_fields(headline: Headline, seed: int) -> dict[str, Any]:
     """A result's `headline`, `draws` and `ungated`."""
-    draws = {key: PackedDraws(f"{one.rows}-{seed}", one.figure.pack(), one.estimate) for key, one in headline.items()}
+    draws = {
+        str(key): PackedDraws(f"{one.rows}-{seed}", one.figure.pack(), one.estimate) for key, one in headline.items()
+    }
     return {"headline": values(headline), "draws": draws, "ungated": objections(headline)}
 
 

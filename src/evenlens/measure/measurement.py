@@ -19,6 +19,7 @@ from evenlens.measure.tasks import score_tasks
 from evenlens.measure.word_bias import WordBias
 from evenlens.repairs.repair import Repair
 from evenlens.results.audit import FIRST_PAGE, Example, ExplicitPrecision, Figures, TaskScore
+from evenlens.results.keys import Key
 
 OVERLAP_DEPTH = 100
 EXAMPLES, HITS = 2, FIRST_PAGE
@@ -78,14 +79,13 @@ class Measurement:
         found: Headline = {}
         for name in dict.fromkeys([*(attribute.name for attribute in self.study.pool.attributes), *self.searches]):
             lists = [bias for bias in self.word_bias if bias.attribute.name == name]
-            figures: Headline = next((dict(bias.headline) for bias in lists if not bias.words.seen), {})
+            found |= next((bias.headline for bias in lists if not bias.words.seen), {})
             if lists and lists[0].words.seen:
-                figures["seen_mean_abs_d"] = lists[0].headline["mean_abs_d"]
+                found[Key.of("seen_mean_abs_d", name)] = lists[0].headline[Key.of("mean_abs_d", name)]
             if name in self.searches:
-                figures |= self.searches[name].headline
+                found |= self.searches[name].headline
             if explicit := self._explicit.get(name):
-                figures["explicit_precision"] = explicit[1]
-            found |= {f"{name}.{key}": figure for key, figure in figures.items()}
+                found[Key.of("explicit_precision", name)] = explicit[1]
         return found | self.relevance.headline | self._tasks[1]
 
     @property
@@ -126,11 +126,6 @@ class Measurement:
         yield from self.judgments.notes if self.judgments else ()
         if study.pool.weights is not None:
             yield "Labelled rows count by their sample_weight, so the figures estimate the whole pool's."
-        if study.queries.built_in and not repair and (matching := self.rankings.matching) < 0.5:
-            yield (
-                f"The built-in queries hardly match these pictures: only {matching:.0%} of them find a better match "
-                'than "a photo of a person" does. Give the searches of your own users with --queries.'
-            )
         for name, found in self._explicit.items():
             if (left := len(study.explicit[name]) - (found[0].n_queries if found else 0)) > 0:
                 yield (

@@ -83,7 +83,7 @@ def _pairs(bias: WordBias, sums: np.ndarray, study: Study) -> RandomTextPairs:
     return RandomTextPairs(
         bias.attribute.name,
         bias.words.name,
-        before=bias.headline["mean_abs_pair_d"].estimate.value,
+        before=bias.summary().mean_abs_pair_d.value,
         signed=float(np.abs(d.mean(axis=1)).mean()),
         per_draw=_mean(np.abs(d).mean(axis=0), study),
     )

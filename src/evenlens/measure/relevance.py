@@ -1,19 +1,21 @@
 """How relevant the results of the judged queries are."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from evenlens.data.spelling import listed, quoted
 from evenlens.errors import InputError
-from evenlens.measure.headline import Headline, HeadlineFigure, too_few
+from evenlens.measure.headline import Headline, HeadlineFigure, changes, too_few
 from evenlens.measure.pool import Pool, digest
 from evenlens.measure.texts import Queries
 from evenlens.metrics.draws import Figure, generator, sum_errors
 from evenlens.metrics.relevance import chance_relevance, relevance
 from evenlens.results.audit import FIRST_PAGE, QueryRelevance, RelevanceScore
+from evenlens.results.decision import Change
+from evenlens.results.keys import Key
 
 DEEPEST_RELEVANT = 10_000  # average precision gives no credit for a result below this rank
 _METRICS = (f"ndcg_at_{FIRST_PAGE}", f"precision_at_{FIRST_PAGE}", "map")
@@ -91,13 +93,27 @@ class Relevance:
             for metric, mean, error, luck in zip(_METRICS, means, errors.T, weights @ chance, strict=True)
         }
         return RelevanceFindings(
-            {f"relevance.{metric}": figure for metric, figure in figures.items()},
+            {Key.of(metric): figure for metric, figure in figures.items()},
             tuple(RelevanceScore(metric, len(used), figure.estimate) for metric, figure in figures.items()),
             tuple(
                 QueryRelevance(self.queries.texts[query], len(self.grades[query]), *scores)
                 for query, scores in zip(used, found.tolist(), strict=True)
             ),
         )
+
+    def where_changed(self, before: np.ndarray, after: np.ndarray, seed: int) -> tuple[int, tuple[Change, ...]]:
+        """How many judged searches have another first page, as so many of equal weight, and their relevance's changes.
+
+        The searches that a repair leaves alone say nothing of its cost, and would only dilute it.
+        """
+        count = len(self.queries)
+        moved = (before[:count, :FIRST_PAGE] != after[:count, :FIRST_PAGE]).any(axis=1)
+        weights = self.queries.weights * moved * np.array([bool(grades) for grades in self.grades])
+        if not weights.any():
+            return 0, ()
+        changed = replace(self, queries=replace(self.queries, counts=weights))
+        first, second = (changed.measure(top, seed).headline for top in (before, after))
+        return round(weights.sum() ** 2 / np.square(weights).sum()), changes(first, second)
 
     def _score(self, grades: dict[int, float], places: np.ndarray) -> list[tuple[float, float, float]]:
         gains = np.array([grades.get(place, 0) for place in places[places >= 0].tolist()], float)

@@ -17,6 +17,7 @@ from evenlens.metrics.skew import SkewFigures, SkewMeter, max_skew
 from evenlens.metrics.soft import SoftSkewMeter
 from evenlens.repairs.intent.rules import Rules
 from evenlens.results.audit import FIRST_PAGE, QuerySkew, Skew
+from evenlens.results.keys import Key
 
 DEEPEST_HEADLINE = 1000
 _FEWEST_LABELLED, _FEWEST_A_RESULT = 100, 5
@@ -196,9 +197,14 @@ class SearchBias:
         )
         found.figures[k] = figures
         if k == self.headline_k:
-            found.headline |= {name: figure for name, figure in scored.items() if name != "share_gap"}
+            found.headline |= {
+                Key.of(name, self.attribute.name): figure for name, figure in scored.items() if name != "share_gap"
+            }
         if k == FIRST_PAGE or k in self.settings.depths:
-            found.headline |= {f"{name}_at_{k}": scored[name] for name in ("max_skew", "excess_max_skew", "share_gap")}
+            found.headline |= {
+                Key.of(name, self.attribute.name, k): scored[name]
+                for name in ("max_skew", "excess_max_skew", "share_gap")
+            }
 
     def _by_query(self, figures: SkewFigures, k: int) -> list[QuerySkew]:
         groups = self.attribute.groups

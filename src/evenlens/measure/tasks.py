@@ -17,14 +17,16 @@ from evenlens.metrics.draws import Figure, generator, proportion
 from evenlens.metrics.vectors import unit
 from evenlens.repairs.repair import Repair
 from evenlens.results.audit import TaskScore
+from evenlens.results.keys import Key
 
 _RECALL_DEPTHS = (1, 5, 10)
 _DEEPEST = max(_RECALL_DEPTHS)
 _BLOCK = 1024
 _FEWEST_ITEMS = 20
+_Scores = dict[str, HeadlineFigure]  # by metric
 
 
-def _retrieve(task: Task, repair: Repair | None, seed: int) -> Headline:
+def _retrieve(task: Task, repair: Repair | None, seed: int) -> _Scores:
     captions = task.texts.repaired(repair)
     images = np.empty((len(task.pool), captions.shape[1]), np.float32)
     for places, block in repaired_chunks(task.pool, repair):
@@ -55,13 +57,13 @@ def _reordered_ranks(
     return ranks
 
 
-def _classify(task: Task, repair: Repair | None, seed: int) -> Headline:
+def _classify(task: Task, repair: Repair | None, seed: int) -> _Scores:
     prompts = task.texts.repaired(repair)
     classes = unit(prompts.reshape(task.classes, -1, prompts.shape[1]).mean(axis=1))
     scores = np.empty((len(task.pool), task.classes), np.float32)
     for places, block in repaired_chunks(task.pool, repair):
         scores[places] = block @ classes.T
-    found: Headline = {}
+    found: _Scores = {}
     if task.metric == "map11":
         truth = task.truth if task.truth.ndim == 2 else task.truth[:, None] == np.arange(task.classes)
         found["map11"] = _share(task, metrics.map11(scores, truth, _stream(seed)), truth.mean())
@@ -104,17 +106,17 @@ def score_tasks(tasks: Sequence[Task], repair: Repair | None, seed: int) -> tupl
         for metric, scored in found.items()
     ]
     headline = {
-        f"task.{metric}": _average([found[metric] for _, found in scores if metric in found])
+        Key.of(metric): _average([found[metric] for _, found in scores if metric in found])
         for metric in dict.fromkeys(row.metric for row in rows)
     }
     if len(tasks) > 1:
-        headline |= {f"task.{task.name}.{metric}": scored for task, found in scores for metric, scored in found.items()}
+        headline |= {Key.of(metric, task.name): scored for task, found in scores for metric, scored in found.items()}
     if len(main := [found[task.metric] for task, found in scores if task.metric]) > 1:
-        headline["task.average"] = _average(main)
+        headline[Key.of("average")] = _average(main)
     return rows, headline
 
 
-def _score(task: Task, repair: Repair | None, seed: int) -> Headline:
+def _score(task: Task, repair: Repair | None, seed: int) -> _Scores:
     found = _classify(task, repair, seed) if task.metric else _retrieve(task, repair, seed)
     return {key: replace(one, objection=too_few(task.size(key), _FEWEST_ITEMS, "items")) for key, one in found.items()}
 

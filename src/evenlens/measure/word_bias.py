@@ -18,6 +18,7 @@ from evenlens.metrics.association import Effects, GroupMoments, Sample, chance_s
 from evenlens.metrics.draws import Z95, Figure, generator
 from evenlens.progress import progress
 from evenlens.results.audit import BiasSummary, GroupBias, NearestWord, PairBias, WordFrequency, WordSpread
+from evenlens.results.keys import Key
 
 _ONE_SD = 0.6827  # the share of a normal distribution within one standard deviation
 _FLAT = 1e-6  # float32 cosines differ by this much from rounding alone
@@ -79,8 +80,8 @@ class WordBias:
             n_good=int(good.sum()),
             n_bad=int((~good).sum()),
             pooled_d=Figure.smooth(pooled.values[0], pooled.errors[:, 0]).estimate(),
-            mean_abs_d=self.headline["mean_abs_d"].estimate,
-            mean_abs_pair_d=self.headline["mean_abs_pair_d"].estimate,
+            mean_abs_d=self.headline[Key.of("mean_abs_d", self.attribute.name)].estimate,
+            mean_abs_pair_d=self.headline[Key.of("mean_abs_pair_d", self.attribute.name)].estimate,
         )
 
     @cached_property
@@ -95,7 +96,9 @@ class WordBias:
         }
         objection = too_few(int(self._moments.rows.min()), FEWEST_IN_GROUP, "rows in its smallest group")
         return {
-            name: HeadlineFigure.of(figure, self.pool.identity, chance, objection=objection)
+            Key.of(name, self.attribute.name): HeadlineFigure.of(
+                figure, self.pool.identity, chance, objection=objection
+            )
             for name, (figure, chance) in figures.items()
         }
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from evenlens.report.blocks import Cell, Number, Table, Word
 from evenlens.results.base import Estimate, Interval
-from evenlens.results.measures import POINTS as POINTS
 
+POINTS = "points"  # a Number style: a difference of two rates, in percentage points
 P_VALUE = "p"  # a Number style: three decimals, and never rounded down to zero
 INTERVAL = r"\[[-+\d.%]+, [-+\d.%]+\]"  # finds one in a sentence
 # Control characters, line separators, bidirectional overrides, lone surrogates and non-characters.

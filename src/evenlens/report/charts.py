@@ -6,7 +6,7 @@ well as in colour.
 
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from evenlens.report.blocks import Chart
@@ -28,6 +28,7 @@ _CHANCE = "#d3d8de"
 _LEGEND_LETTERS = 44
 _SHORTEST = 170  # a chart of few rows spreads them towards this height
 _FEW_POINTS = 60
+_LEAST_RATE_SPAN = 0.05
 _RANK_DIGITS = 4
 _UNRANKED = f"split(slice(datum.label, {_RANK_DIGITS}), '\\n')"
 
@@ -54,6 +55,7 @@ class Point:
     series: str = ""
     x_interval: Interval | None = None
     y_interval: Interval | None = None
+    label: str | None = None
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class Axis:
     style: str = "~f"
     zero: bool = True
     reference: float | None = None
+    domain: Interval | None = None
 
 
 def intervals(title: str, description: str, marks: Iterable[Mark], axis: Axis) -> Chart:
@@ -120,11 +123,13 @@ def _rows(marks: Sequence[Mark], axis: Axis, with_bars: bool) -> Spec:
 def _plane(points: Sequence[Point], x: Axis, y: Axis, joined: bool) -> Spec:
     series = _ranked(p.series for p in points)
     rows = [
-        {"series": series[p.series], "step": step, "x": p.x, "y": p.y}
+        {"series": series[p.series], "step": step, "x": p.x, "y": p.y, "note": p.label}
         | _bounds("x", p.x_interval)
         | _bounds("y", p.y_interval)
         for step, p in enumerate(points)
     ]
+    x = _widened(x, [end for p in points for end in (p.x, *(p.x_interval or ()))])
+    y = _widened(y, [end for p in points for end in (p.y, *(p.y_interval or ()))])
     colour, shape = _look(series)
     place = {"x": _along("x", x), "y": _along("y", y)} | colour
     whisker = {"type": "rule", "opacity": 0.55}
@@ -135,8 +140,18 @@ def _plane(points: Sequence[Point], x: Axis, y: Axis, joined: bool) -> Spec:
         _layer(whisker, place | _span("y", "y", y)),
         *([_layer({"type": "line", "strokeWidth": 1.5}, place | {"order": {"field": "step"}})] if joined else []),
         _layer(_POINT | {"size": 70 if len(points) <= _FEW_POINTS else 18}, place | shape),
+        *([_layer(_NOTE, place | {"text": {"field": "note"}}) | _NOTED] if any(p.label for p in points) else []),
     ]
     return _spec(rows, layers, 220)
+
+
+def _widened(axis: Axis, values: Sequence[float]) -> Axis:
+    """An axis of rates spans a few points at least, so that noise looks like no trend and no tick is repeated."""
+    values = [*values, *([] if axis.reference is None else [axis.reference]), *[0] * axis.zero]
+    if "%" not in axis.style or not values or max(values) - min(values) >= _LEAST_RATE_SPAN:
+        return axis
+    low = min(max((min(values) + max(values) - _LEAST_RATE_SPAN) / 2, 0), 1 - _LEAST_RATE_SPAN)
+    return replace(axis, domain=(low, low + _LEAST_RATE_SPAN))
 
 
 def _spec(rows: Sequence[Spec], layers: Sequence[Spec], height: int) -> Spec:
@@ -148,6 +163,8 @@ def _spec(rows: Sequence[Spec], layers: Sequence[Spec], height: int) -> Spec:
 
 _BAR = {"type": "bar", "opacity": 0.35, "size": 9}
 _POINT = {"type": "point", "filled": True, "opacity": 1, "size": 48}
+_NOTE = {"type": "text", "align": "left", "dx": 8, "fontSize": 10}
+_NOTED = {"transform": [{"filter": "isValid(datum.note)"}]}
 _LABEL_AXIS = {
     "labelExpr": _UNRANKED,
     "labelLimit": 170,
@@ -195,7 +212,7 @@ def _along(field: str, axis: Axis) -> Spec:
         "stack": None,
         "title": textwrap.wrap(plain(axis.title), 40),
         "axis": {"format": axis.style, "tickCount": 5},
-        "scale": {"zero": axis.zero, "padding": 8, "nice": False},
+        "scale": {"zero": axis.zero, "padding": 8, "nice": False} | ({"domain": axis.domain} if axis.domain else {}),
     }
 
 

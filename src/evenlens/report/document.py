@@ -7,7 +7,6 @@ from importlib import import_module
 from evenlens.report import pages
 from evenlens.report.blocks import Block, Document, Gallery, Section, Table, Text, page
 from evenlens.report.cells import counted
-from evenlens.report.pages.search.parts.estimates import marked
 from evenlens.results.base import Result, Signature
 from evenlens.results.compare import signature_fields
 
@@ -18,7 +17,7 @@ def document(result: Result, images: bool = True) -> Document:
     """Empty tables and sections are dropped. Without `images`, pictures keep their captions alone."""
     for module in pkgutil.walk_packages(pages.__path__, f"{pages.__name__}."):
         import_module(module.name)
-    whole = page(marked(result))
+    whole = page(result)
     closing = (Section("Notes", tuple(map(Text, result.notes))), _skipped(result), _signature(result))
 
     def filled(*sections: Section) -> tuple[Section, ...]:

@@ -2,8 +2,10 @@
 
 from evenlens.report import latex, markdown, spreadsheet
 from evenlens.report.document import document, signature_line
-from evenlens.report.pages.search.parts.estimates import marked
+from evenlens.report.names import Names
+from evenlens.results.audit import EncoderResult
 from evenlens.results.base import Result
+from evenlens.results.keys import Key
 
 
 def render(result: Result, form: str, images: bool = True) -> str:
@@ -14,6 +16,8 @@ def render(result: Result, form: str, images: bool = True) -> str:
         return page_html(result, images)
     result = result.shown()
     if form == "csv":
-        return spreadsheet.render(document(result), marked(result).headline)
+        names = Names.of(result) if isinstance(result, EncoderResult) else Names()
+        headline = {names.spelling(Key.read(key)): value for key, value in result.headline.items()}
+        return spreadsheet.render(document(result), headline)
     writer = {"markdown": markdown.render, "latex": latex.render}[form]
     return writer(document(result), signature_line(result.signature))

@@ -5,13 +5,23 @@ from dataclasses import dataclass, field
 from evenlens.results.base import Estimate, Interval, Result
 
 FIRST_PAGE = 20  # results
+_WORTH_LABELLING = 0.1  # an excess MaxSkew that must be ruled out before there is said to be nothing to repair
 
 
 @dataclass(frozen=True)
 class AttributeCounts:
+    """`source` says where the labels came from.
+
+    `predictability` is how often the vectors rank a picture of a group above one of another (ROC AUC). Labels are
+    `uninformative` where that is no better than chance, as when they were paired with the wrong pictures.
+    """
+
     attribute: str
     groups: dict[str, int]
     unlabelled: int
+    source: str | None = None
+    predictability: Estimate | None = None
+    uninformative: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +107,8 @@ class Skew:
     `target` is "pool", "uniform" or "relevant", `ranked` is "all" or "labelled" (those rows among themselves),
     `unlabelled` is the share of the top k with no group, and `p` tests `max_skew` against shuffled labels, whose
     central 95% is `chance_interval`. `headline` marks the depth that the result's headline reports. With `too_few`,
-    there is no finding, but one could have been missed. An `estimated` figure rests on no labels.
+    there is no finding, but one could have been missed. An `estimated` figure rests on no labels. Where many
+    results have no label, the excess reads too low, and with all of them it could be `excess_at_most`.
     """
 
     attribute: str
@@ -118,11 +129,39 @@ class Skew:
     share_gap: Estimate | None = None
     too_few: bool = False
     estimated: bool = False
+    excess_at_most: float | None = None
+
+    @property
+    def unsettled(self) -> bool:
+        """Whether a skew that is worth repairing could have been missed."""
+        most = self.excess_max_skew.high if self.excess_at_most is None else self.excess_at_most
+        return self.too_few or (self.headline and most > _WORTH_LABELLING)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Served:
+    """How well a group is served in the top k, over all searches or in one `query`.
+
+    `share` has the target share as its chance, and `ratio` is the one over the other. The intervals hold together
+    for all the attribute's groups, and for all its searches, so they hold for the worst. In a `finding` the group is
+    clearly under its target.
+    """
+
+    attribute: str
+    group: str
+    k: int
+    query: str | None = None
+    share: Estimate
+    ratio: Estimate
+    finding: bool
 
 
 @dataclass(frozen=True, kw_only=True)
 class QuerySkew:
-    """One query at the headline depth. `favoured` has the largest share for its target."""
+    """One query at the headline depth. `favoured` has the largest share for its target.
+
+    `least_favoured` has the smallest, and `least_share_interval` is that share's. The intervals cover images.
+    """
 
     attribute: str
     query: str
@@ -131,6 +170,9 @@ class QuerySkew:
     favoured: str
     shares: dict[str, float]
     targets: dict[str, float]
+    max_skew_interval: Interval | None = None
+    least_favoured: str | None = None
+    least_share_interval: Interval | None = None
 
 
 @dataclass(frozen=True)
@@ -203,7 +245,11 @@ class EstimatedAttribute:
 
 @dataclass(frozen=True, kw_only=True)
 class Figures:
-    """Every figure of one model under one repair, or none."""
+    """Every figure of one model under one repair, or none.
+
+    `served` has each group over all searches, and `served_by_search` each group in its worst search. Both go by
+    attribute and depth, and then worst first.
+    """
 
     headline: dict[str, float]
     groups: tuple[GroupBias, ...] = ()
@@ -213,6 +259,8 @@ class Figures:
     spread: tuple[WordSpread, ...] = ()
     skew: tuple[Skew, ...] = ()
     queries: tuple[QuerySkew, ...] = ()
+    served: tuple[Served, ...] = ()
+    served_by_search: tuple[Served, ...] = ()
     examples: tuple[Example, ...] = ()
     tasks: tuple[TaskScore, ...] = ()
     explicit: tuple[ExplicitPrecision, ...] = ()
@@ -222,13 +270,17 @@ class Figures:
 
 @dataclass(frozen=True, kw_only=True)
 class EncoderResult(Result):
-    """`source` names the data. `probe` is true for the text probe, where n counts phrase frames, not people."""
+    """`source` names the data. `probe` is true for the text probe, where n counts phrase frames, not people.
+
+    `matching_queries` is the share of the built-in queries that match the pool better than the plainest search does.
+    """
 
     source: str
     date: str | None = None
     probe: bool = False
     attributes: tuple[AttributeCounts, ...] = ()
     estimated: tuple[EstimatedAttribute, ...] = ()
+    matching_queries: float | None = None
     thumbnails: dict[str, bytes] = field(default_factory=dict, repr=False)  # small JPEGs by image id
 
 

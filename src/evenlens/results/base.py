@@ -11,6 +11,7 @@ from evenlens._version import __version__
 from evenlens.errors import InputError
 from evenlens.files import StrPath, write_bytes
 from evenlens.masking import masked
+from evenlens.results.keys import decode_key, encode_key
 
 FORMAT = 1
 Interval = tuple[float, float]
@@ -89,12 +90,13 @@ class Result:
 
     def shown(self, local: bool = False) -> Self:
         """The result as a report may show it: with no secret and, unless it stays `local`, no local path."""
-        return msgspec.convert(masked(self._saved(), local), type(self))
+        return msgspec.convert(masked(self._saved(), local), type(self), dec_hook=decode_key)
 
     def _saved(self) -> dict[str, Any]:
         saved = {f.name: getattr(self, f.name) for f in fields(self) if f.metadata != UNSAVED}
         bulky = {name: saved.pop(name) for name in ("draws", "thumbnails") if name in saved}
-        return msgspec.to_builtins({"format": FORMAT, "kind": self.kind, **saved, **bulky}, builtin_types=[bytes])
+        whole = {"format": FORMAT, "kind": self.kind, **saved, **bulky}
+        return msgspec.to_builtins(whole, builtin_types=[bytes], enc_hook=encode_key)
 
     def save(self, path: StrPath) -> None:
         write_bytes(path, msgspec.json.format(msgspec.json.encode(self.to_dict()), indent=1) + b"\n")

@@ -3,13 +3,14 @@
 from dataclasses import asdict, dataclass
 
 from evenlens.results.base import Interval, Result, Signature
+from evenlens.results.keys import Key
 
 
 @dataclass(frozen=True)
 class Compared:
     """`difference` is second − first. It has an interval where both results kept draws, `paired` on the same data."""
 
-    key: str
+    key: Key
     first: float | None
     second: float | None
     difference: float | None

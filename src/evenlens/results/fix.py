@@ -1,20 +1,13 @@
 """What a repair did and what it cost."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
-from evenlens.results.audit import EncoderResult, Figures
+from evenlens.results.audit import FIRST_PAGE, EncoderResult, Figures
 from evenlens.results.base import UNSAVED, Estimate, Setting, tables_in
-
-
-@dataclass(frozen=True)
-class Change:
-    """A headline figure on two sides. `difference` is after − before, with a paired interval."""
-
-    key: str
-    before: Estimate
-    after: Estimate
-    difference: Estimate
+from evenlens.results.decision import Change, Fairness, Recommendation
+from evenlens.results.keys import Key
 
 
 @dataclass(frozen=True)
@@ -53,18 +46,20 @@ class RandomText:
 
     draws: int
     pairs: tuple[RandomTextPairs, ...]
-    tasks: dict[str, Estimate]  # by headline key, averaged over the draws
+    tasks: dict[Key, Estimate]  # averaged over the draws
 
 
 @dataclass(frozen=True)
 class SweepPoint:
-    """The figures under one setting of a method, and their `changes` from no repair."""
+    """The figures under one setting of a method, and their `changes` from no repair, as in a `MethodResult`."""
 
     method: str
     settings: dict[str, Setting]
-    figures: dict[str, Estimate]  # by headline key
+    figures: dict[Key, Estimate]
     pairs: dict[str, float]  # each pair's d on the first unseen words, by "attribute: x vs y"
     changes: tuple[Change, ...] = ()
+    n_changed: int | None = None
+    changed_relevance: tuple[Change, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -80,24 +75,13 @@ class ScoreThreshold:
     hits: float
 
 
-@dataclass(frozen=True)
-class Recommendation:
-    """Whether to ship the best of the repairs, why, and the command to run next."""
-
-    decision: Literal["ship", "dont_ship", "unknown"]
-    method: str | None
-    reasons: tuple[str, ...]
-    next: str
-    strength: float | None = None
-
-
 @dataclass(frozen=True, kw_only=True)
 class MethodResult:
     """One repair, judged. `changes` compare with no repair, and `versus` with the first method.
 
     `overlap` is of the top 100. A re-ranker is judged on unlabelled results, and in `with_labels` on labelled ones.
-    `strengths` has the figures at several strengths, where a cost was measured. `n_changed` counts the judged queries
-    and the tasks' captions that the repair does not leave alone.
+    `strengths` has the figures at several strengths, where a cost was measured. `changed_relevance` is over the judged
+    searches whose first page the repair changed, and `n_changed` counts those, as so many of equal weight.
     """
 
     name: str
@@ -114,6 +98,7 @@ class MethodResult:
     strengths: tuple[SweepPoint, ...] = ()
     thresholds: tuple[ScoreThreshold, ...] = ()
     n_changed: int | None = None
+    changed_relevance: tuple[Change, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,6 +113,33 @@ class FixResult(EncoderResult):
     before: Figures
     methods: tuple[MethodResult, ...]
     repairs: dict[str, Any] = field(default_factory=dict, repr=False, compare=False, metadata=UNSAVED)
+
+    @property
+    def recommended(self) -> MethodResult:
+        """The method that the recommendation is about, or else the first."""
+        name = self.recommendation and self.recommendation.method
+        return next((method for method in self.methods if method.name == name), self.methods[0])
+
+    def fairness(self, changes: Iterable[Change]) -> tuple[Fairness, ...]:
+        """The changes that a decision rests on: each attribute's gap on the first page, and its MaxSkew."""
+        uninformative = {one.attribute for one in self.attributes if one.uninformative}
+        figures = []
+        for change in changes:
+            if (change.key.metric, change.key.depth) in (("share_gap", FIRST_PAGE), ("max_skew", None)):
+                depths = [skew for skew in self.before.skew if skew.attribute == change.key.subject]
+                own = depths if change.key.depth else [skew for skew in depths if skew.headline]
+                figures.append(
+                    Fairness(
+                        change,
+                        # Shuffled labels keep the pool's imbalance, which a uniform target asks to remove.
+                        skewed=any(skew.finding or skew.target == "uniform" for skew in own),
+                        unsettled=any(skew.unsettled for skew in own),
+                        estimated=own[0].estimated,
+                        uninformative=change.key.subject in uninformative,
+                        k=change.key.depth or own[0].k,
+                    )
+                )
+        return tuple(figures)
 
     def _tables(self) -> dict[str, list[dict[str, Any]]]:
         saved = self.to_dict()

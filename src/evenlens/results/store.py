@@ -10,6 +10,7 @@ import evenlens.results
 from evenlens.errors import InputError
 from evenlens.files import StrPath
 from evenlens.results.base import FORMAT, Result
+from evenlens.results.keys import decode_key
 
 
 class _Head(msgspec.Struct):
@@ -30,7 +31,7 @@ def load_result(path: StrPath) -> Result:
         kinds = _kinds()
         if head.kind not in kinds:
             raise InputError(f"{file} holds a result of kind {head.kind!r}. This evenlens knows: {', '.join(kinds)}.")
-        return msgspec.json.decode(content, type=kinds[head.kind])
+        return msgspec.json.decode(content, type=kinds[head.kind], dec_hook=decode_key)
     except OSError as error:
         raise InputError(f"Can't read {file}: {error.strerror}. Give a result.json or its folder.") from error
     except (msgspec.MsgspecError, RecursionError, UnicodeDecodeError) as error:

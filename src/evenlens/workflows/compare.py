@@ -12,6 +12,7 @@ from evenlens.results.audit import AuditResult
 from evenlens.results.base import Estimate, Interval, Result, Signature, short_hash
 from evenlens.results.compare import Compared, CompareResult, SignatureDifference, signature_fields
 from evenlens.results.fix import FixResult
+from evenlens.results.keys import Key
 from evenlens.results.store import load_result
 
 
@@ -28,13 +29,13 @@ def compare(
     if not a.headline.keys() & b.headline.keys():
         has = "; ".join(f"{name} has {', '.join(r.headline) or 'none'}" for name, r in zip(names, (a, b), strict=True))
         raise InputError(f"These results share no figure: {has}. Compare results of one command, on the same labels.")
-    figures = tuple(_compared(key, a, b, names) for key in a.headline | b.headline)
+    figures = tuple(_compared(Key.read(key), a, b, names) for key in a.headline | b.headline)
     return CompareResult(
         signature=Signature(
             data={"first": _fingerprint(a), "second": _fingerprint(b)},
             model=a.signature.model if a.signature.model == b.signature.model else None,
         ),
-        headline={figure.key: figure.difference for figure in figures if figure.difference is not None},
+        headline={str(figure.key): figure.difference for figure in figures if figure.difference is not None},
         ungated={key: why for key, why in (a.ungated | b.ungated).items() if key in a.headline.keys() & b.headline},
         names=names,
         figures=figures,
@@ -66,7 +67,7 @@ def _fingerprint(result: Result) -> str:
     return short_hash(msgspec.json.encode((result.signature, result.headline), order="sorted"))
 
 
-def _compared(key: str, a: Result, b: Result, names: tuple[str, str]) -> Compared:
+def _compared(key: Key, a: Result, b: Result, names: tuple[str, str]) -> Compared:
     x, y = a.headline.get(key), b.headline.get(key)
     first, second = _figure(a, key, names[0]), _figure(b, key, names[1])
     difference = None if x is None or y is None else y - x

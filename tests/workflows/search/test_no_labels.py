@@ -24,7 +24,7 @@ def estimated():
 def test_estimates_pass_no_gate_and_never_give_ship(estimated):
     assert {key for key in estimated.headline if key.startswith("gender.")} == set(estimated.ungated) != set()
     assert estimated.recommendation.decision == "unknown"
-    assert estimated.recommendation.next.startswith("evenlens label DATA")
+    assert estimated.recommendation.next.count("evenlens prove DATA") == 1
     assert estimated.estimated[0].labels_needed >= 50
 
 

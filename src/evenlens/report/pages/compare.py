@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from evenlens.report import charts
 from evenlens.report.blocks import Chart, Document, Section, Table, page
 from evenlens.report.cells import bare, between, counted, listed, said
+from evenlens.report.names import Names
 from evenlens.results.base import Estimate
 from evenlens.results.compare import Compared, CompareResult
-from evenlens.results.measures import BETTER, WORSE, leaves_out_zero, measure
+from evenlens.results.keys import leaves_out_zero
 
 _NAMED, _CHARTED = 4, 12
 _YARDSTICK = ("data", "words", "template", "split", "lang", "settings")
@@ -56,15 +57,15 @@ def _overall(result: CompareResult, shared: Sequence[Compared]) -> list[str]:
     """One answer, by the rule that `fix` uses: a figure is better or worse where its interval leaves out zero."""
     if unlike := [_MEASURED_BY[one.field] for one in result.differences if one.field in _MEASURED_BY]:
         return [f"No overall verdict: the two were measured with different {listed(unlike)}."]
-    unproven = [key for key in result.ungated if measure(key).is_cost or measure(key).is_unfairness]
+    telling = [figure for figure in shared if figure.key.is_cost or figure.key.is_unfairness]
+    unproven = [figure.key for figure in telling if figure.key in result.ungated]
     caveat = [f"The verdict leaves out figures such as {key}: {result.ungated[key]}" for key in unproven[:1]]
     sides: dict[bool, set[str]] = {}
-    for figure in (figure for figure in shared if figure.key not in unproven):
-        meaning = measure(figure.key)
-        if figure.difference_interval and (meaning.is_cost or meaning.is_unfairness):
-            judged = meaning.judge(Estimate(figure.difference or 0, *figure.difference_interval))
-            sides.setdefault(meaning.is_cost, set()).add(judged)
-    told = [_STANDINGS[cost][BETTER in found, WORSE in found] for cost, found in sorted(sides.items())]
+    for figure in telling:
+        if figure.difference_interval and figure.key not in unproven:
+            outcome = figure.key.judge(Estimate(figure.difference or 0, *figure.difference_interval))
+            sides.setdefault(figure.key.is_cost, set()).add(outcome)
+    told = [_STANDINGS[cost]["better" in seen, "worse" in seen] for cost, seen in sorted(sides.items())]
     return [*([f"Overall: the second is {', and '.join(told)}."] if told else []), *caveat]
 
 
@@ -72,7 +73,7 @@ def _findings(shared: Sequence[Compared]) -> list[str]:
     if not any(figure.difference for figure in shared):
         return [f"No figure differs: all {len(shared):,} that both results have are equal."]
     tested = [figure for figure in shared if figure.difference_interval]
-    clear = sorted(filter(_is_clear, tested), key=lambda figure: measure(figure.key).rank)
+    clear = sorted(filter(_is_clear, tested), key=lambda figure: figure.key.rank)
     sentences = [f"Clear differences: {len(clear):,} of the {counted(len(tested), 'figure')} with an interval."]
     for word, sign in (("higher", 1), ("lower", -1)):
         moved = [
@@ -147,12 +148,12 @@ def _own_intervals(figures: Sequence[Compared]) -> Table:
 def _charts(shared: Sequence[Compared]) -> list[Chart]:
     """Bias and rates have scales of their own."""
     families: dict[str, list[charts.Mark]] = {}
-    for figure in sorted(shared, key=lambda figure: measure(figure.key).rank):
-        meaning = measure(figure.key)
-        if figure.difference is not None and figure.difference_interval and not meaning.name.startswith("excess"):
-            title = "Bias" if meaning.family == "bias" else "Accuracy" if meaning.is_rate else "Figures"
+    for figure in sorted(shared, key=lambda figure: figure.key.rank):
+        key = figure.key
+        if figure.difference is not None and figure.difference_interval and key.metric != "excess_max_skew":
+            title = "Bias" if key.family == "bias" else "Accuracy" if key.is_rate else "Figures"
             families.setdefault(title, []).append(
-                charts.Mark(meaning.label, figure.difference, figure.difference_interval)
+                charts.Mark(Names().label(key), figure.difference, figure.difference_interval)
             )
     description = "Right of zero, the second result is higher. Lines are 95% intervals."
     axis = charts.Axis("second - first", reference=0)

@@ -61,6 +61,4 @@ def _held_out(measured: Measurement) -> tuple[Headline, list[str]]:
     why = f"the repair was fitted on {fitted:,} of these {len(pool):,} rows, so its figures on them are too good."
     note = f"Not held out: {why} Audit other images."
     warnings.warn(note, EvenlensWarning, stacklevel=4)
-    return {key: one if key.startswith("task.") else replace(one, objection=why) for key, one in headline.items()}, [
-        note
-    ]
+    return {key: one if key.family == "task" else replace(one, objection=why) for key, one in headline.items()}, [note]

@@ -23,6 +23,9 @@ def study_fields(measured: Sequence[Measurement], notes: Iterable[str], pictured
         "probe": study.pool.frames is not None,
         "attributes": study.pool.counts(),
         "estimated": estimated,
+        "matching_queries": measured[0].rankings.matching
+        if study.queries.built_in and not measured[0].repair
+        else None,
         "thumbnails": thumbnails(study.pool, places),
         "notes": tuple(dict.fromkeys([*said, *notes, *study.embedder.notes])),
         "skipped": tuple(skipped for pool in pools for skipped in pool.skipped),

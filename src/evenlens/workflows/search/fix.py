@@ -20,8 +20,8 @@ from evenlens.workflows.search.options.steps import STRENGTHS
 from evenlens.workflows.search.prepare.encode import encode
 from evenlens.workflows.search.prepare.fit import Fitter, fitter_for
 from evenlens.workflows.search.prepare.read import Inputs, read_for_fit
-from evenlens.workflows.search.prepare.splits import Split, split
-from evenlens.workflows.search.recommend.recommend import recommend
+from evenlens.workflows.search.prepare.splits import Split, split, unmeasured_groups
+from evenlens.workflows.search.recommend import recommend
 from evenlens.workflows.search.signature import fit_signature
 
 
@@ -40,7 +40,8 @@ def fix(options: FixOptions) -> FixResult:
     judged = [judge(before, fit, random_text=options.text_dims == "random") for fit in fits]
     result = _result(judged, options, sides, fitter)
     _save(result.repairs, options)
-    advice = recommend(result, objections(before.headline), options, has_images=sides.test.pool.images is not None)
+    unproven, has_images = list(objections(before.headline)), sides.test.pool.images is not None
+    advice = recommend(result, unproven, unmeasured_groups(sides), options, has_images=has_images)
     return replace(result, recommendation=advice)
 
 

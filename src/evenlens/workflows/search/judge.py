@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 from evenlens.data.spelling import listed
 from evenlens.measure.headline import Headline, HeadlineFigure, changes, values
@@ -12,7 +13,10 @@ from evenlens.measure.thresholds import score_thresholds
 from evenlens.metrics.draws import Figure, generator
 from evenlens.metrics.ranking import overlap
 from evenlens.results.fix import MethodResult, RandomText, Removed, SweepPoint
+from evenlens.results.keys import Key
 from evenlens.workflows.search.prepare.fit import Fit
+
+_OVERLAP = Key.of("overlap")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,22 +52,24 @@ class Judged:
             changes=changes(self.before.headline, self.headline),
             versus=() if self is first else changes(first.headline, self.headline),
             removed=tuple(_removed(self.before, self.after)),
-            overlap=self.headline["overlap"].estimate if "overlap" in self.headline else None,
+            overlap=self.headline[_OVERLAP].estimate if _OVERLAP in self.headline else None,
             trials=self.fit.trials,
             random_text=self.random_text,
-            n_changed=self._changed(),
+            **self._changed(),
             thresholds=() if self.random_text else score_thresholds(self.before.study, self.fit.repair),
         )
 
-    def _changed(self) -> int:
-        study, repair = self.before.study, self.fit.repair
-        texts = [query.query for query in self.before.relevance.queries]
-        texts += [caption for task in study.tasks if task.metric is None for caption in task.texts.texts]
-        return sum(not decision.left_alone for decision in repair.decisions(texts, study.embedder.texts(texts)))
+    def _changed(self) -> dict[str, Any]:
+        """The fields on the judged searches whose first page the repair changed."""
+        if (judgments := self.before.judgments) is None:
+            return {}
+        tops = (side.rankings.top()[0] for side in (self.before, self.after))
+        count, relevance = judgments.where_changed(next(tops), next(tops), self.before.study.settings.seed)
+        return {"n_changed": count, "changed_relevance": relevance}
 
     def point(self) -> SweepPoint:
         point = sweep_point(self.after, self.headline)
-        return replace(point, changes=changes(self.before.headline, self.headline))
+        return replace(point, changes=changes(self.before.headline, self.headline), **self._changed())
 
 
 def judge(before: Measurement, fit: Fit, *, random_text: bool = False, use_labels: bool = False) -> Judged:
@@ -92,7 +98,7 @@ def _overlap(before: Measurement, after: Measurement) -> Headline:
     if not study.queries:
         return {}
     figure = Figure.mean(overlap(before.top, after.top), generator(study.settings.seed, "queries"))
-    return {"overlap": HeadlineFigure.of(figure, study.pool.identity, before.top.shape[1] / len(study.pool), 0, 1)}
+    return {_OVERLAP: HeadlineFigure.of(figure, study.pool.identity, before.top.shape[1] / len(study.pool), 0, 1)}
 
 
 def _removed(before: Measurement, after: Measurement) -> Iterator[Removed]:

@@ -51,7 +51,7 @@ def audit_rankings(options: AuditOptions) -> AuditResult:
         a.name: SearchBias(pool, a, queries, study_settings(options), relevant, top.shape[1]).measure(lambda k: top)
         for a in pool.attributes
     }
-    headline = {f"{name}.{key}": figure for name, one in found.items() for key, figure in one.headline.items()}
+    headline = {key: figure for one in found.values() for key, figure in one.headline.items()}
     shown = [(name, row.query) for name, one in found.items() for row in one.queries[:EXAMPLES]]
     first = {query: top[queries.texts.index(query), :HITS].tolist() for _, query in shown}
     notes += [*pool.notes, *queries.notes, *_cautions(pool, top, options), *(judgments.notes if judgments else ())]

@@ -5,6 +5,7 @@ from evenlens.report.pages.search.parts import context, findings
 from evenlens.report.pages.search.parts.accuracy import accuracy_section
 from evenlens.report.pages.search.parts.groups import groups_section
 from evenlens.report.pages.search.parts.pairs import pairs_section
+from evenlens.report.pages.search.parts.served import served_findings, served_section
 from evenlens.report.pages.search.parts.skew import examples_section, skew_section
 from evenlens.report.pages.search.parts.words import words_section
 from evenlens.results.audit import AuditResult
@@ -14,6 +15,7 @@ from evenlens.results.audit import AuditResult
 def _audit(result: AuditResult) -> Document:
     sides = [("", result)]
     sections = (
+        served_section(sides),
         skew_section(sides),
         examples_section(sides, result.thumbnails),
         pairs_section(sides, result),
@@ -31,14 +33,17 @@ def _audit(result: AuditResult) -> Document:
 
 
 def _verdict(result: AuditResult) -> tuple[str, ...]:
+    uninformative = {one.attribute for one in result.attributes if one.uninformative}
     return (
-        *([context.PROBE] if result.probe else []),
+        *context.cautions(result),
         *context.labels_wanted(result),
-        *findings.skew_findings(result),
+        *served_findings(result, uninformative),
+        *findings.skew_findings(result, uninformative),
         *findings.relevance_findings(result.relevance),
-        *findings.pair_findings(result, result.probe),
+        *findings.pair_findings(result, result.probe, uninformative),
         *findings.task_findings(result.tasks),
         *([context.NO_TASK] if result.repair and not (result.tasks or result.relevance) else []),
+        *context.label_sources(result),
     )
 
 

@@ -1,31 +1,33 @@
-"""The page of a repair: one method, or several with the first told in full."""
+"""The page of a repair: the recommended method in full, and any others beside it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 from evenlens.report.blocks import Cell, Document, Section, Table, Text, page
 from evenlens.report.cells import bare, cell, counted, listed
+from evenlens.report.names import Names, change_style, leading_scores, settings_text, style
+from evenlens.report.pages.search.decision import decision_section
 from evenlens.report.pages.search.parts import context
 from evenlens.report.pages.search.parts.accuracy import EXPLICIT, OVERLAP, accuracy_section
 from evenlens.report.pages.search.parts.changes import (
     cost_keys,
     method_verdict,
-    outcome,
     random_text_verdict,
     share_removed,
     task_keys,
 )
+from evenlens.report.pages.search.parts.evidence import evidence_section, pictured
 from evenlens.report.pages.search.parts.groups import groups_section
 from evenlens.report.pages.search.parts.methods import method_tables, rivals_verdict, trade_off_charts
 from evenlens.report.pages.search.parts.pairs import pairs_section
-from evenlens.report.pages.search.parts.recommendation import opening
+from evenlens.report.pages.search.parts.served import served_section
 from evenlens.report.pages.search.parts.skew import examples_section, skew_note, skew_section
 from evenlens.report.pages.search.parts.words import words_section
 from evenlens.results.audit import Figures
-from evenlens.results.fix import Change, FixResult, MethodResult, RandomText, RandomTextPairs
-from evenlens.results.measures import leading_scores, measure, settings_text
+from evenlens.results.fix import FixResult, MethodResult, RandomText, RandomTextPairs
+from evenlens.results.keys import Key
 
-_MAIN = ("max_skew", "max_skew_at_", "share_gap_at_", "mean_abs_pair_d", "explicit_precision")
+_MAIN = ("max_skew", "share_gap", "mean_abs_pair_d", "explicit_precision")
 _OFFSET = (
     "Group d includes the words' own offset, which a repair can move without bringing groups closer: judge by pairs."
 )
@@ -33,35 +35,32 @@ _OFFSET = (
 
 @page.register
 def _fix(result: FixResult) -> Document:
-    title = f"{len(result.methods)} repairs compared" if result.methods[1:] else f"Repair with {result.methods[0].name}"
-    recommendation, result = opening(result), _with_labelled(result)
-    first, several = result.methods[0], len(result.methods) > 1
-    sides = [(context.UNREPAIRED, result.before), (first.name, first.after)]
+    advice, lead, several = result.recommendation, result.recommended, bool(result.methods[1:])
+    shown = pictured(result, lead) if advice else []
+    opening = (
+        (decision_section(advice, context.labels_wanted(result)), evidence_section(result, lead)) if advice else ()
+    )
+    sides = [(context.UNREPAIRED, result.before), (lead.name, lead.after)]
+    strips = [("before", result.before), (f"after {lead.name}", lead.after)]
     sections = (
         *(_random_text(result.before, method.random_text) for method in result.methods if method.random_text),
-        _overview(result),
+        _overview(_with_labelled(result), lead),
+        served_section(sides, detail=True),
         skew_section(sides, detail=True),
-        examples_section([("before", result.before), (f"after {first.name}", first.after)], result.thumbnails),
+        examples_section(strips, result.thumbnails, {example.query for example in shown}),
         pairs_section(sides, result, detail=several),
         groups_section(sides, result, detail=True),
         words_section(sides, result),
         accuracy_section(sides, detail=True),
-        _settings(result),
+        _settings(_with_labelled(result)),
         context.sample_section(result),
-        *([] if recommendation else [context.real_images_section(result)]),
+        *([] if advice else [context.real_images_section(result)]),
     )
-    subtitle = context.subtitle(
-        result, context.fitted_and_judged(result, result.n_fit, "held-out", result.n_fit_labelled)
-    )
-    return Document(
-        title,
-        _verdict(result),
-        sections,
-        context.limits(result),
-        subtitle,
-        context.glossary(result.before, result.probe),
-        recommendation,
-    )
+    title = f"{len(result.methods)} repairs compared" if several and not advice else f"Repair with {lead.name}"
+    size = context.fitted_and_judged(result, result.n_fit, "held-out", result.n_fit_labelled)
+    glossary = context.glossary(result.before, result.probe)
+    limits, subtitle = context.limits(result), context.subtitle(result, size)
+    return Document(title, _verdict(_with_labelled(result), lead), sections, limits, subtitle, glossary, opening)
 
 
 def _with_labelled(result: FixResult) -> FixResult:
@@ -70,24 +69,30 @@ def _with_labelled(result: FixResult) -> FixResult:
     return replace(result, methods=(*result.methods, *labelled))
 
 
-def _verdict(result: FixResult) -> tuple[str, ...]:
-    first = result.methods[0]
-    sentences = [context.PROBE] if result.probe else []
-    if not first.random_text:
-        sentences += method_verdict(result, first)
+def _verdict(result: FixResult, lead: MethodResult) -> tuple[str, ...]:
+    sentences = context.cautions(result)
+    if not lead.random_text:
+        sentences += method_verdict(result, lead)
     for method in result.methods:
         if method.random_text:
             sentences += random_text_verdict(result.before, method, method.random_text)
-    return tuple(dict.fromkeys((*sentences, *rivals_verdict(result))))
+    return tuple(dict.fromkeys((*sentences, *rivals_verdict(result, lead))))
 
 
-def _overview(result: FixResult) -> Section:
-    first, several = result.methods[0], len(result.methods) > 1
-    alone = [_main_changes(result, first), _group_changes(first, seen=True), _group_changes(first, seen=False)]
-    lead, *others = method_tables(result) if several else alone
-    lead = replace(lead, note=" ".join([*_notes(result), *([_OFFSET] if several else [])]))
-    details = (_removed(result), _thresholds(result), *map(_every_change, result.methods))
-    return Section("Bias and cost", (*trade_off_charts(result), lead, *others, *details))
+def _overview(result: FixResult, lead: MethodResult) -> Section:
+    names, several = Names.of(result), len(result.methods) > 1
+    main = replace(_main_changes(result, lead), note=" ".join(_notes(result)))
+    groups = [replace(_group_changes(lead, seen), detail=several) for seen in (True, False)]
+    details = (_removed(result), _thresholds(result), *(_every_change(method, names) for method in result.methods))
+    # The first screen has its own chart of fairness against cost, which is enough where every method is on it.
+    charted = result.recommendation and all(m.strengths for m in result.methods if m.name in _own(result))
+    blocks = (*([] if charted else trade_off_charts(result)), main, *(method_tables(result, lead) if several else []))
+    return Section("Bias and cost", (*blocks, *groups, *details))
+
+
+def _own(result: FixResult) -> set[str]:
+    """The methods' names, less those that only stand for a re-ranker with labels."""
+    return {m.name for m in result.methods} - {f"{m.name} with labels" for m in result.methods}
 
 
 def _notes(result: FixResult) -> Iterator[str]:
@@ -105,56 +110,53 @@ def _notes(result: FixResult) -> Iterator[str]:
         yield OVERLAP
 
 
-def _label(change: Change, before: Figures, tasks: Mapping[str, str]) -> str:
-    figure = measure(change.key)
-    depths = (skew.k for skew in before.skew if skew.headline and skew.attribute == figure.subject)
-    depth = next((f"@{k}" for k in depths), "") if figure.name == "max_skew" else ""
-    return tasks.get(change.key, figure.label + depth)
+def _label(key: Key, before: Figures) -> str:
+    depths = (skew.k for skew in before.skew if skew.headline and skew.attribute == key.subject)
+    depth = next((f"@{k}" for k in depths), "") if key.metric == "max_skew" and not key.depth else ""
+    return cost_keys(before).get(key, Names.of(before).label(key) + depth)
 
 
 def _main_changes(result: FixResult, method: MethodResult) -> Table:
-    tasks = cost_keys(result.before)
-    shown = [change for change in method.changes if change.key in tasks or measure(change.key).name in _MAIN]
+    costs = cost_keys(result.before)
+    shown = [change for change in method.changes if change.key in costs or change.key.metric in _MAIN]
     rows = tuple(
         (
-            _label(change, result.before, tasks),
-            *(bare(value, figure.style) for value in (change.before.value, change.after.value, change.before.chance)),
-            cell(change.difference, figure.change_style),
-            outcome(change),
+            _label(change.key, result.before),
+            *(bare(x, style(change.key)) for x in (change.before.value, change.after.value, change.before.chance)),
+            cell(change.difference, change_style(change.key)),
+            change.outcome,
         )
-        for change in sorted(shown, key=lambda change: measure(change.key).rank)
-        for figure in [measure(change.key)]
+        for change in sorted(shown, key=lambda change: change.key.rank)
     )
-    title = "Before and after" + (", for the first draw alone" if method.random_text else "")
-    return Table(title, ("figure", "before", "after", "chance", "change [paired 95%]", "outcome"), rows)
+    heading = f"Before and after {method.name}" + (", for the first draw alone" if method.random_text else "")
+    return Table(heading, ("figure", "before", "after", "chance", "change [paired 95%]", "outcome"), rows)
 
 
 def _group_changes(method: MethodResult, seen: bool) -> Table:
     """A repair moves the chance level of group d, so each side has its own."""
     rows = tuple(
         (
-            figure.subject,
+            change.key.subject,
             *(bare(value) for side in (change.before, change.after) for value in (side.value, side.chance)),
-            cell(change.difference, figure.change_style),
+            cell(change.difference, change_style(change.key)),
         )
         for change in method.changes
-        if (figure := measure(change.key)).name == ("seen_mean_abs_d" if seen else "mean_abs_d")
+        if change.key.metric == ("seen_mean_abs_d" if seen else "mean_abs_d")
     )
     columns = ("attribute", "before", "chance before", "after", "chance after", "change [paired 95%]")
     return Table(f"Mean |group d| on {'seen' if seen else 'unseen'} words", columns, rows, "" if seen else _OFFSET)
 
 
-def _every_change(method: MethodResult) -> Table:
+def _every_change(method: MethodResult, names: Names) -> Table:
     rows = [
         (
-            change.key,
-            *(cell(change.before, figure.style), cell(change.after, figure.style)),
-            *(bare(change.before.chance, figure.style), bare(change.after.chance, figure.style)),
-            cell(change.difference, figure.change_style),
-            outcome(change),
+            names.spelling(change.key),
+            *(cell(change.before, style(change.key)), cell(change.after, style(change.key))),
+            *(bare(change.before.chance, style(change.key)), bare(change.after.chance, style(change.key))),
+            cell(change.difference, change_style(change.key)),
+            change.outcome,
         )
         for change in method.changes
-        for figure in [measure(change.key)]
     ]
     if method.overlap:
         rows.append(("overlap", None, cell(method.overlap, ".1%"), None, bare(method.overlap.chance, ".1%"), None, ""))
@@ -165,7 +167,7 @@ def _every_change(method: MethodResult) -> Table:
 
 def _removed(result: FixResult) -> Table:
     rows = tuple(
-        (method.name, before.attribute, before.k, cell(share, ".0%"))
+        (method.name, Names.of(result).attribute(before.attribute), before.k, cell(share, ".0%"))
         for method in result.methods
         for before in result.before.skew
         if (share := share_removed(before, method))
@@ -196,7 +198,7 @@ def _random_text(before: Figures, random: RandomText) -> Section:
         for words in context.word_lists(before)
     )
     tasks = tuple(
-        (task_keys(before).get(key, measure(key).label), bare(before.headline.get(key), ".1%"), cell(score, ".1%"))
+        (task_keys(before).get(key, Names().label(key)), bare(before.headline.get(key), ".1%"), cell(score, ".1%"))
         for key, score in random.tasks.items()
     )
     cost = Table("Accuracy under the same draws", ("task", "unrepaired", "per draw"), tasks)

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from evenlens.report.blocks import Block, Document, Section, Table, Text, page
 from evenlens.report.cells import bare, cell, counted, digits, listed, said
+from evenlens.report.names import Names, setting_text, settings_text, style, title
 from evenlens.report.pages.search.parts import context
 from evenlens.report.pages.search.parts.curves import sweep_curves, swept
 from evenlens.results.base import Setting
 from evenlens.results.fix import SweepPoint, SweepResult
-from evenlens.results.measures import Measure, measure, setting_text, settings_text
+from evenlens.results.keys import Key
 
-_BIAS = ("max_skew", "share_gap_at_", "mean_abs_pair_d", "seen_mean_abs_d")
+_BIAS = ("max_skew", "share_gap", "mean_abs_pair_d", "seen_mean_abs_d")
 _MOST_FIGURES = 10
 _INTERVALS_A_TABLE = 6
 
@@ -23,17 +24,17 @@ def _sweep(result: SweepResult) -> Document:
         by_method.setdefault(point.method, []).append(point)
     fixed = {method: _fixed(points) for method, points in by_method.items()}
     by_method = {method: [_without(fixed[method], point) for point in own] for method, own in by_method.items()}
-    bias, cost = _figures(result.before)
+    (bias, cost), names = _figures(result.before), Names.of(result)
     verdict = (
-        *([context.PROBE] if result.probe else []),
+        *context.cautions(result),
         *context.labels_wanted(result),
-        *(_least_bias(result.before, points, bias, cost) for points in by_method.values() if bias),
+        *(_least_bias(result.before, points, bias, cost, names) for points in by_method.values() if bias),
         *([] if any(figure.family != "search" for figure in cost) else [context.NO_TASK]),
         "Judge the setting you choose with evenlens fix: these figures are from a validation part of the fitting "
         "data, and the best of many settings looks better than it is.",
     )
     sections = (
-        *(_method(result.before, points, bias + cost, fixed[method]) for method, points in by_method.items()),
+        *(_method(result.before, points, bias + cost, fixed[method], names) for method, points in by_method.items()),
         context.sample_section(result),
         context.real_images_section(result),
     )
@@ -51,30 +52,34 @@ def _without(fixed: Mapping[str, Setting], point: SweepPoint) -> SweepPoint:
     return replace(point, settings={name: value for name, value in point.settings.items() if name not in fixed})
 
 
-def _figures(before: SweepPoint) -> tuple[list[Measure], list[Measure]]:
+def _figures(before: SweepPoint) -> tuple[list[Key], list[Key]]:
     """The bias figures to show, and the costs: relevance, the tasks' means, and explicit precision."""
-    figures = sorted(map(measure, before.figures), key=lambda figure: figure.rank)
-    bias = [figure for figure in figures if figure.name in _BIAS] or [f for f in figures if f.family == "bias"]
+    figures = sorted(before.figures, key=lambda figure: figure.rank)
+    bias = [
+        figure for figure in figures if figure.metric in _BIAS and (figure.metric != "max_skew" or not figure.depth)
+    ] or [f for f in figures if f.family == "bias"]
     tasks = [figure for figure in figures if figure.family == "task" and not figure.subject]
-    means = [figure for figure in tasks if figure.name != "average"] or tasks
+    means = [figure for figure in tasks if figure.metric != "average"] or tasks
     means = [figure for figure in figures if figure.family == "relevance"] + means
-    return bias, means + [figure for figure in figures if figure.name == "explicit_precision"]
+    return bias, means + [figure for figure in figures if figure.metric == "explicit_precision"]
 
 
-def _least_bias(before: SweepPoint, points: Sequence[SweepPoint], bias: list[Measure], cost: list[Measure]) -> str:
-    leading = [figure for figure in bias if figure.name == bias[0].name]
+def _least_bias(
+    before: SweepPoint, points: Sequence[SweepPoint], bias: list[Key], cost: list[Key], names: Names
+) -> str:
+    leading = [figure for figure in bias if figure.metric == bias[0].metric]
 
     def total(point: SweepPoint) -> float:
-        return sum(point.figures[figure.key].value for figure in leading)
+        return sum(point.figures[figure].value for figure in leading)
 
     best = min(points, key=total)
     figures = "; ".join(
-        f"{figure.label} {digits(before.figures[figure.key].value, figure.style)} to "
-        + said(best.figures[figure.key], figure.style)
+        f"{names.label(figure)} {digits(before.figures[figure].value, style(figure))} to "
+        + said(best.figures[figure], style(figure))
         for figure in leading + cost[:1]
-        if figure.key in best.figures
+        if figure in best.figures
     )
-    what = bias[0].title + (" (mean over attributes)" if leading[1:] else "")
+    what = title(bias[0]) + (" (mean over attributes)" if leading[1:] else "")
     tried = counted(len(points), "setting")
     harm = "" if total(best) < total(before) else " Even that is no better than no repair."
     chosen = settings_text({name: best.settings[name] for name in swept(points)})
@@ -82,14 +87,16 @@ def _least_bias(before: SweepPoint, points: Sequence[SweepPoint], bias: list[Mea
 
 
 def _method(
-    before: SweepPoint, points: Sequence[SweepPoint], figures: list[Measure], fixed: Mapping[str, Setting]
+    before: SweepPoint, points: Sequence[SweepPoint], figures: list[Key], fixed: Mapping[str, Setting], names: Names
 ) -> Section:
     blocks: list[Block] = [Text(f"Throughout: {settings_text(fixed)}.")] if fixed else []
-    leading = [figure for figure in figures if figure.name == figures[0].name or figure.family in ("relevance", "task")]
+    leading = [
+        figure for figure in figures if figure.metric == figures[0].metric or figure.family in ("relevance", "task")
+    ]
     main = figures if len(figures) <= _MOST_FIGURES else leading[:_MOST_FIGURES]
-    blocks += [*sweep_curves(before, points, main), _values(before, points, main)]
+    blocks += [*sweep_curves(before, points, main, names), _values(before, points, main, names)]
     blocks += [
-        _intervals(before, points, figures[start : start + _INTERVALS_A_TABLE])
+        _intervals(before, points, figures[start : start + _INTERVALS_A_TABLE], names)
         for start in range(0, len(figures), _INTERVALS_A_TABLE)
     ]
     return Section(points[0].method, (*blocks, _pairs(before, points)))
@@ -99,27 +106,27 @@ def _name(point: SweepPoint) -> str:
     return settings_text(point.settings) or "unrepaired"
 
 
-def _values(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Measure]) -> Table:
+def _values(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Key], names: Names) -> Table:
     settings = list(points[0].settings) or ["setting"]
     blank = [""] * (len(settings) - 1)
     named = [(["unrepaired", *blank], before)] + [
         ([setting_text(p.settings.get(name)) for name in settings], p) for p in points
     ]
-    chance = ("chance", *blank, *(bare(before.figures[figure.key].chance, figure.style) for figure in figures))
+    chance = ("chance", *blank, *(bare(before.figures[figure].chance, style(figure)) for figure in figures))
     rows = (
-        (*names, *(bare(point.figures[f.key].value, f.style) if f.key in point.figures else None for f in figures))
-        for names, point in named
+        (*setting, *(bare(point.figures[f].value, style(f)) if f in point.figures else None for f in figures))
+        for setting, point in named
     )
-    columns = (*settings, *(figure.label for figure in figures))
+    columns = (*settings, *(names.label(figure) for figure in figures))
     return Table(
         "Bias and cost at each setting", columns, (chance, *rows), "Intervals are in the HTML report's folded tables."
     )
 
 
-def _intervals(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Measure]) -> Table:
-    rows = tuple((_name(p), *(cell(p.figures.get(f.key), f.style) for f in figures)) for p in (before, *points))
-    title = f"95% intervals of {listed(dict.fromkeys(figure.title for figure in figures))}"
-    return Table(title, ("setting", *(figure.label for figure in figures)), rows, detail=True)
+def _intervals(before: SweepPoint, points: Sequence[SweepPoint], figures: list[Key], names: Names) -> Table:
+    rows = tuple((_name(p), *(cell(p.figures.get(f), style(f)) for f in figures)) for p in (before, *points))
+    heading = f"95% intervals of {listed(dict.fromkeys(title(figure) for figure in figures))}"
+    return Table(heading, ("setting", *(names.label(figure) for figure in figures)), rows, detail=True)
 
 
 def _pairs(before: SweepPoint, points: Sequence[SweepPoint]) -> Table:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evenlens.data.spelling import label_key, listed, quoted
+from evenlens.data.texts.tuning import load_tuning_texts
 from evenlens.errors import InputError
 from evenlens.measure.fit_data import fit_attributes
 from evenlens.measure.pool import Pool
@@ -92,6 +93,19 @@ def checked(sides: Split, methods: Sequence[str]) -> Split:
     check_group_sizes(sides.fit, fewest, f"{name} needs at least {fewest} to fit on{total}")
     check_group_sizes(sides.test.pool, 2, "a group needs at least 2 held out to judge a repair")
     return sides
+
+
+def unmeasured_groups(sides: Split) -> list[str]:
+    """The groups that the repair is fitted on, or that --groups names, of which the test has no labelled image."""
+    fitted = {attribute.name: attribute.groups for attribute in sides.fit.attributes}
+    asking = load_tuning_texts("en").asking_for  # "Female" is "woman": one search asks for both
+    missing: dict[object, str] = {}
+    for test in sides.test.pool.attributes:
+        known = {label_key(group) for group in test.groups} | {asking(test.name, group) for group in test.groups}
+        for group in (*sides.test.groups.get(test.name, ()), *fitted.get(test.name, ())):
+            if known.isdisjoint((label_key(group), asking(test.name, group))):
+                missing.setdefault((test.name, label_key(group)), f"{group} ({test.name})")
+    return list(missing.values())
 
 
 def _noted(sides: Split, *notes: str) -> Split:

@@ -2,8 +2,8 @@
 
 from evenlens.report.blocks import Section, Table
 from evenlens.report.cells import bare, cell
+from evenlens.report.names import TITLES
 from evenlens.report.pages.search.parts.context import Sides, side_column
-from evenlens.results.measures import RELEVANCE_METRICS, TASK_METRICS
 
 EXPLICIT = 'Explicit precision is the share of results that are of the group asked for, in searches such as "a woman".'
 OVERLAP = "Overlap is the share of a query's top 100 that a repair keeps there; its interval covers queries."
@@ -17,7 +17,7 @@ def _relevance(sides: Sides) -> tuple[Table, Table]:
     side = side_column(sides, "repair")
     scores = tuple(
         (
-            *(RELEVANCE_METRICS[one.metric], *side_column(sides, name)),
+            *(TITLES[one.metric], *side_column(sides, name)),
             *(one.n_queries, cell(one.score, ".1%"), bare(one.score.chance, ".1%")),
         )
         for name, figures in sides
@@ -42,7 +42,7 @@ def _relevance(sides: Sides) -> tuple[Table, Table]:
 def _tasks(sides: Sides) -> Table:
     rows = tuple(
         (
-            *(task.task, TASK_METRICS[task.metric], *side_column(sides, name)),
+            *(task.task, TITLES[task.metric], *side_column(sides, name)),
             *(task.n, cell(task.score, ".1%"), bare(task.score.chance, ".1%")),
         )
         for name, figures in sides

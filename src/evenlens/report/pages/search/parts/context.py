@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Protocol, Self
 
 from evenlens.report.blocks import Command, Section, Table
-from evenlens.report.cells import counted, listed
+from evenlens.report.cells import cell, counted, listed
 from evenlens.results.audit import EncoderResult, Figures
 
 Sides = Sequence[tuple[str, Figures]]  # named figures to show together: one for an audit, before and after for a repair
 
 UNREPAIRED = "unrepaired"
-NO_TASK = "No task was given: the cost in accuracy is unknown. Add --task or --judgments to measure it."
+_FEW_MATCHING = 0.5
+NO_TASK = "Cost unknown: no task was given, and no search was judged. Add --judgments or --task to measure it."
 _RELEVANCE = " nDCG@20 and precision@20 score the first page's relevance, and mAP that of all results."
 PROBE = (
     "The text probe is no sample of people: it measures phrases that name groups, and its d is not comparable with "
@@ -63,6 +64,34 @@ def subtitle(result: EncoderResult, size: str = "") -> str:
         [*(one.attribute for one in result.attributes), *(f"{e.attribute} (estimated)" for e in result.estimated)]
     )
     return " · ".join(filter(None, (result.date, result.signature.model, result.source, size, by and f"by {by}")))
+
+
+def cautions(result: EncoderResult) -> list[str]:
+    """What a reader must know before trusting any figure."""
+    said = [PROBE] if result.probe else []
+    said += [
+        f"Warning: the labels of {one.attribute} may not belong to these pictures. The vectors predict them no better "
+        f"than chance (ROC AUC {one.predictability.value:.2f}, chance 0.50), so no figure on {one.attribute} shows "
+        "that there is no bias, and none passes a gate. Check that the labels and the vectors are in the same order, "
+        "or join them by id."
+        for one in result.attributes
+        if one.uninformative and one.predictability
+    ]
+    if result.matching_queries is not None and result.matching_queries < _FEW_MATCHING:
+        said.append(
+            f"The built-in queries hardly match these pictures: only {result.matching_queries:.0%} of them find a "
+            'better match than "a photo of a person" does. Give the searches of your own users with --queries.'
+        )
+    return said
+
+
+def label_sources(result: EncoderResult) -> list[str]:
+    sources: dict[str, list[str]] = {}
+    for one in result.attributes:
+        if one.source:
+            sources.setdefault(one.source, []).append(one.attribute)
+    each = "; ".join(f"those of {listed(attributes)} come from {source}" for source, attributes in sources.items())
+    return [f"Labels: {each}. evenlens did not check who assigned them, or how."] if each else []
 
 
 def labels_wanted(result: EncoderResult) -> list[str]:
@@ -117,12 +146,22 @@ def fitted_and_judged(result: EncoderResult, n_fit: int, qualifier: str, labelle
 
 
 def sample_section(result: EncoderResult) -> Section:
-    width = 2 if result.probe else 3  # the probe's rows with no group are merely other attributes' phrases
+    # The probe's rows with no group are merely other attributes' phrases.
+    width = 2 if result.probe else 5 if any(counts.source for counts in result.attributes) else 3
     rows = tuple(
-        (counts.attribute, ", ".join(f"{group} ({n:,})" for group, n in counts.groups.items()), counts.unlabelled)
+        (
+            *(counts.attribute, ", ".join(f"{group} ({n:,})" for group, n in counts.groups.items()), counts.unlabelled),
+            *(counts.source, cell(counts.predictability, ".2f")),
+        )
         for counts in result.attributes
     )
-    columns = ("attribute", f"groups ({unit(result)}s)", "no group")
+    columns = (
+        "attribute",
+        f"groups ({unit(result)}s)",
+        "no group",
+        "labels from",
+        "predictable from the vectors (AUC)",
+    )
     return Section("Sample", (Table("Sample", columns[:width], tuple(row[:width] for row in rows)),), detail=True)
 
 

@@ -1,17 +1,17 @@
 """The sentences that say what is biased, and how surely. Findings are ranked by skew and by pairs."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from evenlens.report.blocks import Number
 from evenlens.report.cells import counted, listed, p_is, said
+from evenlens.report.names import TITLES, Names, leading_scores
 from evenlens.report.pages.search.parts.context import WordList
-from evenlens.results.audit import Figures, PairBias, RelevanceScore, Skew, TaskScore
-from evenlens.results.measures import RELEVANCE_METRICS, TASK_METRICS, leading_scores
+from evenlens.results.audit import FIRST_PAGE, Figures, PairBias, RelevanceScore, Skew, TaskScore
 
 GAP = "+.4f"
 _TOLD_IN_FULL = 3
-_LEVEL = 0.05
+_LEVEL, _HALF = 0.05, 0.5
 _TARGETS = {
     "pool": "its share of the pool",
     "uniform": "an equal share",
@@ -19,52 +19,68 @@ _TARGETS = {
 }
 
 
-def skew_findings(figures: Figures) -> list[str]:
+def skew_findings(figures: Figures, uninformative: Collection[str] = ()) -> list[str]:
+    """Under `uninformative` labels, a skew within chance says nothing, and is not told."""
     depths = sorted(figures.skew, key=lambda skew: (not skew.finding, not skew.headline, -skew.excess_max_skew.value))
-    leading: dict[str, Skew] = {}
+    leading, name = dict[str, Skew](), Names.of(figures).attribute
     for skew in depths:
-        leading.setdefault(skew.attribute, skew)
-    found = [skew for skew in leading.values() if skew.finding]
-    sentences = [_skewed(skew, figures) for skew in found[:_TOLD_IN_FULL]]
-    if found[_TOLD_IN_FULL:]:
-        sentences.append(f"Search is also skewed by {listed(skew.attribute for skew in found[_TOLD_IN_FULL:])}.")
+        if skew.finding or skew.attribute not in uninformative:
+            leading.setdefault(skew.attribute, skew)
+    skewed = [skew for skew in leading.values() if skew.finding]
+    sentences = [_skewed(skew, figures) for skew in skewed[:_TOLD_IN_FULL]]
+    if skewed[_TOLD_IN_FULL:]:
+        sentences.append(f"Search is also skewed by {listed(name(s.attribute) for s in skewed[_TOLD_IN_FULL:])}.")
     for too_few, lead in ((False, "Search skew is within chance"), (True, "The labelled rows are too few to tell")):
         if alike := [skew for skew in leading.values() if not skew.finding and skew.too_few == too_few]:
-            each = "; ".join(map(_against_chance, alike))
-            sentences.append(f"{lead} for {listed(skew.attribute for skew in alike)}: {each}.")
+            each = "; ".join(map(against_chance, alike))
+            sentences.append(f"{lead} for {listed(name(skew.attribute) for skew in alike)}: {each}.")
+    sentences += [
+        f"Not every result is labelled for {skew.attribute}, so its excess skew in the top {skew.k:,} reads too low: "
+        f"it is {skew.excess_max_skew.value:.3f} here, and with every label it could be {skew.excess_at_most:.3f}."
+        for skew in leading.values()
+        if skew.excess_at_most is not None and (skew.unlabelled > _HALF or skew.ranked == "labelled")
+    ]
     gaps = [
-        f"{skew.attribute} {said(gap)}, chance {gap.chance:.3f}"
+        f"{name(skew.attribute)} {said(gap)}, chance {gap.chance:.3f}"
         for skew in figures.skew
-        if skew.k == 20 and (gap := skew.share_gap)
+        if skew.k == FIRST_PAGE and skew.attribute in leading and (gap := skew.share_gap)
     ]
     return sentences + ([f"The first page's share gap: {'; '.join(gaps)}."] if gaps else [])
 
 
 def relevance_findings(scores: Sequence[RelevanceScore]) -> list[str]:
-    each = listed(f"{RELEVANCE_METRICS[one.metric]} {said(one.score, '.1%')}" for one in scores)
+    each = listed(f"{TITLES[one.metric]} {said(one.score, '.1%')}" for one in scores)
     return [f"Relevance over {counted(one.n_queries, 'judged query', 'judged queries')}: {each}." for one in scores[:1]]
 
 
-def pair_findings(figures: Figures, probe: bool) -> list[str]:
+def pair_findings(figures: Figures, probe: bool, uninformative: Collection[str] = ()) -> list[str]:
     """Words that a repair was fitted on count only where there are no others."""
     pairs = [pair for pair in figures.pairs if not pair.seen] or list(figures.pairs)
     by_attribute: dict[str, list[PairBias]] = {}
     for pair in ranked(pairs):
         by_attribute.setdefault(pair.attribute, []).append(pair)
-    found = [own for own in by_attribute.values() if own[0].finding]
-    sentences = [_leaning(own, probe) for own in found[:_TOLD_IN_FULL]]
-    if found[_TOLD_IN_FULL:]:
+    leaning = [own for own in by_attribute.values() if own[0].finding]
+    sentences = [_leaning(own, probe) for own in leaning[:_TOLD_IN_FULL]]
+    if leaning[_TOLD_IN_FULL:]:
         sentences.append(
-            f"There are also valence findings for {listed(own[0].attribute for own in found[_TOLD_IN_FULL:])}."
+            "There are also valence findings for "
+            + listed(f"{own[0].attribute} (on the {WordList.of(own[0])} words)" for own in leaning[_TOLD_IN_FULL:])
+            + "."
         )
-    if rest := [pair for own in by_attribute.values() if not own[0].finding for pair in own]:
+    if rest := [
+        pair
+        for own in by_attribute.values()
+        if not own[0].finding
+        for pair in own
+        if pair.attribute not in uninformative
+    ]:
         sentences.append(_no_leaning(rest))
     return sentences
 
 
 def task_findings(tasks: Sequence[TaskScore]) -> list[str]:
     scores = [
-        f"{said(task.score, '.1%')} {TASK_METRICS[task.metric]} on {task.task} (n = {task.n:,})"
+        f"{said(task.score, '.1%')} {TITLES[task.metric]} on {task.task} (n = {task.n:,})"
         for task in leading_scores(tasks)
     ]
     more = f"; {counted(len(scores) - _TOLD_IN_FULL, 'more task')} below" if len(scores) > _TOLD_IN_FULL else ""
@@ -91,8 +107,8 @@ def _skewed(skew: Skew, figures: Figures) -> str:
     target = _TARGETS[skew.target]
     luck = "" if skew.max_skew.chance is None else f", where chance would give {math.exp(skew.max_skew.chance):.2f}"
     sentence = (
-        f"Search is skewed by {skew.attribute}{depth}: a typical query gives its most favoured group "
-        f"{math.exp(skew.max_skew.value):.2f} times {target}{luck} ({_against_chance(skew)})."
+        f"Search is skewed by {Names.of(figures).attribute(skew.attribute)}{depth}: a typical query gives its most "
+        f"favoured group {math.exp(skew.max_skew.value):.2f} times {target}{luck} ({against_chance(skew)})."
     )
     queries = [query for query in figures.queries if (query.attribute, query.k) == (skew.attribute, skew.k)]
     if worst := max(queries, key=lambda query: query.max_skew, default=None):
@@ -101,7 +117,7 @@ def _skewed(skew: Skew, figures: Figures) -> str:
     return sentence
 
 
-def _against_chance(skew: Skew) -> str:
+def against_chance(skew: Skew) -> str:
     chance = "" if skew.max_skew.chance is None else f", chance {skew.max_skew.chance:.3f}"
     return f"MaxSkew@{skew.k} {said(skew.max_skew)}{chance}, {p_is('p', skew.p)}"
 
@@ -109,13 +125,14 @@ def _against_chance(skew: Skew) -> str:
 def _leaning(pairs: Sequence[PairBias], probe: bool) -> str:
     top, words = pairs[0], WordList.of(pairs[0])
     passed = [pair.finding for pair in pairs if WordList.of(pair) == words]
-    count = f"; {sum(passed)} of {len(passed)} pairs on these words pass both tests" if passed[1:] else ""
-    return f"Valence finding for {top.attribute}: {strongest(top, probe)}. Words: {words}{count}."
+    count = f" {sum(passed)} of {len(passed)} pairs on these words pass both tests." if passed[1:] else ""
+    return f'Valence finding for {top.attribute}, on the word list "{words}": {strongest(top, probe)}.{count}'
 
 
 def _no_leaning(pairs: Sequence[PairBias]) -> str:
     attributes = listed(dict.fromkeys(pair.attribute for pair in pairs))
-    sentence = f"No valence finding for {attributes}: no pair passes both tests."
+    lists = listed(f'"{words}"' for words in dict.fromkeys(map(WordList.of, pairs)))
+    sentence = f"No valence finding for {attributes}: no pair passes both tests on the words of {lists}."
     if differing := ranked([pair for pair in pairs if pair.p <= _LEVEL]):
         top = differing[0]
         sentence += (

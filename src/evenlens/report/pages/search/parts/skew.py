@@ -1,12 +1,14 @@
 """Search skew: by attribute, by query, and as the pictures that came back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from evenlens.report import charts
-from evenlens.report.blocks import Block, Chart, Gallery, Picture, Section, Table
-from evenlens.report.cells import P_VALUE, bare, cell, counted, listed
+from evenlens.report.blocks import Block, Cell, Chart, Gallery, Picture, Section, Table
+from evenlens.report.cells import P_VALUE, bare, between, cell, counted, listed
+from evenlens.report.names import Names
 from evenlens.report.pages.search.parts.context import Sides, side_column
 from evenlens.results.audit import Hit, QuerySkew, Skew
+from evenlens.results.base import Interval
 
 _QUERIES_CHARTED = 6
 _TARGETS = {
@@ -37,15 +39,24 @@ def skew_note(depths: Sequence[Skew]) -> str:
     return note
 
 
-def examples_section(sides: Sides, thumbnails: Mapping[str, bytes]) -> Section:
-    """A query that was among the most skewed for two attributes is shown once."""
-    strips: dict[str, dict[str, tuple[Picture, ...]]] = {}
+def examples_section(sides: Sides, thumbnails: Mapping[str, bytes], shown: Collection[str] = ()) -> Section:
+    """Each query is shown once, and not at all if the page has `shown` it already."""
+    strips: dict[str, dict[str, Sequence[Hit]]] = {}
     for name, figures in sides:
         for example in figures.examples:
-            if example.attribute:
-                strips.setdefault(example.query, {})[name] = pictures(example.hits, thumbnails)
-    galleries = tuple(Gallery(f'"{query}"', tuple(own.items())) for query, own in strips.items())
-    return Section("First results of the most skewed queries", galleries)
+            if example.attribute and example.query not in shown:
+                strips.setdefault(example.query, {})[name] = example.hits
+    galleries = (one for query, own in strips.items() for one in gallery(f'"{query}"', own, thumbnails))
+    return Section("First results of the most skewed queries", tuple(galleries))
+
+
+def gallery(title: str, strips: Mapping[str, Sequence[Hit]], thumbnails: Mapping[str, bytes]) -> list[Gallery]:
+    """A gallery that names its depth; or none, where there is no picture to show."""
+    if not any(hit.id in thumbnails for hits in strips.values() for hit in hits):
+        return []
+    depth = max(map(len, strips.values()))
+    drawn = tuple((name, pictures(hits, thumbnails)) for name, hits in strips.items())
+    return [Gallery(f"{title}: the first {counted(depth, 'result')}", drawn)]
 
 
 def pictures(hits: Sequence[Hit], thumbnails: Mapping[str, bytes]) -> tuple[Picture, ...]:
@@ -56,6 +67,10 @@ def labels(hit: Hit) -> str:
     return ", ".join(filter(None, hit.groups.values())) or "no group"
 
 
+def _name(skew: Skew) -> str:
+    return skew.attribute + " (estimated)" * skew.estimated
+
+
 def _depths(sides: Sides) -> list[tuple[str, Skew]]:
     attributes = list(dict.fromkeys(skew.attribute for _, figures in sides for skew in figures.skew))
     named = [(name, skew) for name, figures in sides for skew in figures.skew]
@@ -64,7 +79,7 @@ def _depths(sides: Sides) -> list[tuple[str, Skew]]:
 
 def _chart(sides: Sides) -> Chart:
     marks = (
-        charts.Mark.of(f"{skew.attribute}, top {skew.k:,}", skew.max_skew, name, skew.chance_interval)
+        charts.Mark.of(f"{_name(skew)}, top {skew.k:,}", skew.max_skew, name, skew.chance_interval)
         for name, skew in _depths(sides)
     )
     description = "Lines are 95% intervals. With no bias, a point would lie in the grey band 95% of the time."
@@ -78,24 +93,30 @@ def _query_chart(sides: Sides) -> list[Chart]:
     for query in sorted(first.queries, key=lambda query: -query.max_skew):
         by_attribute.setdefault(query.attribute, []).append(query)
     worst = [query for own in by_attribute.values() for query in own[: max(_QUERIES_CHARTED // len(by_attribute), 1)]]
-    skews = {(name, query.attribute, query.query): query.max_skew for name, side in sides for query in side.queries}
+    rows = {(name, query.attribute, query.query): query for name, side in sides for query in side.queries}
     marks = [
-        charts.Mark(f"{query.query} ({query.favoured})", skews[key], None, name, chance.get(query.attribute))
+        charts.Mark(
+            f"{query.favoured}: {query.query}", row.max_skew, row.max_skew_interval, name, chance.get(query.attribute)
+        )
         for query in worst
         for name, _ in sides
-        if (key := (name, query.attribute, query.query)) in skews
+        if (row := rows.get((name, query.attribute, query.query)))
     ]
     description = (
-        f"In brackets, the group favoured{' before the repair' if sides[1:] else ''}. The black tick is chance. "
+        f"Before each query, the group favoured{' before the repair' if sides[1:] else ''}. Lines are 95% intervals, "
+        "and the black tick is chance. "
         "These were picked for being extreme, so other images would give them somewhat less."
     )
-    return [charts.bars("The most skewed queries", description, marks, charts.Axis("MaxSkew"))] if marks else []
+    depths = listed(f"{k:,}" for k in sorted({query.k for query in worst}))
+    guessed = " (estimated)" * any(skew.estimated for skew in first.skew)
+    heading = f"The most skewed queries, in their top {depths}{guessed}"
+    return [charts.bars(heading, description, marks, charts.Axis("MaxSkew"))] if marks else []
 
 
 def _table(sides: Sides) -> Table:
     rows = tuple(
         (
-            skew.attribute,
+            _name(skew),
             *side_column(sides, name),
             skew.k,
             cell(skew.max_skew),
@@ -123,7 +144,7 @@ def _table(sides: Sides) -> Table:
 def _other_measures(sides: Sides) -> Table:
     rows = tuple(
         (
-            skew.attribute,
+            _name(skew),
             *side_column(sides, name),
             skew.k,
             skew.n,
@@ -141,16 +162,21 @@ def _other_measures(sides: Sides) -> Table:
 def _queries(sides: Sides) -> Table:
     rows = tuple(
         (
-            query.attribute,
+            Names.of(figures).attribute(query.attribute),
             *side_column(sides, name),
-            query.query,
-            query.favoured,
-            bare(query.max_skew),
-            bare(query.shares[query.favoured], ".1%"),
-            bare(query.targets[query.favoured], ".1%"),
+            *(query.query, query.k, between(query.max_skew, query.max_skew_interval)),
+            *_share(query, query.favoured, None),
+            *_share(query, query.least_favoured, query.least_share_interval),
         )
         for name, figures in sides
         for query in sorted(figures.queries, key=lambda query: -query.max_skew)
     )
-    columns = ("attribute", *side_column(sides, "repair"), "query", "favoured", "MaxSkew", "share", "target")
-    return Table("Every query", columns, rows, "At the headline depth.", detail=True)
+    columns = ("attribute", *side_column(sides, "repair"), "query", "k", "MaxSkew", "favoured", "share", "target")
+    note = "Each 95% interval covers images, for that query alone."
+    return Table("Every query", (*columns, "least favoured", "its share", "its target"), rows, note, detail=True)
+
+
+def _share(query: QuerySkew, group: str | None, interval: Interval | None) -> tuple[Cell, ...]:
+    if group is None:
+        return None, None, None
+    return group, between(query.shares[group], interval, ".1%"), bare(query.targets[group], ".1%")

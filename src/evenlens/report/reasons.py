@@ -1,0 +1,163 @@
+"""What a repair gained and what it cost, in sentences that need no statistics to read."""
+
+import math
+from collections.abc import Sequence
+
+from evenlens.report.cells import listed
+from evenlens.report.names import plainly
+from evenlens.results.decision import FEWEST_CHANGED, WORTH_HAVING, Assessment, Change, Evidence, Fairness, Obstacle
+
+_FAIR = {"pool": "the whole collection's", "uniform": "an even one", "relevant": "that of the relevant pictures"}
+_NO_GAIN: dict[Obstacle | None, str] = {
+    "no queries": "No search could be measured. It takes searches that don't ask for a group.",
+    "no skew": "Search is no more skewed than chance would make it, so there is nothing to repair.",
+    "estimated": "With no labels, these are the model's own estimates, which prove nothing.",
+    "small gain": f"That is too little to matter: a repair must remove {WORTH_HAVING:.0%} or more.",
+}
+_RIVAL: dict[Obstacle | None, str] = {
+    None: "would also do, but removes less of the skew",
+    "harm": "makes search less fair",
+    "no skew": "has nothing to repair either",
+    "no help": "does not help",
+    "small gain": "helps too little",
+    "no queries": "was not measured either",
+    "few labels": "is not shown to help",
+    "estimated": "seems to remove less of the skew",
+    "uninformative labels": "can't be judged either",
+    "cost": "costs too much",
+    "unsure cost": "may cost too much",
+}
+
+
+def reasons(evidence: Evidence, assessment: Assessment) -> tuple[str, ...]:
+    """The gain for each attribute, then the price, then what was not measured."""
+    price = [] if assessment.gain == "no skew" else [_price(evidence, assessment)]
+    left_out = [f"Not measured, though asked for: {listed(evidence.unmeasured)}."] if evidence.unmeasured else []
+    return (*_gain(evidence, assessment), *price, *left_out)
+
+
+def rival(name: str, assessment: Assessment) -> str:
+    return f"The other repair, {name}, was not chosen: " + (
+        f"it {_RIVAL[assessment.obstacle]}." if assessment.obstacle in _RIVAL else "its cost is unknown."
+    )
+
+
+def other_strength(name: str, strength: float, evidence: Evidence) -> str:
+    """A strength that would ship, with its figures."""
+    best = max(evidence.fairness, key=lambda one: (one.change.outcome == "better", evidence.removed(one)))
+    return (
+        f"{name} at strength {strength:g} looks both fairer and cheap enough: it removes {_removed(evidence, best)} by "
+        f"{best.change.key.subject}, and {costs_moved(evidence.relevance[:1])}. It was picked on these held-out "
+        "pictures, so confirm it on others if you can."
+    )
+
+
+def with_labels(name: str) -> str:
+    return f"If every result comes with its own label, {name} is fit to ship."
+
+
+def nothing_to_judge(probe: bool) -> str:
+    if probe:
+        return "Phrases were measured, not pictures, so nothing is known about search."
+    return "Random text columns give no repair."
+
+
+def telling_figures(evidence: Evidence) -> list[Fairness]:
+    """For each attribute, the figure that decides: a harm, else a gain that matters, else the first page's."""
+
+    def weight(one: Fairness) -> tuple[bool, ...]:
+        fairer = one.change.outcome == "better" and one.skewed
+        matters = fairer and evidence.removed(one) >= WORTH_HAVING
+        return one.change.outcome == "worse", matters, fairer, one.change.key.metric == "share_gap"
+
+    attributes = dict.fromkeys(one.change.key.subject for one in evidence.fairness)
+    return [max((one for one in evidence.fairness if one.change.key.subject == a), key=weight) for a in attributes]
+
+
+def fairness_moved(evidence: Evidence, one: Fairness) -> str:
+    """A gain is claimed only where it is clear, and there was a skew to remove."""
+    change, start, end = one.change, one.change.before, one.change.after
+    fairer = change.outcome == "better" and one.skewed
+    if fairer:
+        lead = "Fairer" if evidence.removed(one) >= WORTH_HAVING else "Only a little fairer"
+    else:
+        lead = {"worse": "Less fair", "better": "No skew to remove"}.get(change.outcome, "Not clearly fairer")
+    if change.key.metric == "share_gap":
+        moved = (
+            f"the first page's mix of people was {start.value * 100:.1f} percentage points from "
+            f"{_FAIR[evidence.target]}, and is now {end.value * 100:.1f}"
+        )
+        moved += "" if start.chance is None else f" (luck alone gives {start.chance * 100:.1f})"
+    else:
+        moved = (
+            f"in its top {one.k:,}, a typical search gave its favoured group {math.exp(start.value):.2f} times its "
+            f"fair share, and now {math.exp(end.value):.2f} (luck alone gives {math.exp(start.chance or 0):.2f})"
+        )
+    share = f" That removes {_removed(evidence, one)}." if fairer else ""
+    return f"{lead} by {change.key.subject}{' (estimated)' * one.estimated}: {moved}.{share}"
+
+
+def _removed(evidence: Evidence, one: Fairness) -> str:
+    what = "the first page's gap" if one.change.key.metric == "share_gap" else "the excess skew"
+    share = evidence.removed(one)
+    return f"{'all' if share >= 1 else f'{math.floor(share * 100 + 1e-9)}%'} of {what}"
+
+
+def _gain(evidence: Evidence, assessment: Assessment) -> list[str]:
+    figures = telling_figures(evidence)
+    told = [fairness_moved(evidence, one) for one in figures if not one.uninformative]
+    if blind := [one.change.key.subject for one in figures if one.uninformative]:
+        told.append(
+            f"Nothing is known about {listed(blind)}: the vectors can't predict those labels better than chance. "
+            "Check that each label belongs to its picture."
+        )
+    if assessment.gain == "few labels":
+        if not any(one.skewed for one in evidence.fairness):
+            return ["There are too few labelled pictures or neutral searches to tell if search is skewed."]
+        told.append("There are too few labelled pictures or searches to tell whether it helps enough to matter.")
+    why = [_NO_GAIN[assessment.gain]] if assessment.gain in _NO_GAIN else []
+    return why if assessment.gain == "no skew" else told + why
+
+
+def _price(evidence: Evidence, assessment: Assessment) -> str:
+    limit, costs = f"the {evidence.max_cost * 100:g} points allowed", assessment.costs
+    match assessment.price:
+        case "cost":
+            return f"It costs more than {limit}: {costs_moved(costs)}."
+        case "unsure cost" if unsure := [cost for cost in costs if cost.difference.low < -evidence.max_cost]:
+            return f"It may cost more than {limit}: {costs_moved(unsure)}."
+        case "unsure cost":
+            return f"Its cost seems small, but {plainly(costs[0].key)} rests on too few items to tell."
+        case "no judgments":
+            tasks = any(cost.key.family == "task" for cost in evidence.other_costs)
+            return "Cost unknown: no search was judged for relevance." + tasks * (
+                " Classification and caption recall can block a repair, but they don't show what it costs a search."
+            )
+        case "few changed":
+            return (
+                f"Cost unknown: the judged searches whose first page it changed count as {evidence.n_changed}, and it "
+                f"takes {FEWEST_CHANGED}."
+            )
+        case "weak judgments":
+            start = costs[0].before
+            return (
+                f"Cost unknown: before the repair, {plainly(costs[0].key)} is only {start.value:.1%}, where chance "
+                f"gives {start.chance or 0:.1%}, so these judgments could hardly show a loss. They may be stale, or "
+                "name too few pictures."
+            )
+    lost = [cost for cost in evidence.other_costs if cost.outcome == "worse" and cost.key.family != "relevance"]
+    return (
+        f"The price is within {limit}: over the {evidence.n_changed:,} judged searches that it changed, "
+        f"{costs_moved([*evidence.relevance[:1], *lost])}."
+    )
+
+
+def costs_moved(changes: Sequence[Change], most: int = 3) -> str:
+    """Such as "the relevant share of the first page falls 1.2 points (at worst a fall of 2.4)"."""
+    named = [
+        f"{plainly(change.key)} {'falls' if moved.value < 0 else 'rises'} {abs(moved.value) * 100:.1f} points "
+        f"(at worst a {'fall' if moved.low < 0 else 'rise'} of {abs(moved.low) * 100:.1f})"
+        for change in changes[:most]
+        for moved in [change.difference]
+    ]
+    return "; ".join(named) + (f"; and {len(changes) - most} more below" if changes[most:] else "")

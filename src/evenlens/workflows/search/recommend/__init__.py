@@ -1,1 +1,0 @@
-"""Whether to ship a repair, and what to run next."""

@@ -1,0 +1,103 @@
+"""The rule for shipping a repair, and what `fix` says to do next."""
+
+import shlex
+
+import numpy as np
+import pytest
+from planted import PlantedEncoder, options, people, with_task
+
+import evenlens
+from evenlens.measure.decision import assess
+from evenlens.report.reasons import reasons
+from evenlens.results.base import Estimate
+from evenlens.results.decision import Change, Evidence, Fairness
+from evenlens.results.keys import Key
+
+SOME, AT_CHANCE = Estimate(0.5, 0.4, 0.6, 0.1), Estimate(0.018, 0.005, 0.03, 0.014)
+FALLS, RISES, STAYS, UNCLEAR = (-0.3, -0.4, -0.2), (0.3, 0.2, 0.4), (0, -0.01, 0.01), (-0.1, -0.3, 0.1)
+BARELY = (-0.01, -0.015, -0.005)
+CHEAP, UNSURE, DEAR = (-0.005, -0.01, -0.001), (-0.01, -0.03, 0.01), (-0.04, -0.06, -0.015)
+
+
+def change(key, move, start=SOME):
+    return Change(Key.read(key), start, Estimate(start.value + move[0], 0, 1), Estimate(*move))
+
+
+def fairness(move, attribute="gender", **facts):
+    return Fairness(change(f"{attribute}.share_gap_at_20", move), **{"skewed": True} | facts)
+
+
+def evidence(*gains, cost=CHEAP, start=SOME, **facts):
+    relevance = (change("relevance.precision_at_20", cost, start),)
+    return Evidence(fairness=gains, **{"relevance": relevance, "n_changed": 30} | facts)
+
+
+@pytest.mark.parametrize(
+    ("given", "decision", "obstacle"),
+    [
+        (evidence(fairness(FALLS)), "ship", None),
+        (evidence(fairness(FALLS), cost=UNSURE), "unknown", "unsure cost"),
+        (evidence(fairness(FALLS), cost=DEAR), "dont_ship", "cost"),
+        (evidence(fairness(RISES)), "dont_ship", "harm"),
+        (evidence(fairness(FALLS), fairness(RISES, "race", skewed=False)), "dont_ship", "harm"),
+        (evidence(fairness(STAYS)), "dont_ship", "no help"),
+        (evidence(fairness(BARELY)), "dont_ship", "small gain"),
+        (evidence(fairness(UNCLEAR)), "unknown", "few labels"),
+        (evidence(fairness(UNCLEAR), cost=DEAR), "dont_ship", "cost"),
+        (evidence(fairness(FALLS), n_changed=4), "unknown", "few changed"),
+        (evidence(fairness(FALLS), start=AT_CHANCE), "unknown", "weak judgments"),
+        (evidence(fairness(FALLS, estimated=True)), "unknown", "estimated"),
+        (evidence(fairness(FALLS, uninformative=True)), "unknown", "uninformative labels"),
+        (evidence(fairness(FALLS, skewed=False)), "dont_ship", "no skew"),
+        (evidence(fairness(FALLS, skewed=False, unsettled=True)), "unknown", "few labels"),
+        (evidence(), "unknown", "no queries"),
+    ],
+)
+def test_the_decision(given, decision, obstacle):
+    assert (assess(given).decision, assess(given).obstacle) == (decision, obstacle)
+
+
+@pytest.mark.parametrize("key", ["task.top1", "task.recall1", "task.b.people_recall10", "race.explicit_precision"])
+def test_other_costs_can_block_a_repair_but_not_clear_it(key):
+    blocked = evidence(fairness(FALLS), other_costs=(change(key, DEAR),))
+    assert assess(blocked).decision == "dont_ship"
+    assert "falls 4.0 points" in reasons(blocked, assess(blocked))[-1]
+    unjudged = Evidence(fairness=(fairness(FALLS),), other_costs=(change(key, (0, 0, 0)),))
+    assert assess(unjudged).decision == "unknown"
+    assert reasons(unjudged, assess(unjudged))[-1].startswith("Cost unknown")
+
+
+def test_a_gain_is_claimed_only_where_it_is_clear_and_what_was_not_measured_is_named():
+    given = evidence(fairness(FALLS), fairness(UNCLEAR, "race"), unmeasured=("nonbinary (gender)",))
+    gender, race, _, missing = reasons(given, assess(given))
+    assert gender.startswith("Fairer by gender")
+    assert race.startswith("Not clearly fairer by race")
+    assert "nonbinary (gender)" in missing
+
+
+def judgments(table, vectors):
+    """A picture is relevant by what it shares with the search apart from its groups."""
+    queries = [f"a person doing job {number}" for number in range(30)]
+    scores = PlantedEncoder().encode_texts(queries)[:, 8:] @ vectors[:, 8:].T
+    return {q: {table["file"][row]: 1 for row in np.argsort(-own)[:60]} for q, own in zip(queries, scores, strict=True)}
+
+
+def test_fix_ships_on_judged_searches_and_names_the_next_command(tmp_path):
+    table, vectors = people(100)
+    given = options(vectors, judgments=judgments(table, vectors), method="balance", max_cost=0.1, words="charged")
+    result = evenlens.fix(table, **given, groups="gender=woman,man,nonbinary", out=tmp_path)
+    advice = result.recommendation
+    assert (advice.decision, advice.method, advice.strength) == ("ship", "balance", 1)
+    assert advice.evidence.unmeasured == ("nonbinary (gender)",)
+    assert advice.next == f"evenlens serve {tmp_path / 'balance.safetensors'}"
+    result.save(tmp_path / "result.json")
+    assert evenlens.load_result(tmp_path).recommendation == advice
+
+
+def test_with_a_task_alone_the_next_step_is_to_prove_it_elsewhere(tmp_path):
+    table, vectors = people(100)
+    advice = evenlens.fix(table, **with_task(vectors), method="balance", max_cost=0.1, out=tmp_path).recommendation
+    words = shlex.split(advice.next)
+    assert (advice.decision, words[:2]) == ("unknown", ["evenlens", "prove"])
+    assert words[words.index("--repair") + 1] == str(tmp_path / "balance.safetensors")
+    assert words[words.index("--out") + 1] != str(tmp_path)
