@@ -71,14 +71,14 @@ def flags(command, path="evenlens"):
 
 
 def result_fields():
-    """A result's fields are its JSON keys."""
+    """A result's fields are its JSON keys. A class counts in each module that uses it, so that it may move."""
     modules = [import_module(f"evenlens.results.{m.name}") for m in pkgutil.iter_modules(evenlens.results.__path__)]
     return {
         f"{module.__name__}.{name}": {field.name: True for field in dataclasses.fields(value)}
         | ({"kind": value.kind} if isinstance(vars(value).get("kind"), str) else {})
         for module in modules
         for name, value in vars(module).items()
-        if dataclasses.is_dataclass(value) and value.__module__ == module.__name__
+        if dataclasses.is_dataclass(value)
     }
 
 
