@@ -1,11 +1,13 @@
 """A folder of plain pictures to label, and ways to answer for them."""
 
 import csv
+from contextlib import closing, contextmanager
 
 from PIL import Image
 
+from evenlens.workflows.search.asking.session import Session
 from evenlens.workflows.search.label.options import LabelOptions
-from evenlens.workflows.search.label.session import open_session
+from evenlens.workflows.search.label.task import open_labelling
 
 
 def photos(tmp_path, names=12):
@@ -16,16 +18,18 @@ def photos(tmp_path, names=12):
     return folder
 
 
+@contextmanager
 def sitting(data, **more):
     given = {"groups": "gender=woman,man", "out": data.parent / "labels.csv", "random": True} | more
-    return open_session(LabelOptions(data, **given))
+    with open_labelling(LabelOptions(data, **given)) as task, closing(Session(task)) as session:
+        yield session
 
 
 def reply(session, label, tab="a"):
     """Answer the tab's question, and return its picture's name."""
     asked = session.show(tab)["question"]
     label = label(asked["name"]) if callable(label) else label
-    assert session.answer(tab, asked["picture"], asked["attribute"], label)["message"] == "Saved."
+    assert session.answer(tab, asked["key"], asked["column"], label)["message"].startswith(f"Saved “{label}” for")
     return asked["name"]
 
 

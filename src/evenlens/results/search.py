@@ -38,10 +38,11 @@ class SearchResult(EncoderResult):
 
 @dataclass(frozen=True, kw_only=True)
 class Written(Result):
-    """What `embed`, `apply` and `sample` report: one sentence on what went where."""
+    """What `embed`, `apply` and `sample` report: one sentence on what went where, and any `next` command."""
 
     kind = "written"
 
     path: str
     rows: int
     summary: str
+    next: str = ""

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from contextlib import ExitStack
 from http.client import HTTPConnection
-from threading import Thread
+from threading import Event, Thread
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -14,6 +14,9 @@ from report.test_browser import browser as browser
 
 from evenlens.errors import InputError
 from evenlens.server.labelling.routes import LabellingServer
+from evenlens.workflows.search.asking import pictures
+
+pytestmark = pytest.mark.slow
 
 HOSTILE = "<img id=planted src=x onerror=alert(1)>\"'{{7*7}}&amp;"
 
@@ -39,7 +42,7 @@ def visit(browser):
     def open_tab(url):
         tab = context.new_page()
         tab.on("pageerror", faults.append)
-        tab.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
+        tab.on("request", lambda request: request.url.startswith(url.partition("?")[0]) or faults.append(request.url))
         tab.goto(url)
         shown(tab)
         return tab
@@ -73,10 +76,13 @@ def test_by_keyboard_alone(serve, visit, tmp_path):
     assert saved(tmp_path) == answers
     press(tab, "u")
     assert answers.pop(shown(tab)) == "can't tell" and saved(tmp_path) == answers
-    press(tab, "Tab")
-    answers |= {press(tab, "Enter"): "woman" for _ in range(2)}
+    for _ in range(2):
+        press(tab, "Tab")
+        answers[press(tab, "Enter")] = "woman"
     assert saved(tmp_path) == answers and len(answers) == 6
-    assert all(text in tab.inner_text("body") for text in ("No pictures are left", "3 of 200", "evenlens fix"))
+    assert all(
+        text in tab.inner_text("body") for text in ("No pictures are left", "3 of 200", "Every picture is answered")
+    )
     assert Axe().run(tab).response["violations"] == []
 
 
@@ -91,13 +97,85 @@ def test_two_tabs_lose_nothing(serve, visit, tmp_path):
     assert saved(tmp_path) == answers and len(answers) == 5
 
 
+RACES = ["gender=woman,man", "race=a,b,c,d,e,f,g"]
+
+
+def test_a_double_click_or_press_answers_once_and_space_repeats_nothing(serve, visit, tmp_path):
+    tab = visit(serve(photos(tmp_path), groups=RACES).url)
+    name = shown(tab)
+    tab.dblclick("text=woman >> nth=0", delay=60)
+    shown(tab)
+    assert tab.inner_text("#message") == "Saved “woman” for gender." and "was not saved" in tab.inner_text("#problem")
+    press(tab, "Space")
+    press(tab, "Enter")
+    assert (saved(tmp_path), saved(tmp_path, "race")) == ({name: "woman"}, {name: ""})
+    tab.evaluate("""() => {
+        const press = () => document.dispatchEvent(new KeyboardEvent("keydown", {key: "2"}));
+        press();
+        return new Promise((done) => setTimeout(() => done(press()), 300));
+    }""")
+    shown(tab)
+    assert (saved(tmp_path), saved(tmp_path, "race")) == ({name: "woman"}, {name: "b"})
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_undo_and_warnings_stay_in_one_place_on_the_screen(serve, visit, tmp_path, width):
+    tab = visit(serve(photos(tmp_path), groups=RACES).url)
+    tab.set_viewport_size({"width": width, "height": 560})
+    place = tab.locator("#undo").bounding_box()
+    name = press(tab, "1")
+    tab.locator("#choices button").last.scroll_into_view_if_needed()
+    assert tab.locator("#undo").bounding_box() == place
+    press(tab, "3")
+    tab.dblclick("#undo", delay=60)
+    shown(tab)
+    assert (saved(tmp_path), saved(tmp_path, "race")) == ({name: "woman"}, {name: ""})
+    tab.locator("#help").scroll_into_view_if_needed()
+    for box in (tab.locator(part).bounding_box() for part in ("#undo", "#problem")):
+        assert 0 <= box["y"] < box["y"] + box["height"] <= 560
+
+
+def test_the_next_pictures_are_ready_and_a_slow_one_drops_no_input_in_silence(serve, visit, tmp_path, monkeypatch):
+    tab = visit(serve(photos(tmp_path)).url)
+    tab.wait_for_function("() => performance.getEntries().filter((one) => one.name.includes('pictures/')).length == 4")
+    decoded, decode = Event(), pictures.decode_image
+    monkeypatch.setattr(pictures, "decode_image", lambda content: decoded.wait(60) and decode(content))
+    names = [press(tab, "1") for _ in range(3)]
+    tab.keyboard.press("1")
+    tab.keyboard.press("2")
+    assert "“man” was not saved" in tab.inner_text("#problem")
+    tab.keyboard.press("u")
+    assert tab.inner_text("#message") == "Undoing…"
+    decoded.set()
+    shown(tab)
+    assert saved(tmp_path) == dict.fromkeys(names, "woman") and "Took back" in tab.inner_text("#message")
+
+
+def test_a_duplicated_tab_undoes_nothing_of_the_other_and_a_reloaded_one_its_own(serve, visit, tmp_path):
+    tab = visit(serve(photos(tmp_path)).url)
+    name = press(tab, "1")
+    with tab.expect_popup() as opened:
+        tab.evaluate("() => { open(location.href) }")  # which copies the tab's storage, as duplicating does
+    press(opened.value, "u")
+    assert saved(tmp_path) == {name: "woman"} and shown(opened.value) != shown(tab)
+    tab.reload()
+    press(tab, "u")
+    assert saved(tmp_path) == {}
+
+
+def test_a_sitting_with_no_answer_claims_no_file(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(LabellingServer, "ask", lambda _: None)
+    done = cli("label", photos(tmp_path, 2), "--groups", "gender=woman,man", "--random", "--out", tmp_path / "bad.csv")
+    assert (done.returncode, done.stdout) == (0, "No picture was labelled.\n") and not (tmp_path / "bad.csv").exists()
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no such file names")
 def test_names_stay_text(serve, visit, tmp_path):
     name = f"={HOSTILE} #?%2e é.png"
     folder = photos(tmp_path, [name])
     tab = visit(serve(folder, groups={HOSTILE: [HOSTILE, "=1+1"]}).url)
     tab.set_viewport_size({"width": 360, "height": 700})
-    assert tab.inner_text("body").count(HOSTILE) == 4 and tab.locator("#planted").count() == 0
+    assert tab.inner_text("body").count(HOSTILE) == 5 and tab.locator("#planted").count() == 0
     assert tab.evaluate("document.documentElement.scrollWidth") <= 360
     assert press(tab, "2") == name
     assert saved(tmp_path, HOSTILE) == {f"'{name}": "'=1+1"}  # a spreadsheet runs neither
@@ -105,19 +183,19 @@ def test_names_stay_text(serve, visit, tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
 def test_a_killed_command_resumes_and_a_second_one_is_refused(visit, tmp_path):
-    folder = photos(tmp_path)
+    folder = photos(tmp_path, 50)
     command = [sys.executable, "-m", "evenlens", "label", "photos", "--groups", "gender=woman,man", "--random"]
 
     with ExitStack() as stack:
 
-        def start(port):
-            words = [*command, "--out", "labels.csv", "--port", port]
+        def start():
+            words = [*command, "--out", "labels.csv"]
             process = stack.enter_context(subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE, text=True))
             stack.callback(process.kill)
-            return process, re.search(r"http://127\.0\.0\.1:(\d+)/", process.stdout.readline())
+            return process, re.search(r"http://127\.0\.0\.1:\d+/\S+", process.stdout.readline())[0]
 
-        first, address = start("0")
-        tab = visit(address[0])
+        first, address = start()
+        tab = visit(address)
         names = [press(tab, "1") for _ in range(2)]
         with pytest.raises(InputError, match="Another"), sitting(folder):
             pass
@@ -125,27 +203,33 @@ def test_a_killed_command_resumes_and_a_second_one_is_refused(visit, tmp_path):
         first.wait()
         press(tab, "1")
         assert "not answering" in tab.inner_text("#problem")
-        second, _ = start(address[1])
+        second, again = start()
+        assert again == address
+        tab.wait_for_selector("#problem:not(:has-text('not answering'))")
+        assert "“woman” may not be saved" in tab.inner_text("#problem")
         last = press(tab, "2")
         second.terminate()
-        assert second.stdout.read().endswith("fix photos --groups gender=woman,man --labels labels.csv --out out\n")
+        assert "evenlens fix photos --groups gender=woman,man --out out\n" in second.stdout.read()
         assert second.wait() == 0
     assert saved(tmp_path) == dict.fromkeys(names, "woman") | {last: "man"}
 
 
-def status(server, method, path, body=None, **headers):
+def status(server, method, path, body=None, token=None, **headers):
     connection = HTTPConnection(*server.server_address)
     named = {name.replace("_", "-"): value for name, value in ({"Content_Type": "application/json"} | headers).items()}
-    connection.request(method, path, body, named)
+    connection.request(method, f"{path}?token={server.token if token is None else token}", body, named)
     with connection.getresponse() as response:
         return response.status
 
 
-def test_other_origins_and_hosts_are_refused(serve, tmp_path):
+def test_other_accounts_origins_and_hosts_are_refused(serve, tmp_path):
     server = serve(photos(tmp_path))
-    key = server.session.show("a")["question"]["picture"]
-    answer = f'{{"tab": "a", "picture": "{key}", "attribute": "gender", "label": "man"}}'
+    asked = server.session.show("a")["question"]
+    key, answer = asked["picture"], f'{{"tab": "a", "key": "{asked["key"]}", "column": "gender", "label": "man"}}'
     for foreign in (
+        {"token": ""},
+        {"token": "0" * 32},
+        {"token": "%ff"},
         {"Host": "example.test"},
         {"Host": "localhost.example.test", "Origin": "http://localhost.example.test"},
         {"Origin": "https://example.test"},
@@ -153,7 +237,7 @@ def test_other_origins_and_hosts_are_refused(serve, tmp_path):
         {"Origin": "null"},
         {"Sec_Fetch_Site": "cross-site"},
     ):
-        assert status(server, "GET", f"/pictures/{key}", **foreign) == 403
+        assert status(server, "GET", f"/pictures/{key}", **foreign) == status(server, "GET", "/", **foreign) == 403
         assert status(server, "POST", "/answer", answer, **foreign) == 403
     assert status(server, "POST", "/answer", answer, Content_Type="text/plain") == 400
     assert [status(server, "POST", "/answer", body) for body in ("", "[]", '{"tab": 1}', b"\xff")] == [400] * 4

@@ -1,10 +1,28 @@
 "use strict";
 
+// Nobody looks at a new question and answers it faster than this, so a quicker input is the echo of the last one.
+const AFTER_INPUT_MS = 500;
+const AFTER_SHOWING_MS = 250;
+const RETRY_MS = 1500;
+
 const byId = (id) => document.getElementById(id);
 const main = document.querySelector("main");
-const tab = (sessionStorage.tab ??= crypto.randomUUID());
+const address = (path) => `/${path}${location.search}`;
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+// The name is in storage only between leaving and reloading, so a duplicated tab gets one of its own.
+const tab = sessionStorage.tab ?? crypto.randomUUID();
+addEventListener("pageshow", () => sessionStorage.removeItem("tab"));
+addEventListener("pagehide", () => sessionStorage.setItem("tab", tab));
+
 let question = null;
-let busy = false;
+let pictures = new Map();
+let running = null; // the action under way, until its outcome has been on the screen long enough to be seen
+let undoNext = false;
+let lastUndo = -Infinity;
+let unsaved = ""; // stands until the next answer
+let decided = false;
+let retry;
 
 // Children that are strings become text, so no name is ever read as HTML.
 function element(tag, properties, ...children) {
@@ -13,95 +31,149 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-// Keys count only while their picture is on the screen, so a double press can't answer for one that nobody saw.
+function warn(text) {
+  if (byId("problem").textContent !== text) byId("problem").textContent = text;
+}
+
 async function send(action, message = {}) {
-  if (busy) return;
-  main.ariaBusy = busy = true;
+  clearTimeout(retry);
+  running = action;
+  main.ariaBusy = true;
+  const settled = pause(action === "show" ? 0 : AFTER_INPUT_MS);
+  if (action !== "show") warn((unsaved = ""));
+  const asked = question;
   try {
-    const reply = await fetch(`/${action}`, {
+    const reply = await fetch(address(action), {
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify({ tab, ...message }),
     });
     if (!reply.ok) throw new Error(await reply.text());
     await show(await reply.json());
-    byId("problem").textContent = "";
   } catch (error) {
-    const stopped = "evenlens is not answering. Start the same command again: your earlier answers are in the file.";
-    const reason = error instanceof TypeError ? stopped : error.message;
-    byId("message").textContent = "";
-    byId("problem").textContent = action === "show" ? reason : `That may not be saved. ${reason}`;
-  } finally {
-    main.ariaBusy = busy = false;
+    const stopped = "evenlens is not answering. Start the same command again, and this page will carry on.";
+    if (action !== "show") {
+      byId("message").textContent = "";
+      unsaved = action === "undo" ? "That may not be undone." : `“${message.label}” may not be saved.`;
+    }
+    warn(`${unsaved} ${error instanceof TypeError ? stopped : error.message}`.trim());
+    retry = setTimeout(refresh, RETRY_MS);
+  }
+  const same = action === "show" && asked?.key === question?.key && asked?.column === question?.column;
+  await Promise.all([settled, pause(same ? 0 : AFTER_SHOWING_MS)]);
+  running = null;
+  if (undoNext) {
+    undoNext = false;
+    send("undo");
+  } else {
+    main.ariaBusy = false;
   }
 }
 
-function answer(label) {
-  if (question) send("answer", { picture: question.picture, attribute: question.attribute, label });
+function refresh() {
+  if (decided) return;
+  if (running) retry = setTimeout(refresh, RETRY_MS);
+  else send("show");
+}
+
+function answer(label, repeated) {
+  byId("question").focus({ preventScroll: true }); // or Space would press the same button again
+  if (running || repeated) {
+    warn((unsaved = `“${label}” was not saved: it came before this question could be seen.`));
+  } else if (question) {
+    send("answer", { key: question.key, column: question.column, label });
+  }
+}
+
+function undo(repeated) {
+  byId("question").focus({ preventScroll: true });
+  if (decided) return;
+  if (repeated || undoNext || performance.now() - lastUndo < AFTER_INPUT_MS) {
+    return warn((unsaved = "Undo came twice at once, and counts once."));
+  }
+  lastUndo = performance.now();
+  if (!running) return send("undo");
+  undoNext = true;
+  byId("message").textContent = "Undoing…";
+}
+
+function load(key) {
+  const picture = element("img", { alt: "The picture that the question is about", src: address(`pictures/${key}`) });
+  return picture.decode().then(() => picture, () => null);
 }
 
 async function show(view) {
   const asked = view.question;
-  if (!asked) {
+  if (view.message && !undoNext) byId("message").textContent = view.message;
+  const wanted = [asked?.picture, ...view.ahead].filter(Boolean);
+  pictures = new Map(wanted.map((key) => [key, pictures.get(key) ?? load(key)]));
+  if (asked?.picture !== question?.picture) {
+    // The old question goes at once, so that nothing can be answered about a picture that is not there.
+    question = null;
     byId("stage").replaceChildren();
-  } else if (asked.picture !== question?.picture) {
-    const picture = element("img", { alt: "The picture to label", src: `/pictures/${asked.picture}` });
-    await new Promise((resolve, reject) => {
-      picture.onload = resolve;
-      picture.onerror = () => reject(new Error("The next picture did not load. Reload the page."));
-    });
-    byId("stage").replaceChildren(picture);
     byId("file").open = false; // a name such as woman/1.jpg would suggest an answer
+    if (asked?.picture) {
+      const picture = (await pictures.get(asked.picture)) ?? (await load(asked.picture));
+      if (!picture) throw new Error("The next picture did not load.");
+      byId("stage").replaceChildren(picture);
+    }
   }
-  if (JSON.stringify(asked?.choices) !== JSON.stringify(question?.choices)) showChoices(asked?.choices ?? []);
   question = asked;
-  byId("question").textContent = asked ? `Which ${asked.attribute}?` : "No pictures are left.";
+  decided = view.status.decided;
+  showChoices(asked?.choices ?? []);
+  const idle = view.waits ? "Waiting for the pictures…" : decided ? "That settles it." : "No pictures are left.";
+  byId("question").textContent = asked?.text ?? idle;
   byId("name").textContent = asked?.name ?? "";
   byId("file").hidden = !asked;
-  byId("message").textContent = view.message;
-  showProgress(view);
+  main.classList.toggle("finished", !asked && !view.waits);
+  main.classList.toggle("decided", decided);
+  warn(`${unsaved} ${view.warning}`.trim());
+  if (view.waits) retry = setTimeout(refresh, RETRY_MS);
+  showStatus(view);
 }
 
 function showChoices(choices) {
-  const hadFocus = byId("choices").contains(document.activeElement);
-  const buttons = choices.map(([key, label]) =>
-    element(
-      "button",
-      { type: "button", ariaKeyShortcuts: key, onclick: () => answer(label) },
-      element("kbd", {}, key),
-      " ",
-      element("bdi", {}, label),
+  const row = byId("choices");
+  if (row.dataset.shown === JSON.stringify(choices)) return;
+  row.dataset.shown = JSON.stringify(choices);
+  row.replaceChildren(
+    ...choices.map(([key, label]) =>
+      element(
+        "button",
+        { type: "button", ariaKeyShortcuts: key, onclick: (event) => answer(label, event.detail > 1) },
+        element("kbd", {}, key),
+        " ",
+        element("bdi", {}, label),
+      ),
     ),
   );
-  byId("choices").replaceChildren(...buttons);
-  // Tab then leads to the first answer, and none is chosen in advance.
-  if (hadFocus) Object.assign(byId("question"), { tabIndex: -1 }).focus();
 }
 
-function showProgress(view) {
-  const parts = view.progress.flatMap(({ attribute, groups, others, enough }) => [
-    element("h2", {}, attribute),
-    ...groups.map(([group, count]) =>
+function showStatus({ status, notes, unreadable }) {
+  const parts = status.progress.flatMap(({ heading, bars, note }) => [
+    element("h2", {}, heading),
+    ...bars.map(([name, count, goal]) =>
       element(
         "label",
         {},
-        element("bdi", {}, group),
-        element("progress", { max: enough, value: count }),
-        element("span", {}, `${count} of ${enough}`),
+        element("bdi", {}, name),
+        element("progress", { max: goal, value: count }),
+        element("span", {}, `${count} of ${goal}`),
       ),
     ),
-    element("p", { className: "note" }, others.map(([label, count]) => `${label} ${count}`).join(" · ")),
+    element("p", { className: "note" }, note),
   ]);
-  byId("progress").replaceChildren(...parts);
-  const unreadable = view.unreadable ? ` Left out as unreadable: ${view.unreadable}.` : "";
-  byId("answered").textContent = `Answered ${view.answered} of ${view.pictures} pictures.${unreadable}`;
-  const barsFull = view.progress.every(({ groups, enough }) => groups.every(([, count]) => count >= enough));
-  byId("verdict").textContent = barsFull ? view.lacking : "";
-  const lead = view.lacking ? "To use what there is, run:" : "That is enough. You can stop here, and run:";
-  const ending = view.lacking && view.question ? [] : [element("p", {}, lead), element("pre", {}, view.next)];
+  const lines = [...status.lines, ...(unreadable ? [`Pictures that can't be read: ${unreadable}.`] : [])];
+  byId("progress").replaceChildren(
+    ...notes.map((note) => element("p", { className: "alarm" }, note)),
+    ...parts,
+    ...lines.map((line) => element("p", { className: "note" }, line)),
+  );
+  const ending = status.ending.map((line) => element("p", {}, line));
+  if (status.next) ending.push(element("p", {}, "Next:"), element("pre", {}, status.next));
   // Filling a live region again would have a screen reader repeat it after each answer.
-  if (ending.map((part) => part.textContent).join("") !== byId("enough").textContent) {
-    byId("enough").replaceChildren(...ending);
+  if (ending.map((part) => part.textContent).join("") !== byId("ending").textContent) {
+    byId("ending").replaceChildren(...ending);
   }
 }
 
@@ -109,11 +181,12 @@ document.addEventListener("keydown", (event) => {
   if (event.repeat && event.key === "Enter") event.preventDefault();
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.toLowerCase();
-  const choice = question?.choices.find(([shortcut]) => shortcut === key);
-  if (choice) answer(choice[1]);
-  else if (key === "u" || key === "backspace") send("undo");
-  else return;
+  const choice = JSON.parse(byId("choices").dataset.shown ?? "[]").find(([shortcut]) => shortcut === key);
+  if (choice) answer(choice[1], false);
+  else if (key === "u" || key === "backspace") undo(false);
+  else if (key !== " " || event.target !== byId("question")) return;
   event.preventDefault();
 });
-byId("undo").onclick = () => send("undo");
+byId("undo").onclick = (event) => undo(event.detail > 1);
+addEventListener("focus", refresh); // the user may be back from a spreadsheet
 send("show");

@@ -1,19 +1,26 @@
-"""The labelling page's server: three files of its own, the pictures on offer, and the answers."""
+"""The server of the page that `label` and `prove` share: its files, the pictures on offer, and the answers."""
 
+import hmac
+import os
+import signal
 import socketserver
 import sys
+import threading
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
 from typing import Any
+from urllib.parse import parse_qs
 
 import msgspec
 
 from evenlens.errors import InputError
 from evenlens.server.local import LOOPBACK, is_local
-from evenlens.workflows.search.label.session import Session
+from evenlens.workflows.search.asking.files import page_token
+from evenlens.workflows.search.asking.session import Session
 
 _FILES = {
     "/": ("page.html", "text/html"),
@@ -27,30 +34,49 @@ _HEADERS = {
     ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
 _LONGEST_BODY = 2**16
+_PORTS, _PORTS_TRIED = range(20_000, 32_000), 20  # below those that systems hand out
 
 
 @dataclass(frozen=True)
 class _Message:
     tab: str
-    picture: str = ""
-    attribute: str = ""
+    key: str = ""
+    column: str = ""
     label: str = ""
 
 
 class LabellingServer(ThreadingHTTPServer):
-    """Listens on loopback from the moment it is made."""
+    """Listens on loopback from the moment it is made. Its address holds a token, which keeps other accounts out."""
 
     allow_reuse_address = sys.platform != "win32"  # there it would let two servers share a port
 
     def __init__(self, session: Session, port: int) -> None:
-        self.session = session
+        self.session, self.token = session, page_token(session.task.path)
+        first = _PORTS[zlib.crc32(os.fsencode(session.task.path)) % len(_PORTS)]
+        for tried in [port] if port else [*range(first, first + _PORTS_TRIED), 0]:
+            try:
+                super().__init__((LOOPBACK, tried), _Handler)
+                return
+            except OSError as error:
+                reason = error.strerror
+        raise InputError(f"Can't listen on port {port}: {reason}. Choose another with --port.")
+
+    def ask(self) -> None:
+        """Serve until the task is decided or the user stops it."""
+        is_main = threading.current_thread() is threading.main_thread()
+        stops = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+        handlers = {stop: signal.signal(stop, signal.default_int_handler) for stop in stops}
         try:
-            super().__init__((LOOPBACK, port), _Handler)
-        except OSError as error:
-            raise InputError(f"Can't listen on port {port}: {error.strerror}. Choose another with --port.") from error
+            with suppress(KeyboardInterrupt):
+                print(f"Open {self.url} to answer. Each answer is saved at once; press Ctrl+C to stop.", flush=True)
+                self.serve_forever(0.1)
+        finally:
+            for stop, handler in handlers.items():
+                signal.signal(stop, handler)
 
     def server_bind(self) -> None:
         """Without HTTPServer's look-up of its own name, which can take long with no network."""
@@ -58,7 +84,7 @@ class LabellingServer(ThreadingHTTPServer):
 
     @property
     def url(self) -> str:
-        return f"http://{LOOPBACK}:{self.server_address[1]}/"
+        return f"http://{LOOPBACK}:{self.server_address[1]}/?token={self.token}"
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -72,18 +98,20 @@ class _Handler(BaseHTTPRequestHandler):
     def parse_request(self) -> bool:
         if not super().parse_request():
             return False
-        if not (local := is_local({name.lower(): value for name, value in self.headers.items()})):
-            self._refuse(HTTPStatus.FORBIDDEN, f"Open {self.server.url} on the computer that runs evenlens.")
-        return local
+        self.path, _, query = self.path.partition("?")
+        token = parse_qs(query).get("token", [""])[0].encode(errors="replace")
+        allowed = self.path in ("/page.css", "/page.js") or hmac.compare_digest(token, self.server.token.encode())
+        if not (allowed := allowed and is_local({name.lower(): value for name, value in self.headers.items()})):
+            self._refuse(HTTPStatus.FORBIDDEN, "Open the whole address that evenlens printed, on its own computer.")
+        return allowed
 
     def do_GET(self) -> None:
-        path = self.path.partition("?")[0]
-        if path in _FILES:
-            name, kind = _FILES[path]
+        if self.path in _FILES:
+            name, kind = _FILES[self.path]
             return self._send((files(__package__) / name).read_bytes(), f"{kind}; charset=utf-8")
-        with suppress(InputError):
-            if path.startswith("/pictures/") and (jpeg := self.server.session.picture(path.removeprefix("/pictures/"))):
-                return self._send(jpeg, "image/jpeg")
+        folder, _, key = self.path.rpartition("/")
+        if folder == "/pictures" and (jpeg := self.server.session.pictures.jpeg(key)):
+            return self._send(jpeg, "image/jpeg")
         self._refuse(HTTPStatus.NOT_FOUND, "There is no such page or picture.")
 
     def do_POST(self) -> None:
@@ -94,12 +122,14 @@ class _Handler(BaseHTTPRequestHandler):
             return self._refuse(HTTPStatus.BAD_REQUEST, "Send a short JSON object with the name of a tab.")
         try:
             if self.path == "/answer":
-                view = session.answer(sent.tab, sent.picture, sent.attribute, sent.label)
+                view = session.answer(sent.tab, sent.key, sent.column, sent.label)
             else:
                 view = session.undo(sent.tab) if self.path == "/undo" else session.show(sent.tab)
         except InputError as error:
             return self._refuse(HTTPStatus.CONFLICT, str(error))
         self._send(msgspec.json.encode(view), "application/json")
+        if view["status"].decided:
+            self.server.shutdown()
 
     def log_message(self, *_: Any, **__: Any) -> None:
         """A line for each key pressed would bury the page's address."""

@@ -60,7 +60,21 @@ def test_a_column_gives_labels_counts_and_a_caveat(cli, tmp_path):
     said = " ".join(done.stdout.split())
     assert saved(tmp_path) == {"a.jpg": "woman", "b.jpg": "man"}
     assert "labelled 2 of 6 rows" in said and "2 conflicted" in said and "writers' bias" in said
-    assert done.stdout.endswith(f"fix {table} --groups gender=woman,man --labels {tmp_path / 'labels.csv'} --out out\n")
+    assert "evenlens fix" not in said  # six pictures are too few for it
+
+
+def test_texts_in_another_language_give_no_label(tmp_path):
+    french, table = "Une femme promène son chien dans la rue avec son sac.", tmp_path / "alt.csv"
+    given = {"groups": "gender=woman,man", "from_text": "alt", "out": tmp_path / "labels.csv"}
+    table.write_text(f"file,alt\na.jpg,{french}\nb.jpg,A woman reads.\n", "utf-8")
+    with pytest.raises(InputError, match="does not look like English"):
+        label_from_text(table, **given)
+    others = {f"{n}.jpg": ("woman", "man")[n % 2] for n in range(50)}
+    table.write_text(
+        f"file,alt\na.jpg,{french}\n" + "".join(f"{n},A {who} reads.\n" for n, who in others.items()), "utf-8"
+    )
+    assert "--labels" in label_from_text(table, **given).next
+    assert saved(tmp_path) == others
 
 
 def test_a_captions_file_fills_only_the_blanks(tmp_path):

@@ -1,3 +1,5 @@
+from itertools import cycle
+
 import numpy as np
 import planted
 import pytest
@@ -48,13 +50,96 @@ def test_attributes_are_asked_in_turn_and_nobody_answers_them_all(tmp_path):
     assert saved(tmp_path, "age") == {empty: "nobody", person: "old"}
 
 
+@pytest.mark.parametrize("label", ["nobody", "several"])
+def test_nobody_or_several_on_the_second_question_replaces_the_first_answer(tmp_path, label):
+    with sitting(photos(tmp_path), groups=TWO) as session:
+        name = reply(session, "man")
+        reply(session, label)
+        assert saved(tmp_path) == saved(tmp_path, "age") == {name: label}
+        assert session.undo("a")["message"] == f"Took back “{label}” for gender and age."
+    assert (saved(tmp_path), saved(tmp_path, "age")) == ({name: "man"}, {name: ""})
+
+
+@pytest.mark.parametrize("while_open", [True, False])
+def test_saving_an_older_copy_keeps_its_corrections_and_loses_no_later_answer(tmp_path, while_open):
+    folder, file = photos(tmp_path, 30), tmp_path / "labels.csv"
+    with sitting(folder, groups=TWO) as session:
+        early = [reply(session, label) for label in ["man", "old"] * 5 + ["man"]]
+        older = file.read_text().replace("man", "woman", 1).replace(f"{early[2]},man", f"{early[2]},")
+        for label in ["young"] + ["man", "young"] * 19:
+            reply(session, label)
+        genders, ages = saved(tmp_path), saved(tmp_path, "age")
+        file.write_text(older)
+        notes = session.show("a")["notes"] if while_open else ()
+    with sitting(folder, groups=TWO) as session:
+        assert "older copy" in (notes or session.task.notes)[0]
+    assert len(genders) == 25 and saved(tmp_path, "age") == ages
+    assert saved(tmp_path) == genders | {early[0]: "woman", early[2]: ""}
+    assert sum(map(float, saved(tmp_path, "sample_weight").values())) == pytest.approx(30, abs=0.2)
+
+
+def test_a_deleted_row_or_file_stays_deleted(tmp_path):
+    folder, file = photos(tmp_path), tmp_path / "labels.csv"
+    with sitting(folder) as session:
+        names = [reply(session, "man") for _ in range(5)]
+    file.write_text("".join(line for line in file.read_text().splitlines(True) if names[1] not in line))
+    with sitting(folder):
+        assert len(saved(tmp_path)) == 4
+    file.unlink()
+    with sitting(folder) as session:
+        reply(session, "woman")
+    with sitting(folder):
+        assert list(saved(tmp_path).values()) == ["woman"]
+
+
+def test_a_cleared_cell_is_asked_again_and_a_typo_shown_at_once(tmp_path):
+    file = tmp_path / "labels.csv"
+    with sitting(photos(tmp_path)) as session:
+        first, last = reply(session, "woman"), reply(session, "man")
+        file.write_text(file.read_text().replace(f"{last},man", f"{last},").replace("woman", "wmoan"))
+        assert "'wmoan'" in session.show("a")["notes"][0]
+        assert last in [reply(session, "woman") for _ in range(2)]
+        assert saved(tmp_path)[first] == "wmoan"
+
+
+def test_a_folder_that_is_briefly_away_skips_no_picture(tmp_path):
+    folder = photos(tmp_path, 30)
+    with sitting(folder) as session:
+        reply(session, "man")
+        folder.rename(tmp_path / "away")
+        while (view := session.show("a"))["question"]:  # the pictures that were prepared ahead
+            reply(session, "man")
+        assert view["waits"] and "can't be read just now" in view["warning"] and not view["status"].ending
+        (tmp_path / "away").rename(folder)
+        while session.show("a")["question"]:
+            reply(session, "man")
+    assert len(saved(tmp_path)) == 30 and session.skipped == ()
+
+
+@pytest.mark.parametrize(
+    ("size", "labels", "offered"), [(6, "woman man", ""), (50, "man", "none"), (50, "woman man", "own")]
+)
+def test_a_finished_folder_is_offered_only_a_fix_that_succeeds(tmp_path, size, labels, offered):
+    folder, answers = photos(tmp_path, size), cycle(labels.split())
+    with sitting(folder) as session:
+        assert session.task.result(()) is None and not (tmp_path / "labels.csv").exists()
+        for _ in range(size):
+            reply(session, next(answers))
+    result = session.task.result(())
+    assert "Every picture is answered" in result.summary and "same command" not in result.summary
+    assert ("evenlens fix" in result.next, "--labels" in result.next) == (bool(offered), offered == "own")
+    if offered:
+        labelled = {"labels": tmp_path / "labels.csv"} if offered == "own" else {}
+        assert evenlens.fix(folder, groups="gender=woman,man", model=planted.PlantedEncoder(), **labelled).repairs
+
+
 def test_undo_goes_back_answer_by_answer_and_skips_no_picture(tmp_path):
     with sitting(photos(tmp_path)) as session:
         names = [reply(session, "man") for _ in range(3)]
         for _ in range(3):
             session.undo("a")
         assert saved(tmp_path) == {}
-        assert session.undo("a")["message"] == "There is nothing to undo."
+        assert "nothing to undo" in session.undo("a")["warning"]
         assert [reply(session, "woman") for _ in range(3)] == names
     assert saved(tmp_path, "sample_weight") == dict.fromkeys(names, "4")
 
@@ -64,8 +149,8 @@ def test_tabs_get_different_pictures_until_the_last_whose_first_answer_is_kept(t
         left = session.show("a")["question"]
         other = reply(session, "man", "b")
         assert reply(session, "woman", "b") == left["name"] != other
-        late = session.answer("a", left["picture"], "gender", "man")
-    assert "was kept" in late["message"] and late["question"] is None
+        late = session.answer("a", left["key"], "gender", "man")
+    assert "was kept" in late["warning"] and late["question"] is None
     assert saved(tmp_path) == {other: "man", left["name"]: "woman"}
 
 
@@ -77,7 +162,7 @@ def test_a_file_that_a_spreadsheet_saved_is_resumed_even_in_mid_sitting(tmp_path
     )
     file.write_bytes(resaved.encode("cp1252"))
     with sitting(folder) as session:
-        assert session.show("a")["progress"][0].groups == (("woman", 1), ("man", 0))
+        assert session.show("a")["status"].progress[0].bars == [("woman", 1, 200), ("man", 0, 200)]
         names = [reply(session, "man")]
         file.write_bytes(file.read_bytes().replace(b"Woman", b"nobody"))
         names += [reply(session, "man") for _ in range(2)]
@@ -93,7 +178,7 @@ def test_labels_from_elsewhere_stand_for_themselves(tmp_path):
     folder = photos(tmp_path)
     (tmp_path / "labels.csv").write_text("file,gender\n000.png,Female\n001.png,man\n001.png,man\n")
     with sitting(folder) as session:
-        assert "'female'" in session.notes[0]
+        assert "'female'" in session.task.notes[0]
         names = [reply(session, "man") for _ in range(2)]
     assert saved(tmp_path, "sample_weight") == {"000.png": "1", "001.png": "1"} | dict.fromkeys(names, "5")
 
@@ -137,7 +222,7 @@ def test_a_table_shows_each_readable_picture_once(tmp_path):
     with sitting(table, images=folder) as session:
         assert {reply(session, "man") for _ in range(2)} == {"000.png", "001.png"}
         assert session.show("a")["question"] is None
-    assert {skipped.item for skipped in session.result().skipped} == {"002.png", "lost.png"}
+    assert {skipped.item for skipped in session.skipped} == {"002.png", "lost.png"}
 
 
 def test_enough_needs_every_group(tmp_path, monkeypatch):
@@ -145,9 +230,9 @@ def test_enough_needs_every_group(tmp_path, monkeypatch):
     with sitting(photos(tmp_path)) as session:
         for label in ("man", "man", "man", "nobody", "woman"):
             reply(session, label)
-        assert "1 more of woman" in session.show("a")["lacking"]
+        assert "1 more of woman" in session.show("a")["status"].lines[-1]
         reply(session, "woman")
-        assert session.show("a")["lacking"] == ""
+        assert "stop here" in session.show("a")["status"].ending[0]
 
 
 @pytest.mark.parametrize(

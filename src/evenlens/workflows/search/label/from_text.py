@@ -17,9 +17,11 @@ from evenlens.data.tables.columns import is_list
 from evenlens.errors import InputError
 from evenlens.results.base import Signature
 from evenlens.results.search import Written
+from evenlens.text.detect import is_foreign, require_language
 from evenlens.workflows.options import takes
 from evenlens.workflows.search.label.named_groups import GroupReader
 from evenlens.workflows.search.label.options import LabelOptions
+from evenlens.workflows.search.label.progress import advice
 from evenlens.workflows.search.label.sheet import Record, Sheet, open_sheet
 
 _WRITERS_BIAS = (
@@ -38,6 +40,10 @@ def label_from_text(options: LabelOptions) -> Written:
         texts: defaultdict[int, list[str]] = defaultdict(list)
         for row, found in _texts(sheet.collection, options, notes):
             texts[int(sheet.first_rows[row])] += found
+        every = [text for row in sorted(texts) for text in texts[row]]
+        notes += require_language(every, f"The text of {sheet.collection.name}", options.lang)
+        for row, own in texts.items():
+            texts[row] = [text for text in own if not is_foreign(text, options.lang)]
         changes: defaultdict[int, Record] = defaultdict(dict)
         headline, sentences = dict[str, float](), []
         for name, groups in sheet.groups.items():
@@ -64,6 +70,7 @@ def label_from_text(options: LabelOptions) -> Written:
         path=str(options.out),
         rows=len(changes),
         summary=" ".join([*sentences, _WRITERS_BIAS]),
+        next=advice(sheet, options, finished=True)[1],
     )
 
 

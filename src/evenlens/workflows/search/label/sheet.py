@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from filelock import FileLock, Timeout
 
 from evenlens.data.collections.collection import Collection
 from evenlens.data.collections.groups import NO_GROUP_LABELS, PRIORITY_COLUMN, ROW_COLUMN, WEIGHT_COLUMN
@@ -19,7 +18,8 @@ from evenlens.data.tables.columns import as_text, cell_text
 from evenlens.data.tables.ids import as_path, positions
 from evenlens.data.tables.read import ID_COLUMNS, Table, read_table, write_table
 from evenlens.errors import InputError
-from evenlens.files import check_writable
+from evenlens.workflows.search.asking.files import Version, only_writer, version_on_disk
+from evenlens.workflows.search.asking.journal import Journal, restored_note
 from evenlens.workflows.search.label.options import LabelOptions
 from evenlens.workflows.search.label.order import sample_weights
 from evenlens.workflows.search.options.steps import DataOptions
@@ -46,16 +46,25 @@ class Sheet:
         self.records: dict[int, Record] = {}
         self.notes: list[str] = []
         self._columns: list[str] = []
-        self._version: tuple[int, int] | None = None
+        self._version: Version = None
+        self._journal = Journal(self.path)
         self._check_names()
         self.refresh()
 
     def refresh(self) -> None:
-        """Take in what another program, such as a spreadsheet, has saved since."""
-        version = self._version_on_disk()
-        if version is not None and version != self._version:
-            self._load(read_table(self.path, (self._id_column, *ID_COLUMNS, *self.groups, WEIGHT_COLUMN)))
-        self._version = version
+        """Take in what another program, such as a spreadsheet, has saved since. An older copy loses no later answer."""
+        version = version_on_disk(self.path)
+        if version is None or version == self._version:
+            return
+        self._load(read_table(self.path, (self._id_column, *ID_COLUMNS, *self.groups, WEIGHT_COLUMN)))
+        lost = self._journal.lost(self._answers())
+        rows = positions(pa.array(lost, pa.string()), self.ids).tolist()
+        if changes := {row: cells for row, cells in zip(rows, lost.values(), strict=True) if row >= 0}:
+            self.update(changes)
+            self.notes.append(restored_note(self.path.name, len(changes)))
+        else:
+            self._version = version
+            self._journal.record(self._answers())
 
     def cell(self, row: int, column: str) -> str:
         return self.records.get(row, {}).get(column, "")
@@ -66,6 +75,10 @@ class Sheet:
     def known_rows(self) -> list[int]:
         """The collection's rows that have more in the file than their id."""
         return [row for row, record in self.records.items() if row >= 0 and sum(map(bool, record.values())) > 1]
+
+    @property
+    def answered(self) -> int:
+        return sum(len(self.unanswered(row)) < len(self.groups) for row in self.known_rows())
 
     def counts(self, attribute: str) -> Counter[str]:
         """The number of pictures with each answer, by its `label_key`."""
@@ -105,7 +118,16 @@ class Sheet:
             self.records |= {row: self.records[row] | {WEIGHT_COLUMN: weight} for row, weight in weights.items()}
         columns = [*self._columns, self._id_column, *self.groups, *((WEIGHT_COLUMN, PRIORITY_COLUMN) if drawn else ())]
         write_table(self.path, {name: [record.get(name, "") for record in self.records.values()] for name in columns})
-        self._columns, self._version = list(dict.fromkeys(columns)), self._version_on_disk()
+        self._columns, self._version = list(dict.fromkeys(columns)), version_on_disk(self.path)
+        self._journal.record(self._answers())
+
+    def _answers(self) -> dict[str, Record]:
+        """The cells that the page fills, by id. Weights follow from them."""
+        rows, columns = [row for row in self.records if row >= 0], (*self.groups, PRIORITY_COLUMN)
+        names = self.ids.take(pa.array(rows, pa.int64())).to_pylist()
+        return {
+            name: {column: self.cell(row, column) for column in columns} for name, row in zip(names, rows, strict=True)
+        }
 
     def _load(self, table: Table) -> None:
         notes, cells = list(table.notes), self._cells(table)
@@ -169,26 +191,11 @@ class Sheet:
             if reserved := [group for group in groups if label_key(group) in NO_GROUP_LABELS]:
                 raise InputError(f"--groups: {listed(reserved)} is always an answer, and forms no group. Leave it out.")
 
-    def _version_on_disk(self) -> tuple[int, int] | None:
-        status = self.path.stat() if self.path.exists() else None
-        return (status.st_mtime_ns, status.st_size) if status and status.st_size else None
-
 
 @contextmanager
 def open_sheet(options: LabelOptions) -> Iterator[Sheet]:
-    """The labels of DATA, which no other evenlens may write until the block ends or this process dies."""
-    path = Path(options.out).resolve()
-    check_writable(path.parent)
+    """The labels of DATA, which no other evenlens may write until the block ends."""
     source = DataOptions(images=options.images, vectors=options.vectors, id_column=options.id_column)
     collection = read_collection(options.data, source, need_groups=False)
-    lock = FileLock(path.with_name(f".{path.name}.lock"))
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise InputError(
-            f"Another `evenlens label` is writing {options.out}. Open its page in a second tab, or stop it first."
-        ) from None
-    try:
+    with only_writer(Path(options.out).resolve()):
         yield Sheet(collection, options)
-    finally:
-        lock.release()

@@ -1,0 +1,1 @@
+"""Asking a person about pictures, for `label` and `prove`."""
