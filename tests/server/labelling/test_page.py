@@ -105,7 +105,7 @@ def test_a_double_click_or_press_answers_once_and_space_repeats_nothing(serve, v
     name = shown(tab)
     tab.dblclick("text=woman >> nth=0", delay=60)
     shown(tab)
-    assert tab.inner_text("#message") == "Saved “woman” for gender." and "was not saved" in tab.inner_text("#problem")
+    assert tab.inner_text("#message") == "Saved “woman” for gender."
     press(tab, "Space")
     press(tab, "Enter")
     assert (saved(tmp_path), saved(tmp_path, "race")) == ({name: "woman"}, {name: ""})
@@ -116,6 +116,7 @@ def test_a_double_click_or_press_answers_once_and_space_repeats_nothing(serve, v
     }""")
     shown(tab)
     assert (saved(tmp_path), saved(tmp_path, "race")) == ({name: "woman"}, {name: "b"})
+    assert "was not saved" in tab.inner_text("#problem")
 
 
 @pytest.mark.parametrize("width", [390, 1280])
