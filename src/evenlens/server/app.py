@@ -13,8 +13,8 @@ from evenlens._version import __version__
 from evenlens.errors import InputError
 from evenlens.server import schemas
 from evenlens.server.batcher import Full
-from evenlens.server.embeddings import repair_routes
 from evenlens.server.guard import Guard, refusal
+from evenlens.server.search import repair_routes
 from evenlens.workflows.search.service import Service
 
 
