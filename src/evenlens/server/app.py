@@ -13,6 +13,8 @@ from evenlens._version import __version__
 from evenlens.errors import InputError
 from evenlens.server import schemas
 from evenlens.server.batcher import Full
+from evenlens.server.docs import description
+from evenlens.server.faults import STOCK_ERRORS, sentences
 from evenlens.server.guard import Guard, refusal
 from evenlens.server.search import repair_routes
 from evenlens.workflows.search.service import Service
@@ -20,7 +22,7 @@ from evenlens.workflows.search.service import Service
 
 def application(service: Service | None, loaded: threading.Event, key: str | None, max_queue: int) -> FastAPI:
     """With no `service`, the caption routes alone. Texts for the model are refused with 503 until `loaded` is set."""
-    about = f"The {service.repair.method} repair of {service.model}." if service else "Checks of alt text."
+    about = description(service) if service else "Checks of alt text."
     app = FastAPIOffline(title="evenlens", version=__version__, description=about, redoc_url=None)
     registry = CollectorRegistry()
 
@@ -55,10 +57,9 @@ def application(service: Service | None, loaded: threading.Event, key: str | Non
 
 async def _refuse(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return refusal(error.status_code, error.detail, dict(error.headers or {}))
+        return refusal(error.status_code, STOCK_ERRORS.get(error.detail, error.detail), dict(error.headers or {}))
     if isinstance(error, Full):
         return refusal(503, "The queue of texts is full. Try again.")
     if isinstance(error, RequestValidationError):
-        faults = (f"{'.'.join(map(str, fault['loc'][:2]))}: {fault['msg']}." for fault in error.errors()[:3])
-        return refusal(400, " ".join(faults))
+        return refusal(400, sentences(error.errors()))
     return refusal(400, str(error))

@@ -1,29 +1,41 @@
-"""A repair's routes. /v1/embeddings answers as OpenAI's API does, with repaired query vectors."""
+"""A repair's routes. /v1/embeddings answers as OpenAI's API does."""
 
 import asyncio
+import sys
 import threading
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
 from fastapi import APIRouter, Response
+from numpy.typing import ArrayLike
 from prometheus_client import CollectorRegistry, Gauge, Histogram
 from starlette.exceptions import HTTPException
 
 from evenlens.errors import InputError
+from evenlens.results.audit import FIRST_PAGE
 from evenlens.server import schemas
 from evenlens.server.batcher import Batcher
+from evenlens.server.counts import Counts
+from evenlens.server.docs import examples
 from evenlens.server.guard import answer
 from evenlens.server.router import v1_router
 from evenlens.workflows.search.service import Service
 
 T = TypeVar("T")
+Handler = Callable[..., Any]
 
 _QUICK = 4  # this many vectors are repaired sooner than a thread could be woken
+_RERANK = (
+    "Order a search's candidates, starting from your engine's order. A query that is left alone comes back as sent. "
+    "For a second page of 20, send the same candidates with `k` = 40 and show the last 20 of `order`."
+)
+_EXPLAIN = "Say what the repair does with a query, and why. With no vector and no model, its words alone decide."
 
 
 def repair_routes(service: Service, loaded: threading.Event, max_queue: int, registry: CollectorRegistry) -> APIRouter:
-    routes, repair = v1_router(), service.repair
+    routes, repair, counts, shown = v1_router(), service.repair, Counts(service, registry), examples(service)
     sizes = Histogram("evenlens_batch_texts", "Texts in a batch.", buckets=(1, 2, 4, 16, 64, 256), registry=registry)
 
     def encode(texts: list[str]) -> list[tuple[np.ndarray, bool]]:
@@ -35,7 +47,8 @@ def repair_routes(service: Service, loaded: threading.Event, max_queue: int, reg
 
     async def encoded(texts: Sequence[str]) -> Sequence[tuple[np.ndarray, bool]]:
         if len(texts) > max_queue:
-            raise InputError(f"This server's queue holds {max_queue} texts. Send fewer at a time.")
+            hint = schemas.langchain_hint(max_queue)
+            raise InputError(f"This server's queue holds {max_queue} texts. Send fewer at a time. {hint}")
         if not loaded.is_set():
             raise HTTPException(503, "The model is still loading.")
         return await batcher.submit(texts)
@@ -45,65 +58,96 @@ def repair_routes(service: Service, loaded: threading.Event, max_queue: int, reg
             return (await encoded([query.text]))[0][0]
         return schemas.decode([query.vector], repair.width)[0]
 
-    @routes.post("/embeddings", response_model=schemas.Embeddings)
+    def repaired(rows: ArrayLike, texts: list[str] | None, body: schemas.Overrides) -> tuple[np.ndarray, list[bool]]:
+        """Query vectors after the repair, and which of them it changed. Those of a reranker are counted with their results."""
+        vectors = repair.texts(rows, texts, keep=body.keep, people=body.people)
+        if not repair.changes_texts:
+            return vectors, [False] * len(vectors)
+        decisions = repair.decisions(texts or [""] * len(vectors), rows, keep=body.keep, people=body.people)
+        for decision in decisions:
+            counts.search(decision)
+        return vectors, [not decision.left_alone for decision in decisions]
+
+    def post(name: str, model: type, about: str, *, useful: bool = True) -> Callable[[Handler], Handler]:
+        """A route that is of no use with this repair still answers, and stays out of /docs."""
+        return routes.post(
+            f"/{name}", response_model=model, description=about, openapi_extra=shown[name], include_in_schema=useful
+        )
+
+    about = "and repair them" if repair.changes_texts else "as the model does: this repair changes no vector"
+
+    @post("embeddings", schemas.Embeddings, f"Encode queries {about}.", useful=service.embedder is not None)
     async def embeddings(body: schemas.EmbeddingsRequest) -> Response:
-        """Encode queries and repair them."""
+        service.check_names(body.keep)
         if body.dimensions not in (None, repair.width):
             raise InputError(f"This model's vectors have {repair.width} dimensions, and can't be shortened.")
         texts = [body.input] if isinstance(body.input, str) else body.input
         vectors, truncated = zip(*await encoded(texts), strict=True)
-        rows = await _run(len(texts), lambda: repair.texts(vectors, texts, keep=body.keep, people=body.people))
+        rows, changed = await _run(len(texts), lambda: repaired(vectors, texts, body))
         data = [
             {
                 "object": "embedding",
-                "index": i,
+                "index": index,
                 "embedding": schemas.encode(row, body.encoding_format),
-                "truncated": cut,
+                "truncated": truncated[index],
+                "changed": changed[index],
             }
-            for i, (row, cut) in enumerate(zip(rows, truncated, strict=True))
+            for index, row in enumerate(rows)
         ]
         usage = {"prompt_tokens": 0, "total_tokens": 0}
         return answer({"object": "list", "data": data, "model": service.model, "usage": usage})
 
-    @routes.get("/models")
-    async def models() -> dict[str, Any]:
-        """The one model, as OpenAI's API lists models."""
-        model = {"id": service.model, "object": "model", "created": 0, "owned_by": "evenlens"}
-        return {"object": "list", "data": [model]}
-
-    @routes.post("/repair", response_model=schemas.Repaired)
+    @post("repair", schemas.Repaired, "Repair vectors that you have encoded.", useful=not repair.reorders)
     async def repair_vectors(body: schemas.RepairRequest) -> Response:
-        """Repair ready vectors. This needs no model."""
+        service.check_names(body.keep)
 
-        def work() -> list[list[float] | str]:
+        def work() -> dict[str, Any]:
             rows = schemas.decode(body.vectors, repair.width)
             if body.side == "image":
-                rows = repair.images(rows)
+                rows, changed = repair.images(rows), [repair.changes_images] * len(rows)
             else:
-                rows = repair.texts(rows, body.texts, keep=body.keep, people=body.people)
-            return [schemas.encode(row, body.encoding_format) for row in rows]
+                rows, changed = repaired(rows, body.texts, body)
+            return {"vectors": [schemas.encode(row, body.encoding_format) for row in rows], "changed": changed}
 
-        return answer({"vectors": await _run(len(body.vectors), work)})
+        return answer(await _run(len(body.vectors), work))
 
-    @routes.post("/rerank", response_model=schemas.Reranked)
+    @post("rerank", schemas.Reranked, _RERANK)
     async def rerank(body: schemas.RerankRequest) -> Response:
-        """Order a search's candidates."""
+        service.check_names(body.keep, body.groups, len(body.candidates))
         query = await vector_of(body)
 
-        def work() -> np.ndarray:
-            candidates = schemas.decode(body.candidates, repair.width)
-            return repair.rerank(query, body.text, candidates, body.groups, keep=body.keep, people=body.people)
+        def work() -> dict[str, Any]:
+            images, k = schemas.decode(body.candidates, repair.width), body.k and max(body.k, FIRST_PAGE)
+            ranked = repair.reranking(
+                query, body.text, images, body.groups, body.scores, keep=body.keep, people=body.people, k=k
+            )
+            counts.reranking(ranked, images, body.scores)
+            return {"order": ranked.order[: body.k].tolist(), "warnings": [ranked.too_few] if ranked.too_few else []}
 
-        return answer({"order": (await _run(len(body.candidates), work)).tolist()})
+        reranked = await _run(len(body.candidates), work)
+        for warning in reranked["warnings"]:
+            _warn_once(warning)
+        return answer(reranked)
 
-    @routes.post("/explain", response_model=schemas.Explained)
+    @post("explain", schemas.Explained, _EXPLAIN)
     async def explain(body: schemas.ExplainRequest) -> Response:
-        """Say what the repair does with a query, and why. With no vector and no model, its words alone decide."""
+        service.check_names(body.keep)
         vector = None if body.vector is None and service.embedder is None else await vector_of(body)
-        return answer(repair.explain(body.text, vector, keep=body.keep, people=body.people))
+        decision = repair.explain(body.text, vector, keep=body.keep, people=body.people)
+        return answer({name: getattr(decision, name) for name in schemas.Explained.model_fields})
+
+    @routes.get("/models")
+    async def models() -> schemas.Models:
+        """The one model, as OpenAI's API lists models."""
+        return schemas.Models(data=[schemas.Model(id=service.model)])
 
     return routes
 
 
 async def _run(vectors: int, work: Callable[[], T]) -> T:
     return work() if vectors <= _QUICK else await asyncio.to_thread(work)
+
+
+@cache
+def _warn_once(warning: str) -> None:
+    print(f"Warning: {warning}", file=sys.stderr)

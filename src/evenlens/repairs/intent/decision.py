@@ -32,6 +32,7 @@ class Decision:
     reasons: tuple[str, ...]
     evidence: Mapping[str, str] = field(default_factory=dict, hash=False)
     doubtful: tuple[str, ...] = ()
+    about_people: bool = True
 
     @property
     def left_alone(self) -> bool:
@@ -149,7 +150,7 @@ class Intent:
 
     def _not_about_people(self, why: str, evidence: str, *, doubtful: bool = False) -> Decision:
         names, reason = self.attributes, f"Left as it is: the query is not about people ({why})."
-        return Decision((), names, (reason,), dict.fromkeys(names, evidence), names if doubtful else ())
+        return Decision((), names, (reason,), dict.fromkeys(names, evidence), names if doubtful else (), False)
 
 
 def query_key(text: str) -> str:
