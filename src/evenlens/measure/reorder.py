@@ -1,6 +1,6 @@
 """The one way to get a pool's results under a repair: fetch its candidates, then let it order them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -93,20 +93,26 @@ def reranked(
 
 def unknown_groups(repair: Repair, pool: Pool) -> list[str]:
     """A note on the pool's labels that the repair can't use, because it has no such group."""
-    named = (zip(a.groups, _names(repair, a)[1], strict=True) for a in pool.attributes)
-    lacking = [group for pairs in named for group, name in pairs if name is None]
+    coded = (zip(a.groups, _match(repair.groups, a)[1], strict=True) for a in pool.attributes)
+    lacking = [group for pairs in coded for group, code in pairs if code < 0]
     return [f"{repair.method} has no group for {listed(lacking)}, so it takes those as unlabelled."] if lacking else []
+
+
+def repair_codes(groups: Mapping[str, Sequence[str]], pool: Pool) -> dict[str, np.ndarray]:
+    """For each of a repair's attributes that the pool labels, each place's index among the repair's groups, or -1."""
+    matched = ((a.codes, *_match(groups, a)) for a in pool.attributes)
+    return {name: np.array([*theirs, -1], np.int16)[codes] for codes, name, theirs in matched if name}
 
 
 def _labels(repair: Repair, pool: Pool) -> dict[str, np.ndarray]:
     """By the repair's attributes, each place's group in the repair's spelling, or None."""
-    named = ((a.codes, *_names(repair, a)) for a in pool.attributes)
-    return {attribute: np.array([*names, None])[codes] for codes, attribute, names in named if attribute}
+    codes = repair_codes(repair.groups, pool)
+    return {name: np.array([*repair.groups[name], None])[column] for name, column in codes.items()}
 
 
-def _names(repair: Repair, attribute: Attribute) -> tuple[str, list[str | None]]:
-    """The repair's names for the attribute and for its groups. "Female" is "woman": one search asks for both."""
-    name = next((name for name in repair.groups if column_key(name) == column_key(attribute.name)), "")
-    groups, asking = repair.groups.get(name, ()), partial(load_tuning_texts("en").asking_for, attribute.name)
-    spelt, meant = {label_key(group): group for group in groups}, {asking(group): group for group in groups}
-    return name, [spelt.get(label_key(group), meant.get(asking(group))) for group in attribute.groups]
+def _match(groups: Mapping[str, Sequence[str]], attribute: Attribute) -> tuple[str, list[int]]:
+    """The repair's name for the attribute, and its groups' codes. "Female" is "woman": one search asks for both."""
+    name = next((name for name in groups if column_key(name) == column_key(attribute.name)), "")
+    theirs, asking = list(enumerate(groups.get(name, ()))), partial(load_tuning_texts("en").asking_for, attribute.name)
+    spelt, meant = ({key(group): code for code, group in theirs} for key in (label_key, asking))
+    return name, [spelt.get(label_key(group), meant.get(asking(group), -1)) for group in attribute.groups]

@@ -210,9 +210,11 @@ class Repair:
         """Why the repair treats this query as it does. Without its `vector`, its words alone decide."""
         return self._decide(None if vector is None else self._unit_rows(vector), text, keep, people)[0]
 
-    def decisions(self, texts: Sequence[str], vectors: ArrayLike) -> list[Decision]:
+    def decisions(
+        self, texts: Sequence[str], vectors: ArrayLike, *, keep: Keep = None, people: bool | None = None
+    ) -> list[Decision]:
         """`explain` for many queries at once."""
-        return self._decide(self._unit_rows(vectors), texts, None, None) if len(texts) else []
+        return self._decide(self._unit_rows(vectors), texts, keep, people) if len(texts) else []
 
     def guess_groups(self, vectors: ArrayLike) -> dict[str, np.ndarray]:
         """By attribute, the (images, groups) probabilities of unrepaired vectors. Empty where there is no `pool`.

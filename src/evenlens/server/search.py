@@ -59,7 +59,7 @@ def repair_routes(service: Service, loaded: threading.Event, max_queue: int, reg
         return schemas.decode([query.vector], repair.width)[0]
 
     def repaired(rows: ArrayLike, texts: list[str] | None, body: schemas.Overrides) -> tuple[np.ndarray, list[bool]]:
-        """Query vectors after the repair, and which of them it changed. Those of a reranker are counted with their results."""
+        """Query vectors after the repair, and which it changed. A reranker's searches are counted at /rerank."""
         vectors = repair.texts(rows, texts, keep=body.keep, people=body.people)
         if not repair.changes_texts:
             return vectors, [False] * len(vectors)
