@@ -17,6 +17,7 @@ ALL = (
     "identify",
     "databases",
     "serve",
+    "cluster",
 )
 
 if __name__ == "__main__":
