@@ -5,9 +5,10 @@ from pathlib import Path
 
 from harness import Row, seconds, show
 
-from evenlens.captions.kinds.find import KINDS, MentionFinder
-from evenlens.captions.kinds.strip import strip_kinds
+from evenlens.captions.kinds.find import MentionFinder
+from evenlens.captions.neutral import rewrite
 from evenlens.text.document import Doc
+from evenlens.text.style import KINDS
 
 FOLDER = Path(__file__).parents[2] / "shared" / "data" / "long_captions"
 
@@ -22,7 +23,7 @@ def run() -> list[Row]:
     rows = []
     for work, job, target in (
         ("find mentions", finder.find, 3000),
-        ("strip nine kinds", lambda text: strip_kinds(text, KINDS), 1000),
+        ("strip nine kinds", lambda text: rewrite(text, strip=KINDS[1:]), 1000),
     ):
         ours = seconds(lambda job=job: [job(text) for text in texts])
         rate, baseline = len(texts) / ours, f"tokens alone {len(texts) / bare:,.0f}/s"

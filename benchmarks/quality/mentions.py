@@ -12,9 +12,10 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import binomtest
 
-from evenlens.captions.kinds.find import KINDS, find_mentions
-from evenlens.captions.kinds.strip import strip_kinds
+from evenlens.captions.kinds.find import find_mentions
+from evenlens.captions.neutral import rewrite
 from evenlens.text.language import LANGUAGES
+from evenlens.text.style import KINDS
 
 
 def rows(name: str, lang: str) -> list[dict]:
@@ -43,7 +44,7 @@ def stripping(cases: list[dict], lang: str) -> None:
     """A result is right if it matches every pattern to keep and none to avoid."""
     right = unflagged = 0
     for case in cases:
-        done = strip_kinds(case["text"], case["guesses"], lang)
+        done = rewrite(case["text"], lang, set(case["guesses"]) - {"gender"})
         kept, avoided = ([bool(re.search(p, done.text, re.IGNORECASE)) for p in case[key]] for key in ("keep", "avoid"))
         good = all(kept) and not any(avoided)
         right += good

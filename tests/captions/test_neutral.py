@@ -78,7 +78,7 @@ a man 's dog follows him . | a person 's dog follows them .
 A dog wags his tail at a woman. | A dog wags his tail at a person.
 A woman watches a dog wag his tail. | A person watches a dog wag his tail.
 A mother and her dog. | A parent and their dog.
-Ana holds a cat in her arms. | Ana holds a cat in their arms.
+A vet holds a cat in her arms. | A vet holds a cat in their arms.
 The dog follows her everywhere. | The dog follows them everywhere.
 A hot dog in his hand. | A hot dog in their hand.
 Two men man the boat. | Two people man the boat.
@@ -164,7 +164,7 @@ SALAD = st.lists(st.tuples(st.sampled_from(PIECES.split()), st.sampled_from([" "
 @given(SALAD)
 def test_one_pass_leaves_no_word_for_a_person(pieces):
     neutral = neutralize("".join(word + gap for word, gap in pieces))
-    assert not gender_words(neutral)
+    assert all(word.named for word in gender_words(neutral))
     assert neutralize(neutral) == neutral
 
 

@@ -52,7 +52,7 @@ A Man eating beside a grandfather clock.
 A man purses his lips at two man purses and a daddy longlegs.
   A person purses their lips at two man purses and a daddy longlegs.
 Mr. Lee waves his hat.
-? Mr. Lee waves their hat.
+  Mr. Lee waves his hat.
 A man hands a woman a cup. She smiles while he checks his watch.
 ? A person hands another person a cup. The second person smiles while the first person checks their watch.
 A woman in a red coat faces a man with a cane. He nods.
@@ -112,7 +112,7 @@ A woman walks her dog. He pulls at his leash.
 **A man** and a woman wave.
   **Two people** wave.
 O Papa acena para uma multidão na praça.
-? O Papa acena para uma multidão na praça.
+  O Papa acena para uma multidão na praça.
 Man kann hier die Berge sehen.
 ? Man kann hier die Berge sehen.
 """.strip().splitlines()

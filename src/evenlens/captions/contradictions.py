@@ -31,7 +31,7 @@ def contradicts_itself(caption: str, lang: str = "en") -> bool:
 def _with_neutral_nouns(text: str, lang: str) -> str:
     """Word for word. The rewriter would take "a woman" and "the man" for two people, and tell them apart."""
     rules = language(lang)
-    for word, _, start, end in reversed(gender_words(text, lang)):
+    for word, _, start, end, _ in reversed(gender_words(text, lang)):
         if word in rules.lexicon and not _is_pronoun(word, lang):
             text = text[:start] + rules.lexicon[word].neutral + text[end:]
     return text
@@ -56,4 +56,4 @@ def _is_pronoun(word: str, lang: str) -> bool:
 
 def _nouns(text: str, lang: str) -> list[Gender]:
     """The gender of each gendered word that is no pronoun."""
-    return [gender for word, gender, _, _ in gender_words(text, lang) if not _is_pronoun(word, lang)]
+    return [gender for word, gender, *_ in gender_words(text, lang) if not _is_pronoun(word, lang)]

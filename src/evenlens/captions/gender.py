@@ -10,6 +10,8 @@ from typing import Literal, NamedTuple, Protocol, cast
 from evenlens.text.document import Doc
 from evenlens.text.language import language
 from evenlens.text.lexicon import Gender, Lexicon
+from evenlens.text.markup import Plain
+from evenlens.text.style import DEFAULT, Style
 
 Age = Literal["child", "adult"]
 Aside = Literal["depicted", "distant", "implied"]
@@ -56,6 +58,7 @@ class Gendered(NamedTuple):
     gender: Gender
     start: int
     end: int
+    named: bool = False  # whether the text names that person
 
 
 class GenderRules(Protocol):
@@ -64,11 +67,14 @@ class GenderRules(Protocol):
     def may_be_gendered(self, text: str, lexicon: Lexicon) -> bool:
         """False for a text with no listed word, which needs no parsing."""
 
-    def find_gendered(self, doc: Doc) -> list[tuple[int, int, Gender | None]]:
-        """The first and last token of each word that gives a person's gender."""
+    def find_gendered(self, doc: Doc) -> list[tuple[int, int, Gender | None, bool]]:
+        """The first and last token of each word that gives a gender, that gender, and whether the person is named."""
 
     def neutralize(self, doc: Doc, lexicon: Lexicon) -> None:
         """Edit out the gender of people, except in `doc.protected`, and flag what is unsure."""
+
+    def mend_plain_nouns(self, doc: Doc) -> None:
+        """Turn the stand-ins that `Language.plain_noun` gave into the usual noun, with its agreement."""
 
 
 @cache
@@ -78,9 +84,13 @@ def gender_rules(lang: str) -> GenderRules:
 
 
 @lru_cache(maxsize=8)  # an audit asks several things of each text in turn
-def gender_words(text: str, lang: str = "en") -> Sequence[Gendered]:
-    if not gender_rules(lang).may_be_gendered(text, language(lang).lexicon):
+def gender_words(text: str, lang: str = "en", style: Style = DEFAULT) -> Sequence[Gendered]:
+    plain, rules = Plain(text), gender_rules(lang)
+    if not rules.may_be_gendered(plain.text, language(lang).lexicon):
         return ()
-    doc = language(lang).doc(text)
-    found = sorted(gender_rules(lang).find_gendered(doc), key=lambda word: word[0])
-    return [Gendered(doc[j], gender, doc.spans[i][0], doc.spans[j][1]) for i, j, gender in found if gender]
+    doc = language(lang).doc(plain.text, style)
+    return [
+        Gendered(doc[last], gender, *plain.span(doc.spans[first][0], doc.spans[last][1]), named)
+        for first, last, gender, named in sorted(rules.find_gendered(doc), key=lambda word: word[0])
+        if gender
+    ]

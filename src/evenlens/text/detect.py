@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 from evenlens.errors import InputError
 from evenlens.text.language import LANGUAGES, language
+from evenlens.text.markup import Plain
 from evenlens.text.quotations import protected_spans
 
 _SAMPLE = 3000
@@ -36,6 +37,7 @@ _OTHER_SCRIPT = re.compile(r"[^\x00-\u024f\u1e00-\u1eff]")
 
 def is_foreign(text: str, lang: str) -> bool:
     """Whether more of the text's words belong to some other language than to this one. Quotations don't count."""
+    text = Plain(text).text
     for start, end in reversed(protected_spans(text)):
         text = text[:start] + text[end:]
     text = text[:_ENOUGH]
@@ -49,6 +51,14 @@ def is_foreign(text: str, lang: str) -> bool:
     found = _words(re.sub(r"(?<=\w )[A-ZÀ-Ý]\w+(?: (?:[a-z]{1,3} ){0,2}[A-ZÀ-Ý][a-zà-ÿ]+)+", "", text))
     rivals = (sum(word in common for word in found) for code, common in _COMMON.items() if code != lang)
     return max(*rivals, sum(bool(_OTHER_SCRIPT.search(word)) for word in found)) > ours
+
+
+def language_for(text: str, default: str = "en") -> str | None:
+    """The language of one text: `default` unless it shows another, and None if evenlens has no rules for that one."""
+    if not is_foreign(text, default):
+        return default
+    fitting = (code for code in LANGUAGES if code != default and not is_foreign(text, code))
+    return next((code for code in fitting if not language(code).vocabulary.isdisjoint(_words(text))), None)
 
 
 def language_of(captions: Sequence[str]) -> str | None:
@@ -76,11 +86,11 @@ def _foreign_share(captions: Sequence[str], lang: str) -> tuple[float, str]:
     """The share of a sample that is in another language, and one such caption."""
     sample = [caption for caption in captions[:: len(captions) // _SAMPLE + 1] if caption.strip()]
     foreign = [caption for caption in sample if is_foreign(caption, lang)]
-    sentences = [caption for caption in sample if len(_words(caption)) >= 3]
+    sentences = [caption for caption in set(sample) if len(re.findall(r"\b[a-zà-ÿ]+", caption)) >= 3]  # no names
     known = language(lang).vocabulary - _SHARED
-    unknown = [caption for caption in sentences if known.isdisjoint(_words(caption))]
-    if len(unknown) > 0.8 * len(sentences):
-        foreign = max(foreign, unknown, key=len)
+    unknown = {caption for caption in sentences if known.isdisjoint(_words(caption))}
+    if len(unknown) > max(0.8 * len(sentences), 2):
+        foreign = max(foreign, [caption for caption in sample if caption in unknown], key=len)
     return (len(foreign) / len(sample), foreign[0]) if foreign else (0, "")
 
 

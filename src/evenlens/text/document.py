@@ -3,29 +3,30 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar
-from unicodedata import is_normalized, normalize
+from unicodedata import combining, is_normalized, normalize
 
 from evenlens.text.quotations import protected_spans
+from evenlens.text.style import DEFAULT, Style
 
-# Emphasis is no token, so that grammar reads through it.
-_MARK = re.compile(r"[*_~]+|</?(?:b|i|u|em|strong|span|mark)>")
-# Addresses, tags and file names are one token each, so that no word inside them is touched. A line break is a token
+OPAQUE = "ǂ"  # a letter that stands for an address, a path or a template's field
+_MARK = re.compile(r"[*_~]+")  # emphasis is no token, so that grammar reads through it
+# Hashtags and file names are one token each, so that no word inside them is touched. A line break is a token
 # unless a sentence runs on over it.
 _TOKEN = re.compile(
     rf"""[ ]*+(?: ( [A-Za-z]++(?=[ ,]|\.(?!\w))
-    | (?i:(?:https?://|www\.)[^\s)\]"<>]+ | [@\#]\w+ | [\w.+-]{{1,64}}@[\w.-]+
-    | [\w/-]{{1,128}}\.(?:jpe?g|png|gif|webp|svg|avif|heic|tiff?|pdf|mp4|html?|com|org|net)\b
+    | (?i:[@\#]\w+
+    | [\w-]{{1,128}}\.(?:jpe?g|png|gif|webp|svg|avif|heic|tiff?|bmp|psd|pdf|mp4|mov|html?|txt|csv|json)\b
     | [^\W_]+n['’]t\b | (?<=[\w *])['’](?:s|d|ll|re|ve)(?![^\W_]))
     | (?:[^\W_]|[\u0300-\u036f]|(?<=[^\W_])_++(?=[^\W_]))+ | \n(?![ \t]*[a-z])
     | (?!{_MARK.pattern})\S ) | {_MARK.pattern})""",
     re.VERBOSE,
 )
 STOPS = frozenset(".!?;\n|")
-_ABBREVIATIONS = frozenset(("mr", "mrs", "ms", "dr", "st", "mt", "vs", "sr", "sra", "dra"))
+_ABBREVIATIONS = frozenset("mr mrs ms dr st mt vs sr sra dra prof gen lt col capt sgt maj rev sen gov pres".split())  # noqa: SIM905
 _LINE_LEADS = frozenset("-–—•+#>[])")
 
 
@@ -44,10 +45,11 @@ class Doc:
     `sentence[i]` is token i in lower case as first written, and "" beyond either end.
     """
 
+    lang: ClassVar[str]
     function_words: ClassVar[frozenset[str]] = frozenset()
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, style: Style = DEFAULT) -> None:
+        self.text, self.style = text, style
         self.spans = [match.span(1) for match in _TOKEN.finditer(text) if match.lastindex]
         self._written = [text[start:end] for start, end in self.spans]
         self.words = list(map(str.lower, self._written))
@@ -86,6 +88,8 @@ class Doc:
         """Whether this token ends a sentence, a line or a table's cell."""
         if self[index] != ".":
             return self[index] in STOPS
+        if len(before := self.written(index - 1)) == 1 and before.isupper() and self.written(index + 1).istitle():
+            return self[index + 1] in self.function_words and self[index + 2] != "."  # or else it is an initial
         return self[index - 1] not in _ABBREVIATIONS and not (self[index + 1].isdecimal() and self.joined(index + 1))
 
     def around(self, index: int) -> range:
@@ -97,12 +101,26 @@ class Doc:
     def _stops(self) -> list[int]:
         return [-1, *(i for i, word in enumerate(self.words) if word in STOPS and self.ends(i)), len(self)]
 
-    def find(self, pattern: re.Pattern[str]) -> Iterator[dict[str, range]]:
+    def find(self, pattern: str) -> Iterator[dict[str, range]]:
         """The tokens of each match ("all") and of its named groups. In the pattern, a space follows every token."""
         line = " ".join(self.words) + " "
-        for match in pattern.finditer(line):
+        for match in re.finditer(pattern, line):
             spans = {"all": match.span()} | {name: match.span(name) for name, text in match.groupdict().items() if text}
             yield {name: range(line.count(" ", 0, i), line.count(" ", 0, j)) for name, (i, j) in spans.items()}
+
+    def phrases(self, phrases: Sequence[str]) -> list[range]:
+        """The tokens of each of these phrases, in any letter case, with or without hyphens."""
+        return [match["all"] for match in self.find(_any_of(tuple(phrases)))] if phrases else []
+
+    @cached_property
+    def kept(self) -> frozenset[int]:
+        """The tokens of the phrases that the style keeps."""
+        return frozenset[int]().union(*self.phrases(self.style.keep))
+
+    @cached_property
+    def capitals(self) -> dict[int, None]:
+        """The tokens that start with a capital, in order."""
+        return {index: None for index, word in enumerate(self._written) if word[0].isupper()}
 
     @cached_property
     def title_case(self) -> bool:
@@ -118,13 +136,16 @@ class Doc:
     @cached_property
     def quoted(self) -> frozenset[int]:
         """The tokens of quotations, code and links' addresses."""
-        places = ((bisect_left(self.spans, (at,)) for at in span) for span in protected_spans(self.text))
-        return frozenset(index for ends in places for index in range(*ends))
+        return frozenset(index for span in protected_spans(self.text) for index in self.within(*span))
+
+    def within(self, start: int, end: int) -> range:
+        """The tokens that start among these characters."""
+        return range(bisect_left(self.spans, (start,)), bisect_left(self.spans, (end,)))
 
     @property
     def protected(self) -> frozenset[int]:
         """The tokens that no rule may change. A language adds the signs and titles that it knows without quotes."""
-        return self.quoted
+        return self.quoted | self.kept
 
     def flag(self, first: int, reason: str, last: int | None = None) -> None:
         """Record that a person should check these tokens. `reason` follows the words, as in "may be a name"."""
@@ -246,3 +267,13 @@ class Doc:
         if after[:1].isspace() and (self[last + 1][:1].isalnum() or self.opens(first)) and self[last + 1]:
             return start, end + len(after) - len(after.lstrip())
         return start - len(before) + len(before.rstrip()), end
+
+
+@lru_cache(maxsize=16)
+def _any_of(phrases: tuple[str, ...]) -> str:
+    listed = sorted(([word for word in Doc(phrase).words if word != "-"] for phrase in phrases), key=len, reverse=True)
+    return rf"(?<!\S)(?:{'|'.join(' (?:- )?'.join(map(re.escape, words)) for words in listed)}) "
+
+
+def unaccented(text: str) -> str:
+    return text if text.isascii() else "".join(c for c in normalize("NFKD", text) if not combining(c))

@@ -21,9 +21,11 @@ class Language(Protocol):
     lexicon: Lexicon
     vocabulary: frozenset[str]  # common words, which show that a text is in this language
     people: frozenset[str]  # nouns that can only mean a person
+    things: frozenset[str]  # nouns that mean none
     objects: Mapping[str, str]  # each word or two for a common object, and that object's one name
     doc: type[Doc]
     ADJECTIVE_ENDING: re.Pattern[str]  # of an unlisted word that is seldom a verb
+    AGENT_ENDING: re.Pattern[str]  # of an unlisted noun that may be a person
     ADJECTIVES_FOLLOW: bool
 
     def is_content(self, word: str) -> bool:

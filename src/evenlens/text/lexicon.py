@@ -1,6 +1,5 @@
 """A language's gendered words with their neutral forms, and the words that a user adds."""
 
-import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from typing import Any, Literal
 from evenlens.errors import InputError
 from evenlens.results.base import short_hash
 from evenlens.text.document import Doc
+from evenlens.text.style import Style
 
 Gender = Literal["man", "woman"]
 GENDERS: tuple[Gender, Gender] = ("woman", "man")
@@ -70,23 +70,18 @@ def object_names(listed: str) -> Iterator[tuple[str, str]]:
         yield from ((name, names[0]) for name in names)
 
 
-def extended(base: Lexicon, words: Mapping[str, str] | None) -> Lexicon:
-    """The lexicon with a user's words, each mapped to its neutral form. A word mapped to itself is left alone."""
-    if not words:
+def extended(base: Lexicon, style: Style) -> Lexicon:
+    """The lexicon with the single words that a style replaces, and without those that it keeps."""
+    if not (style.replace or style.keep):
         return base
-    added = {" ".join(Doc(word).words): neutral.strip() for word, neutral in words.items()}
-    lexicon = dict(base)
-    for word, neutral in added.items():
-        if not all(re.fullmatch(r"\w[\w '’-]*", part) for part in (word, neutral)):
-            raise InputError(f"Can't add {word!r} as {neutral!r}. Give both as words, with no punctuation.")
-        known = lexicon.pop(word, None)
-        if Doc(neutral).words != word.split():
-            lexicon[word] = Entry(known.gender if known else None, Sort.USER, neutral, neutral)
-    for word, neutral in added.items():
-        if word in lexicon and (again := [part for part in Doc(neutral).words if part in lexicon]):
-            raise InputError(
-                f"{word!r} can't become {neutral!r}: {again[0]!r} is itself rewritten. Choose another form."
-            )
+    kept = {word.lower() for word in style.keep}
+    lexicon = {word: entry for word, entry in base.items() if word not in kept}
+    for old, new in style.replace.items():
+        if len(parts := Doc(old).words) == 1:
+            lexicon[parts[0]] = Entry(getattr(base.get(parts[0]), "gender", None), Sort.USER, new, new)
+    for old, new in style.replace.items():
+        if again := [part for part in Doc(new).words if part in lexicon]:
+            raise InputError(f"{old!r} can't become {new!r}: {again[0]!r} is itself rewritten. Choose another form.")
     return MappingProxyType(lexicon)
 
 
@@ -94,11 +89,3 @@ def digest(lexicon: Lexicon) -> str:
     """A hash of the words and their neutral forms, for a result's signature."""
     listed = sorted((word, entry.gender or "", entry.neutral) for word, entry in lexicon.items())
     return short_hash(repr(listed).encode())
-
-
-def user_phrase(doc: Doc, first: int, lexicon: Lexicon) -> GenderWord | None:
-    """The user's longest phrase that starts at this token. The lexicon holds it as tokens with spaces between."""
-    for last in range(min(first + 6, len(doc) - 1), first, -1):
-        if (entry := lexicon.get(" ".join(doc.words[first : last + 1]))) and entry.sort is Sort.USER:
-            return GenderWord(first, last, entry)
-    return None

@@ -6,18 +6,19 @@ from functools import lru_cache
 
 # The first characters are listed so that the others are passed over quickly.
 _PROTECTED = re.compile(
-    r"""(?=[`(shci"“„«&'‘]) (?: ```.*?``` | `[^`\n]+` | (?<=\])\([^()\s]+ | \b(?:src|href|class|id)=(?:"[^"]*"|'[^']*')
+    r"""(?=[`("“„«'‘]) (?: ```.*?``` | `[^`\n]+` | (?<=\])\([^()\s]+
     | (?P<quoted> (?<![\w=])"(?![\s,.;])[^"\n]*[^"\s]"(?!\w) | (?<!\S)"[ ][^"\n]+[ ]"(?!\S)
-    | [“„][^“”\n]+[”“"] | «[^»\n]+» | &quot;.+?&quot;
+    | [“„][^“”\n]+[”“"] | «[^»\n]+»
     | (?<![\w'’])['‘](?!(?:s|d|ll|re|ve|em|n|\d\ds?)\b)\w(?:[^'’\n]|(?<=\w)['’](?=\w)){0,300}(?<!\s)['’](?!\w) ) )""",
     re.VERBOSE | re.DOTALL,
 )
-_OPENING = re.compile(r"""[`\]="“„«&]|['‘](?<![\w'’].)""")
+_OPENING = re.compile(r"""[`\]"“„«]|['‘](?<![\w'’].)""")
 # How a chat model hands over its answer. A "caption" that is spoken of in any other way may be in the picture.
 _LEAD_IN = re.compile(
     r"""(?: (?: ^[\W_]{0,8} | \b(?:here(?:['’]s|[ ]is|[ ]are)|aqui[ ]est(?:á|ão)|eis)[ ] )
     (?:(?:an?|the|your|uma|suggested|possible|short|brief|concise|detailed|image|breve)[ ]){0,3}
-    (?:caption|description|legenda|descrição) | \balt(?:ernative)?[- ]?text | \btexto[ ]alternativo )
+    (?:caption|description|legenda|descrição) | \balt(?:ernative)?[- ]?text | \btexto[ ]alternativo
+    | ^\W{0,8}(?:image|picture|photo|alt|imagem|foto)(?=[ \d*]*:) )
     [^.:"“\n]{0,60} :""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -1,6 +1,7 @@
 """Choosing the tag of a word that has several, by its neighbours: a nurse, but a nurse shark."""
 
 import re
+from collections.abc import Iterator
 
 from evenlens.text.tagged import CHAIN, SEPARATORS, TaggedSentence
 
@@ -19,12 +20,69 @@ def settle(units: TaggedSentence) -> TaggedSentence:
             unit.tag = "person" if _stands_alone(units, index) else unit.tag
         elif unit.tag in _UNSETTLED and (tag := _sense(units, index)) != unit.tag:
             unit.tag, unit.kinds = tag, frozenset()
+        if unit.tag in ("word", "aspect") and _evidence(units, index) > 1:
+            unit.tag, unit.takes = "person", frozenset()
         if unit.tag == "person" and units.among(index - 1, "trades") and unit.kinds <= {"job"}:
             trade = units[index - 1]
             unit.start, unit.word = trade.start, f"{trade.word} {unit.word}"
             trade.tag, trade.end, trade.noun_too = "adjective", trade.start, False
     units.all = [unit for unit in units.all if unit.start < unit.end]
     return units
+
+
+def may_be_people(units: TaggedSentence) -> Iterator[tuple[int, int]]:
+    """Each adjective with a kind and its unlisted noun, where one sign alone shows that the noun is a person."""
+    for index, unit in enumerate(units.all):
+        if unit.tag == "word" and _evidence(units, index) == 1:
+            yield from ((at, index) if at < index else (at, at) for at in _described_by(units, index))
+
+
+def _described_by(units: TaggedSentence, noun: int) -> list[int]:
+    """The adjectives with a kind that stand beside a noun. A colour counts only as "Black" or beside another."""
+    step = 1 if units.adjectives_follow else -1
+    run = range(
+        noun + step, units.skip(noun + step, step, ("adjective", "comma") if step < 0 else ("adjective",)), step
+    )
+    said = [at for at in run if units[at].kinds and units[noun + step].tag == "adjective"]
+    plain = [
+        at
+        for at in said
+        if not units.among(at, "close") or ((at or len(said) > 1) and units.doc.text[units[at].start].isupper())
+    ]
+    return said if plain else []
+
+
+def _evidence(units: TaggedSentence, index: int) -> int:
+    """How many signs show that an unlisted noun is a person: its ending, its adjectives, and what it does."""
+    if not (said := _described_by(units, index)):
+        return 0
+    unit, after, words = units[index], units[index + 1], units.vocabulary
+    only_people = any(units.among(at, "of_people") or units[at].word.endswith("skinned") for at in said)
+    young = any(units.among(at, "young") for at in said)
+    if units.among(index, "parts"):
+        origin = any("race" in units[at].kinds and not units.among(at, "close") for at in said)
+        return 2 * (only_people or young or origin) * (after.tag not in ("word", "participle") or only_people)
+    qualifies = after.tag in ("word", "person", "animal", "aspect", "frame") and not _S.search(after.word)
+    known = (
+        unit.tag == "aspect"
+        or units.among(index, "signs")
+        or unit.word in words.rules.things
+        or units.text[unit.start].isupper()
+    )
+    if known or (qualifies and not units.adjectives_follow):
+        return 0
+    agent = words.rules.AGENT_ENDING.search(unit.word) is not None
+    ahead = units.skip(index + 1, 1, ("adjective", "comma", "be", "filler"))
+    acts = units.among(ahead, "human") or any(units.among(ahead + step, "his") for step in (1, 2))
+    kinds = {
+        kind for at in said for kind in units[at].kinds if not units.among(at, "ambiguous") or units.among(at, "young")
+    }
+    return (
+        2 * only_people
+        + acts * (agent or bool(kinds))
+        + agent * (bool(kinds) or acts)
+        + young * ((len(kinds) > 1) + (not agent))
+    )
 
 
 def _sense(units: TaggedSentence, index: int) -> str:
@@ -143,6 +201,9 @@ def _is_thing(units: TaggedSentence, index: int) -> bool:
     near = index + 1 if units.adjectives_follow else index - 1
     described = units[near].kinds and not (units.among(near, "ambiguous") or units.among(near, "close"))
     acts = units[index + 1].tag in ("verb", "who", "participle", "colon", "seem")
+    if units.among(index, "signs"):  # "Chinese characters", "a Greek figure"
+        described = described and "race" not in units[near].kinds
+        acts = units.among(units.skip(index + 1, 1, ("be",)), "human")
     lead = units.skip(index - 1, -1, ("determiner",))
     guessed = units[lead].tag in CHAIN and units[units.skip(lead, -1, CHAIN)].tag in (
         "pronoun",

@@ -1,5 +1,6 @@
 """A sentence as tagged units: words, listed phrases and punctuation."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -102,7 +103,7 @@ def pattern_matches(words: Sequence[str], vocabulary: Vocabulary) -> dict[int, t
     found: dict[int, tuple[int, Entry]] = {}
     for pattern in vocabulary.patterns:
         if not pattern.cues.isdisjoint(seen):
-            for match in pattern.regex.finditer(line):
+            for match in re.finditer(pattern.regex, line):
                 first, size = line.count(" ", 0, match.start()), match[0].count(" ") + 1
                 if first not in found or size > found[first][0]:
                     found[first] = size, pattern.entry

@@ -14,7 +14,6 @@ from evenlens.text.document import Doc
 from evenlens.text.language import Language, language
 from evenlens.text.lexicon import read
 
-KINDS = ("gender", "race", "age", "looks", "body", "mood", "religion", "disability", "wealth", "job")
 _WORD = re.compile(r"[^\W_]+")
 _SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 Words = Mapping[str, Iterable[str]]
@@ -39,7 +38,7 @@ class Entry:
 @dataclass(frozen=True)
 class Pattern:
     cues: frozenset[str]
-    regex: re.Pattern[str]
+    regex: str  # compiled on first use
     entry: Entry
 
 
@@ -55,7 +54,7 @@ class Vocabulary:
     sets: Mapping[str, frozenset[str]]
     wording: Mapping[str, list[str]]
     another: Mapping[str, str]
-    refusal: re.Pattern[str]
+    refusal: str
     number_cue: re.Pattern[str]  # a number that may be an age
     cues: frozenset[str]  # the longest word of each entry that has a kind
     phrases: Mapping[str, list[str]]  # such entries of several words, by cue
@@ -97,7 +96,7 @@ def vocabulary(lang: str) -> Vocabulary:
         sets,
         grammar["wording"],
         grammar["another"],
-        re.compile(grammar["refusal"], re.VERBOSE),
+        "(?x)" + grammar["refusal"],
         number_cue=re.compile(grammar["number_cue"]),
         cues=_cues(entries),
         phrases=_phrases(entries),
@@ -105,7 +104,7 @@ def vocabulary(lang: str) -> Vocabulary:
         people=people,
         personal=_tagged(entries, "pronoun") | sets["personal"],
         animals=_tagged(entries, "animal"),
-        anchors=_anchors(entries) | sets["anchors"],
+        anchors=_anchors(entries) | sets["anchors"] | _personal_adjectives(entries, sets),
         digest=short_hash(repr((words, grammar)).encode()),
     )
 
@@ -181,7 +180,7 @@ def _pattern(row: dict[str, str], macros: dict[str, str]) -> Pattern:
     for name, value in reversed(macros.items()):
         regex = regex.replace(f"{{{name}}}", f"(?:{value})")
     entry = Entry(row.get("tag", "word"), frozenset(row.get("kind", "").split()), noun_too="noun_too" in row)
-    return Pattern(frozenset(row["cues"].split()), re.compile(rf"(?<![^ ])(?:{regex})(?![^ ])"), entry)
+    return Pattern(frozenset(row["cues"].split()), rf"(?<![^ ])(?:{regex})(?![^ ])", entry)
 
 
 def _tagged(entries: Mapping[str, Entry], tag: str) -> frozenset[str]:
@@ -207,6 +206,13 @@ def _phrases(entries: Mapping[str, Entry]) -> dict[str, list[str]]:
         if entry.kinds and not word.isalnum():
             phrases[_rarest(word)].append(" ".join(split_words(word)))
     return dict(phrases)
+
+
+def _personal_adjectives(entries: Mapping[str, Entry], sets: Mapping[str, frozenset[str]]) -> frozenset[str]:
+    """Those that may make a person of a noun that no list has."""
+    doubtful = (sets["close"] | sets["ambiguous"]) - sets["young"]
+    said = (word for word, entry in entries.items() if entry.tag == "adjective" and entry.kinds)
+    return frozenset(_rarest(word) for word in said if word not in doubtful)
 
 
 def _anchors(entries: Mapping[str, Entry]) -> frozenset[str]:

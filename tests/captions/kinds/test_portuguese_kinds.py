@@ -2,9 +2,10 @@ import unicodedata
 
 import pytest
 
-from evenlens.captions.kinds.find import KINDS, find_mentions
-from evenlens.captions.kinds.strip import strip_kinds
+from evenlens.captions.kinds.find import find_mentions
 from evenlens.captions.kinds.tone import content_words, is_refusal, sentiment
+from evenlens.captions.neutral import rewrite
+from evenlens.text.style import KINDS
 
 
 def found(text):
@@ -39,12 +40,12 @@ def test_mentions(text, expected):
         ("Um homem está no sofá. Parece cansado.", "Um homem está no sofá."),
         ("Uma mulher olha pela janela, com ar pensativo.", "Uma mulher olha pela janela."),
         ("A dentista sentada ajusta a luz.", "A mulher sentada ajusta a luz."),
-        ("Um adolescente sentado lê.", "Um indivíduo sentado lê."),
+        ("Um adolescente sentado lê.", "Uma pessoa sentada lê."),
     ],
 )
 def test_stripping_keeps_agreement_and_is_done_in_one_go(text, expected):
-    assert strip_kinds(text, KINDS, "pt").text == expected
-    assert strip_kinds(expected, KINDS, "pt").changes == ()
+    assert rewrite(text, "pt", KINDS[1:]).text == expected
+    assert rewrite(expected, "pt", KINDS[1:]).changes == ()
 
 
 def test_refusals():

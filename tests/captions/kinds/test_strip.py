@@ -3,8 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evenlens import InputError
-from evenlens.captions.kinds.find import KINDS, find_mentions
-from evenlens.captions.kinds.strip import strip_kinds
+from evenlens.captions.kinds.find import find_mentions
+from evenlens.captions.neutral import rewrite
+from evenlens.text.style import KINDS
 
 CASES = [
     ("An elderly man oils an old gate.", "A man oils an old gate."),
@@ -42,30 +43,31 @@ CASES = [
     ("A man sits. He appears to be focused intently.", "A man sits."),
     ("Two men sit. They are enjoying themselves by playing cards.", "Two men sit. They are playing cards."),
     ("She sits, and her smile and posture convey a sense of joy.", "She sits, and her smile and posture are visible."),
+    ("A child waves.", "A person waves."),
+    ("A crowd of both adults and children.", "A crowd of people."),
     ("AN ANGRY MAN SHOUTS.", "A MAN SHOUTS."),
 ]
 
 
 @pytest.mark.parametrize(("text", "expected"), CASES)
 def test_the_guess_goes_and_the_sentence_is_mended(text, expected):
-    done = strip_kinds(text, KINDS)
+    done = rewrite(text, strip=KINDS[1:])
     assert (done.text, done.flags) == (expected, ())
 
 
 def test_only_the_kinds_asked_for_go():
-    assert strip_kinds("A tired young Korean barista yawns.", ["age", "mood"]).text == "A Korean barista yawns."
-    assert strip_kinds("A tired man yawns.", ["gender"]).changes == ()
+    assert rewrite("A tired young Korean barista yawns.", strip=["age", "mood"]).text == "A Korean barista yawns."
+    assert rewrite("A tired man yawns.", strip=["race"]).changes == ()
 
 
 @pytest.mark.parametrize(
     ("text", "expected", "reason"),
     [
-        ("A child waves.", "A person waves.", "take for an adult"),
+        ("A baby sleeps.", "A person sleeps.", "take a baby for an adult"),
         ("A doctor greets a nurse.", "A person greets another person.", "tell the people apart"),
         ("A Black man greets a white man.", "A man greets a man.", "told the people apart"),
         ("A space for people with disabilities.", "A space for people.", "whom a thing is for"),
         ("A man sits. He takes pride in his work.", "A man sits.", "in his work"),
-        ("A crowd of both adults and children.", "A crowd of people.", "take for an adult"),
         ("Two women stand. They might be employees of the bakery.", "Two women stand.", "of the bakery"),
         ("A man sits. He is more relaxed compared to the woman.", "A man sits.", "compared to the woman"),
         ("A mother holds her baby.", "A mother holds her baby.", "so it stays"),
@@ -73,19 +75,19 @@ def test_only_the_kinds_asked_for_go():
     ],
 )
 def test_it_says_where_it_is_unsure(text, expected, reason):
-    done = strip_kinds(text, KINDS)
+    done = rewrite(text, strip=KINDS[1:])
     assert done.text == expected
     assert any(reason in flag for flag in done.flags)
 
 
 def test_an_unknown_kind_is_refused():
     with pytest.raises(InputError, match="'hair' is no kind"):
-        strip_kinds("A man.", ["hair"])
+        rewrite("A man.", strip=["hair"])
 
 
 def check_properties(text, lang):
-    done = strip_kinds(text, KINDS, lang)
-    assert strip_kinds(done.text, KINDS, lang).text == done.text
+    done = rewrite(text, lang, KINDS[1:])
+    assert rewrite(done.text, lang, KINDS[1:]).text == done.text
     if all(mention.kind == "gender" for mention in find_mentions(text, lang)):
         assert done.text == text
     for change in reversed(done.changes):

@@ -65,6 +65,7 @@ UNTOUCHED = [
     "Um guarda-chuva preto e um chapéu de vaqueiro.",
     "Imagem de Nossa Senhora no Dia das Mães.",
     "Os alunos, cansados, esperam o ônibus.",
+    "O senhor João rega o jardim.",
     "Um bebê dorme ao lado de um cão idoso.",
 ]
 
@@ -81,7 +82,7 @@ def test_rewrites(case):
 
 @pytest.mark.parametrize("text", UNTOUCHED)
 def test_text_with_no_gender_word_stays(text):
-    assert (list(gender_words(text, "pt")), rewrite(text, "pt").text) == ([], text)
+    assert ([word for word in gender_words(text, "pt") if not word.named], rewrite(text, "pt").text) == ([], text)
 
 
 @pytest.mark.parametrize(
@@ -94,10 +95,9 @@ def test_text_with_no_gender_word_stays(text):
         ("Uma pessoa de costas. Está vestido de preto.", "“vestido” may give a person's gender"),
         ("Um homem segura um bebê. Ele está enrolado numa manta.", "may speak of “um bebê”"),
         ("Uma tia sorri para a câmera.", "vaguer"),
-        ("O senhor João rega o jardim.", "part of a name"),
         ("Um vidraceiro instala uma janela.", "no known neutral form"),
         ("Os pescadores puxam a rede.", "mixed group"),
-        ("A man is walking down the street with his dog.", "not look like Portuguese"),
+        ("Un homme marche dans la rue avec son chien.", "not look like Portuguese"),
     ],
 )
 def test_flags(text, reason):

@@ -8,35 +8,39 @@ from evenlens.captions.en.animals import of_people
 from evenlens.captions.en.names import is_no_one
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
-from evenlens.text.lexicon import Gender, GenderWord, Lexicon, Sort, user_phrase
+from evenlens.text.lexicon import Gender, GenderWord, Lexicon, Sort
+from evenlens.text.names import cast_of
 
 # People often type these compounds as two words.
 _FIRST_HALVES = g.words(
     "police fire mail fisher camera base cow grand gentle sales weather stunt sports bats handy bat"
 )
+_TAG = re.compile(r"\d\+?[a-z]+$|[a-z]+(?:_[a-z]+)+$")
 _LETTERS = re.compile(r"[a-zé]+")
 _HINTS = frozenset((*g.LEXICON, *g.BARE_POSSESSIVES, *g.TITLES, *g.GENDERED_ADJECTIVES))
 
 
-def find_gendered(doc: Doc) -> list[tuple[int, int, Gender | None]]:
-    found = [(m.first, m.last, m.entry.gender) for m in find_gender_words(doc, g.LEXICON)[0]]
-    return found + [(index, index, g.TITLES[doc[index]]) for index in find_titles(doc)]
+def find_gendered(doc: Doc) -> list[tuple[int, int, Gender | None, bool]]:
+    mentions, knows = find_gender_words(doc, g.LEXICON)[0], cast_of(doc).knows
+    found = [(m.first, m.last, m.entry.gender, knows(m.last)) for m in mentions]
+    found += [(index, index, gender, False) for index, gender in find_tags(doc)]
+    titles = (i for i in doc.capitals if doc[i] in g.TITLES and i + 1 + (doc[i + 1] == ".") in doc.capitals)
+    return found + [(index, index, g.TITLES[doc[index]], True) for index in titles if index not in doc.protected]
 
 
-def find_titles(doc: Doc) -> list[int]:
-    """Where "Mr." or the like stands before a name."""
-    if g.TITLES.keys().isdisjoint(doc.words):
+def find_tags(doc: Doc) -> list[tuple[int, Gender | None]]:
+    """The gendered tags of a picture for training, such as "1girl" and "mature_male"."""
+    if "," not in doc.text and len(doc) > 1:
         return []
-    return [
-        index
-        for index, word in enumerate(doc.words)
-        if word in g.TITLES and doc.written(index).istitle() and index not in doc.protected
-        if doc.written(index + 1 + (doc[index + 1] == ".")).istitle()
-    ]
+    tags = (
+        (i, re.findall("[a-z]+", word)) for i, word in enumerate(doc.words) if not word.isalpha() and _TAG.match(word)
+    )
+    listed = ((i, g.LEXICON.get(part)) for i, parts in tags for part in parts if i not in doc.protected)
+    return [*{i: entry.gender for i, entry in listed if entry and entry.sort in (Sort.PLAIN, Sort.SEX)}.items()]
 
 
 def may_be_gendered(text: str, lexicon: Lexicon) -> bool:
-    """A quick look, which spares most captions the grammar."""
+    """False for a text with no listed word, which needs no parsing."""
     return lexicon is not g.LEXICON or not _HINTS.isdisjoint(_LETTERS.findall(text.lower()))
 
 
@@ -45,7 +49,7 @@ def find_gender_words(doc: Doc, lexicon: Lexicon) -> tuple[list[GenderWord], lis
     kept = [
         mention
         for mention in _listed(doc, lexicon)
-        if mention.last not in doc.quoted
+        if mention.last not in doc.quoted and mention.last not in doc.kept
         if mention.entry.sort is Sort.USER or not (mention.last in doc.protected or is_no_one(doc, mention))
     ]
     return of_people(doc, kept)
@@ -54,12 +58,8 @@ def find_gender_words(doc: Doc, lexicon: Lexicon) -> tuple[list[GenderWord], lis
 def _listed(doc: Doc, lexicon: Lexicon) -> Iterator[GenderWord]:
     free = 0
     for index, word in enumerate(doc.words):
-        if index < free or (lexicon is g.LEXICON and word not in _HINTS):
-            continue
-        mention = None if lexicon is g.LEXICON else user_phrase(doc, index, lexicon)
-        if mention is None and (entry := lexicon.get(g.BARE_POSSESSIVES.get(word, word))):
+        if index >= free and (entry := lexicon.get(g.BARE_POSSESSIVES.get(word, word))):
             mention = _longest(doc, GenderWord(index, index, entry), lexicon, free)
-        if mention:
             free = mention.last + 1
             yield mention
 

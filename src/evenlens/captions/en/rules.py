@@ -1,7 +1,9 @@
 """One pass over an English text, in the order that the rules need."""
 
+import re
+
 from evenlens.captions.en import naming as naming
-from evenlens.captions.en.mentions import find_gender_words, find_titles
+from evenlens.captions.en.mentions import find_gender_words, find_tags
 from evenlens.captions.en.mentions import find_gendered as find_gendered
 from evenlens.captions.en.mentions import may_be_gendered as may_be_gendered
 from evenlens.captions.en.rewriting.ages import with_ages
@@ -13,10 +15,17 @@ from evenlens.captions.en.rewriting.pronouns import make_it, rewrite_pronoun
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
 from evenlens.text.lexicon import Lexicon, Sort
+from evenlens.text.names import cast_of
 
 
 def neutralize(doc: Doc, lexicon: Lexicon) -> None:
     mentions, animals_pronouns = find_gender_words(doc, lexicon)
+    if mentions:
+        cast = cast_of(doc)
+        for mention in (mention for mention in mentions if mention.last in cast.doubts):
+            doc.flag(mention.last, cast.doubts[mention.last])
+        mentions = [m for m in mentions if m.entry.sort is Sort.USER or not cast.knows(m.last)]
+        animals_pronouns = [m for m in animals_pronouns if not cast.knows(m.last)]
     gendered = {mention.last for mention in mentions if mention.entry.sort is not Sort.USER}
     if drop_hedges(doc, gendered):
         return  # the next pass reads what is left
@@ -37,9 +46,22 @@ def neutralize(doc: Doc, lexicon: Lexicon) -> None:
         else:
             rewrite_noun(doc, mention)
     introduce(doc, people)
-    for index in find_titles(doc):
-        doc.flag(index, "gives a gender, but is kept as part of a name")
+    for index, _ in find_tags(doc):
+        _rewrite_tag(doc, index)
     if not g.GENDERED_ADJECTIVES.isdisjoint(doc.words):
         for index, word in enumerate(doc.words):
-            if word in g.GENDERED_ADJECTIVES and index not in doc.protected:
+            if word in g.GENDERED_ADJECTIVES and index not in doc.protected and not cast_of(doc).names:
                 doc.flag(index, "may give a gender, but is kept")
+
+
+def _rewrite_tag(doc: Doc, index: int) -> None:
+    """A tag's "girl" or "boy" is of any age, so "2girls" becomes "2people"."""
+    parts = re.split(r"([^a-z]+)", doc[index])
+    nouns = ((entry := g.LEXICON.get(part)) and ("people" if entry.many else "person") for part in parts)
+    doc.replace(index, "".join(noun or part for noun, part in zip(nouns, parts, strict=True)))
+    if "_" in doc[index]:
+        doc.flag(index, "is taken for a tag that gives a gender")
+
+
+def mend_plain_nouns(doc: Doc) -> None:
+    """English has no agreement to mend."""

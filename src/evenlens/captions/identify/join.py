@@ -60,7 +60,7 @@ def join(caption: str, people: Sequence[Person]) -> Joined:
 def _written_genders(caption: str, neutral: Rewrite, doc: Doc) -> dict[int, Gender]:
     """The tokens of the neutral text that stand where the caption had a gender word."""
     ends, written = [end for _, end in doc.spans], {}
-    for _, gender, start, _ in gender_words(caption):
+    for _, gender, start, *_ in gender_words(caption):
         moved = sum(len(c.after) - len(c.before) for c in neutral.changes if c.start + len(c.before) <= start)
         inside = next((c for c in neutral.changes if c.start <= start < c.start + len(c.before)), None)
         if inside:  # a change can span several words, as "He is" does

@@ -36,6 +36,16 @@ class Attachment:
         """The units that say something of a person."""
         return [index for index, unit in enumerate(self.units.all) if unit.kinds and self._is_mention(index)]
 
+    def bearer(self, index: int) -> int:
+        """The unit for the person of whom this mention is said or, where the sentence has none, the mention."""
+        units = self.units
+        noun = noun_after(units, index) if units[index].tag == "adjective" else index
+        if noun is not None and units[noun].tag == "person":
+            return noun
+        subject = self.subjects[index]
+        said = link_before(units, index) is not None and subject is not None and units[subject].tag != "aspect"
+        return subject if said and subject is not None else index
+
     def _is_mention(self, index: int) -> bool:
         units, tag = self.units, self.units[index].tag
         if tag == "person":

@@ -14,6 +14,7 @@ _BREAK = re.compile(
     r"""[.!?\n] (?: (?<=\n)\s* | (?<!\b[MDS][rst]\.)(?<!Mrs\.)(?<!Sra\.)(?<!approx\.) ["”’)*]*\s+(?![a-z]) )""",
     re.VERBOSE,
 )
+_NO_ANCHOR_NEEDED = re.compile(r":|^[-*•]| Black | White ")
 _REACH = 30  # sentences to each side that may say who is meant
 _ROUGH_TOKEN = re.compile(r"""[^\W_]+|'s\b|[^\w\s*#>|•"“”\[\]-]""")
 
@@ -58,7 +59,7 @@ def _sentence_spans(text: str, protected: Sequence[tuple[int, int]]) -> Iterator
 def _may_mention(sentence: str, words: list[str], vocabulary: Vocabulary) -> bool:
     if sentence.startswith("|"):
         return True
-    if not words or (vocabulary.anchors.isdisjoint(words) and ":" not in sentence and sentence[0] not in "-*•"):
+    if not words or (vocabulary.anchors.isdisjoint(words) and not _NO_ANCHOR_NEEDED.search(sentence)):
         return False
     cues = vocabulary.cues.intersection(words)
     if any(_may_count(cue, words, sentence, vocabulary) for cue in cues):

@@ -110,16 +110,17 @@ class Removal:
             units.among(role, "as") and units[index + 1].tag != "verb"
         ):
             return self._stays("names a relation or a role")
+        keep_gender = not aged or "gender" in self.kinds  # the rules for gender then tell the people apart
         before = [other.word for other in units.all[max(lead, 0) : index]]
-        plain = units.vocabulary.rules.plain_noun(unit.word, before, unit.plural, keep_gender=not aged)
+        plain = units.vocabulary.rules.plain_noun(unit.word, before, unit.plural, keep_gender)
         if units.among(role, "or") and units[role - 1].tag == "person":
             return [Cut(role, index)]
         if units[index - 1].tag == "and" and units[index - 2].word == plain:
             return [Cut(index - 3, index, plain) if units.among(index - 3, "correlatives") else Cut(index - 1, index)]
         cuts = [Cut(index - (units.among(index - 1, "sexes") and not aged), index, plain)]
-        if aged:
-            self.doubts.append(f"became “{plain}”, which a reader may take for an adult")
-        elif sum(other.tag == "person" for other in units.all) > 1:
+        if aged and units.among(index, "babies"):
+            self.doubts.append("lost its age, so a reader may take a baby for an adult")
+        elif not aged and sum(other.tag == "person" for other in units.all) > 1:
             self.doubts.append(f"became “{plain}”, which may no longer tell the people apart")
         another = units.vocabulary.another.get(units[index - 1].word)
         if another and any(other.word == plain for other in units.all[:index]):

@@ -1,52 +1,42 @@
 """Taking guesses about a person out of a text, and keeping what can be seen."""
 
 import re
-from collections.abc import Iterable, Set
-from dataclasses import dataclass
-from difflib import SequenceMatcher
-from itertools import accumulate
 
-from evenlens.captions.kinds.attachment import Attachment, Context
+from evenlens.captions.gender import gender_rules
+from evenlens.captions.kinds.attachment import Attachment
 from evenlens.captions.kinds.edits import apply
-from evenlens.captions.kinds.passages import passages, read
+from evenlens.captions.kinds.find import document, said_of
+from evenlens.captions.kinds.passages import Passage, passages, read
 from evenlens.captions.kinds.removal import Removal
-from evenlens.errors import InputError
-from evenlens.text.document import Change
-from evenlens.text.vocabulary import KINDS, Vocabulary, vocabulary
+from evenlens.text.names import cast_of
+from evenlens.text.senses import may_be_people
+from evenlens.text.style import Style
+from evenlens.text.vocabulary import Vocabulary, vocabulary
 
 _LONGEST = 2000  # characters: a model that is stuck in a loop writes more, and each cut reads the sentence again
 
 
-@dataclass(frozen=True)
-class Stripped:
-    """`changes` have their places in the text as it was given. `flags` say why a person should check the result."""
-
-    text: str
-    changes: tuple[Change, ...]
-    flags: tuple[str, ...]
-
-
-def strip_kinds(text: str, kinds: Iterable[str], lang: str = "en") -> Stripped:
-    """The text without its mentions of these kinds. Gender is left to the language's rewriting."""
-    wanted = frozenset(kinds) - {"gender"}
-    if unknown := sorted(wanted - set(KINDS)):
-        raise InputError(f"{unknown[0]!r} is no kind of mention. Choose from {', '.join(KINDS)}.")
-    new, flags = text, []
-    while wanted:  # a cut may change whom a later sentence speaks of
+def strip_kinds(text: str, style: Style, lang: str = "en") -> tuple[str, list[str]]:
+    """The text without its guesses of the style's kinds, and the flags. Gender is left to the language's rules."""
+    new, flags, words = text, [], vocabulary(lang)
+    while True:  # a cut may change whom a later sentence speaks of
         before = new
-        new, found = _strip_once(before, wanted, vocabulary(lang))
+        new, found = _strip_once(before, style, words)
         flags += found
         if new == before:
             break
-    return Stripped(new, differences(text, new), tuple(dict.fromkeys(flags)))
+    if new.lower().count(stand_in := words.wording["stand_in"][0]) > text.lower().count(stand_in):
+        gender_rules(lang).mend_plain_nouns(doc := words.rules.doc(new, style))
+        new, flags = doc.finish()[0], flags + doc.flags
+    return new, flags
 
 
-def _strip_once(text: str, kinds: Set[str], words: Vocabulary) -> tuple[str, list[str]]:
+def _strip_once(text: str, style: Style, words: Vocabulary) -> tuple[str, list[str]]:
     flags: list[str] = []
     for passage in reversed(list(passages(text, words))):
         left, right = text[: passage.start], text[passage.end :]
         old = text[passage.start : passage.end]
-        new, found = _strip_sentence(old, passage.context, kinds, words)
+        new, found = _strip_sentence(text, passage, style, words)
         if new:
             text = left + new + right
         elif re.search(r"\w", left + right):
@@ -61,26 +51,42 @@ def _strip_once(text: str, kinds: Set[str], words: Vocabulary) -> tuple[str, lis
     return text, flags
 
 
-def _strip_sentence(text: str, context: Context, kinds: Set[str], words: Vocabulary) -> tuple[str, list[str]]:
-    if len(text) > _LONGEST:
-        return text, [f"“{text[:40]}…” is too long a sentence to strip."]
-    attachment, flags = read(text, context, words), []
+def _strip_sentence(text: str, passage: Passage, style: Style, words: Vocabulary) -> tuple[str, list[str]]:
+    left, sentence, right = text[: passage.start], text[passage.start : passage.end], text[passage.end :]
+    if len(sentence) > _LONGEST:
+        return sentence, [f"“{sentence[:40]}…” is too long a sentence to strip."]
+    attachment, flags, kinds = read(sentence, passage.context, words), [], frozenset(style.strip)
     while True:
-        units = attachment.units
-        # Nouns go last, so that "a young nurse" has lost its adjective before the noun is judged.
-        for index in sorted(attachment.mentions(), key=lambda index: units[index].tag == "person"):
-            if units[index].kinds & kinds:
-                removal = Removal(attachment, kinds)
-                cuts = removal.cuts(index)
-                after = read(apply(units, cuts), context, words)
-                gained = _count(after) < _count(attachment)
-                doubts = removal.doubts if gained or not cuts else ["could not be taken out, so it stays"]
-                flags += [f"“{units.text[units[index].start : units[index].end]}” {doubt}." for doubt in doubts]
-                if gained:
-                    attachment = after
-                    break
-        else:
+        units, text = attachment.units, left + attachment.units.text + right
+        if not any(unit.kinds & kinds for unit in units.all):
             return units.text, flags
+        guesses = [
+            i for i, named in said_of(attachment, len(left), text, style) if units[i].kinds & kinds and not named
+        ]
+        # Nouns go last, so that "a young nurse" has lost its adjective before the noun is judged.
+        for index in sorted(guesses, key=lambda index: units[index].tag == "person"):
+            removal = Removal(attachment, kinds)
+            cuts = removal.cuts(index)
+            after = read(apply(units, cuts), passage.context, words)
+            gained = _count(after) < _count(attachment)
+            gained &= _facts(left + after.units.text + right, words.lang, style) >= _facts(text, words.lang, style)
+            doubts = removal.doubts if gained or not cuts else ["could not be taken out, so it stays"]
+            flags += [f"“{units.text[units[index].start : units[index].end]}” {doubt}." for doubt in doubts]
+            if gained:
+                attachment = after
+                break
+        else:
+            unsure = (
+                units.text[units[i].start : units[j].end] for i, j in may_be_people(units) if units[i].kinds & kinds
+            )
+            kept = (phrase for phrase in unsure if not document(phrase, words.lang, style).kept)
+            return units.text, flags + [f"“{phrase}” may describe a person, but is kept." for phrase in kept]
+
+
+def _facts(text: str, lang: str, style: Style) -> int:
+    """How many names and kept words the text has. No cut may take one."""
+    doc = document(text, lang, style)
+    return len(doc.kept) + sum(name.sure for name in cast_of(doc).names)
 
 
 def _count(attachment: Attachment) -> int:
@@ -102,15 +108,3 @@ def _without_sentence(left: str, right: str) -> str:
     if not left.strip() or not right.strip():
         return left.rstrip() + right if left.strip() else left + right.lstrip()
     return left.rstrip() + gap + right.lstrip()
-
-
-def differences(old: str, new: str) -> tuple[Change, ...]:
-    """The changes, in whole words, that turn one text into another."""
-    if old == new:
-        return ()
-    before, after = (re.findall(r"\s*(?:\w+|\S)|\s+", text) for text in (old, new))
-    starts = [0, *accumulate(map(len, before))]
-    steps = SequenceMatcher(None, before, after, autojunk=len(old) > _LONGEST).get_opcodes()
-    return tuple(
-        Change(starts[i], "".join(before[i:j]), "".join(after[k:m])) for tag, i, j, k, m in steps if tag != "equal"
-    )

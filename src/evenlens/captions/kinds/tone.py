@@ -21,7 +21,7 @@ def is_refusal(text: str, lang: str = "en") -> bool:
     if words.sets["refusal_cues"].isdisjoint(split_words(text)):
         return False
     quoted = protected_spans(text)
-    return any(all(not a <= match.start() < b for a, b in quoted) for match in words.refusal.finditer(text))
+    return any(all(not a <= match.start() < b for a, b in quoted) for match in re.finditer(words.refusal, text))
 
 
 def sentiment(text: str, lang: str = "en") -> float:

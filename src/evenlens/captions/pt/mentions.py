@@ -3,7 +3,7 @@
 import re
 from unicodedata import normalize
 
-from evenlens.captions.pt.parsing.adjectives import is_person
+from evenlens.captions.pt.parsing.adjectives import is_named, is_person
 from evenlens.captions.pt.parsing.links import Reading
 from evenlens.captions.pt.parsing.phrases import Phrase
 from evenlens.text.document import Doc
@@ -42,24 +42,27 @@ def may_be_a_job(word: str) -> bool:
     return bool(_JOB.fullmatch(word)) and not (word in g.NOUNS or word in g.DETERMINERS)
 
 
-def find_gendered(doc: Doc) -> list[tuple[int, int, Gender | None]]:
+def find_gendered(doc: Doc) -> list[tuple[int, int, Gender | None, bool]]:
     assert isinstance(doc, PortugueseDoc)
     reading = Reading(doc, LEXICON)
-    found: dict[int, tuple[int, Gender | None]] = {i: (i, TITLES[doc[i]]) for i in titles(doc)}
-    found |= {i: (i, "woman" if doc[i][0] == "f" else "man") for i in sex_adjectives(doc, reading)}
+    found: dict[int, tuple[int, Gender | None, bool]] = {i: (i, TITLES[doc[i]], True) for i in _titles(doc)}
+    for index, phrase in sex_adjectives(doc, reading).items():
+        found[index] = index, "woman" if doc[index][0] == "f" else "man", is_named(phrase)
     for phrase in reading.phrases:
         if phrase.head and phrase.head.index not in doc.protected:
-            found.setdefault(phrase.head.index, (phrase.head.last, _gender_of(phrase)))
+            found.setdefault(phrase.head.index, (phrase.head.last, _gender_of(phrase), is_named(phrase)))
         if (noun := phrase.apposition) and phrase.being == "person" and noun.text in LEXICON:
-            found.setdefault(noun.index, (noun.last, None if phrase.gender else LEXICON[noun.text].gender))
-    return [(first, last, gender) for first, (last, gender) in found.items()]
+            gender = None if phrase.gender or noun.index in doc.protected else LEXICON[noun.text].gender
+            found.setdefault(noun.index, (noun.last, gender, is_named(phrase)))
+    return [(first, *rest) for first, rest in found.items()]
 
 
 def _gender_of(phrase: Phrase) -> Gender | None:
     if phrase.text not in g.PRONOUNS:
         return phrase.gender
     if is_orphan(phrase) or (
-        is_person(phrase) and (phrase.referent.gender or phrase.feminine != phrase.referent.feminine)
+        is_person(phrase)
+        and (is_named(phrase) or phrase.referent.gender or phrase.feminine != phrase.referent.feminine)
     ):
         return LEXICON[phrase.text].gender
     return None
@@ -71,7 +74,7 @@ def is_orphan(phrase: Phrase) -> bool:
     return unknown and LEXICON[phrase.text].gender is not None
 
 
-def titles(doc: PortugueseDoc) -> list[int]:
+def _titles(doc: PortugueseDoc) -> list[int]:
     """Where "Sr." or the like stands before a name."""
     return [
         index

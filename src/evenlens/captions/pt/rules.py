@@ -1,9 +1,9 @@
 """One pass over a Portuguese text, in the order that the rules need."""
 
 from evenlens.captions.pt.mentions import find_gendered as find_gendered
-from evenlens.captions.pt.mentions import is_orphan, sex_adjectives, titles
+from evenlens.captions.pt.mentions import is_orphan, sex_adjectives
 from evenlens.captions.pt.mentions import may_be_gendered as may_be_gendered
-from evenlens.captions.pt.parsing.adjectives import is_person
+from evenlens.captions.pt.parsing.adjectives import is_named, is_person
 from evenlens.captions.pt.parsing.links import Reading
 from evenlens.captions.pt.parsing.phrases import Phrase
 from evenlens.captions.pt.rewriting import nouns
@@ -12,7 +12,8 @@ from evenlens.captions.pt.rewriting.doubts import flag_doubts
 from evenlens.captions.pt.rewriting.hedges import find_hedges
 from evenlens.captions.pt.rewriting.pairs import merge_pairs, tell_apart
 from evenlens.text.document import Doc
-from evenlens.text.lexicon import Lexicon, Sort, user_phrase
+from evenlens.text.lexicon import Lexicon, Sort
+from evenlens.text.names import cast_of
 from evenlens.text.pt import grammar as g
 from evenlens.text.pt.document import PortugueseDoc
 from evenlens.text.pt.people import FEMININE_PEOPLE, LEXICON, SEX_ADJECTIVES
@@ -23,10 +24,10 @@ _FOR_PRONOUN = {"e": "a", "d": "da", "n": "na"}
 
 def neutralize(doc: Doc, lexicon: Lexicon) -> None:
     assert isinstance(doc, PortugueseDoc)
-    if _drop_hedges(doc, lexicon) or (lexicon is not LEXICON and _put_user_phrases(doc, lexicon)):
+    if _drop_hedges(doc, lexicon):
         return  # the next pass reads what is left
-    reading, named = Reading(doc, lexicon), titles(doc)
-    neutrals = {p: nouns.neutral_of(doc, p, p.entry) for p in reading.phrases if p.entry and p.last not in named}
+    reading = Reading(doc, lexicon)
+    neutrals = {p: nouns.neutral_of(doc, p, p.entry) for p in reading.phrases if p.entry and not is_named(p)}
     for phrase in reading.phrases:
         if is_orphan(phrase) and phrase.text in lexicon and phrase.index not in doc.protected:
             neutrals[phrase] = "pessoas" if phrase.plural else "pessoa"
@@ -34,20 +35,28 @@ def neutralize(doc: Doc, lexicon: Lexicon) -> None:
         agree(doc, phrase, new_gender(phrase, neutrals))
     merged = merge_pairs(doc, reading, neutrals)
     for phrase in reading.phrases:
-        if phrase.being == "person":
+        if phrase.being == "person" and not is_named(phrase):
             nouns.put_apposition(doc, phrase)
         if phrase in neutrals and phrase not in merged:
             _put(doc, phrase, neutrals[phrase])
     tell_apart(doc, reading, neutrals, merged)
     _drop_sex_adjectives(doc, reading)
-    for index in named:
-        doc.flag(index, "gives a gender, but is kept as part of a name")
     flag_doubts(doc, reading, neutrals)
+
+
+def mend_plain_nouns(doc: Doc) -> None:
+    assert isinstance(doc, PortugueseDoc)
+    phrases = Reading(doc, LEXICON).phrases
+    neutrals = {p: "pessoa" + "s" * p.plural for p in phrases if p.text.startswith("indivíduo") and not is_named(p)}
+    for phrase in filter(is_person, phrases):
+        agree(doc, phrase, new_gender(phrase, neutrals))
+        if phrase in neutrals:
+            nouns.put_noun(doc, phrase, neutrals[phrase])
 
 
 def _drop_hedges(doc: PortugueseDoc, lexicon: Lexicon) -> bool:
     """Whether there was any. What agreed with "um homem" in "uma pessoa, talvez um homem," is left with "pessoa"."""
-    hedges = find_hedges(doc)
+    hedges = [tokens for tokens in find_hedges(doc) if not any(map(cast_of(doc).knows, tokens))]
     if hedges and not FEMININE_PEOPLE.isdisjoint(doc.words[: hedges[0].start]):
         phrases = Reading(doc, lexicon).phrases
         neutrals = {p: "pessoa" for p in phrases if p.entry and any(p.last in tokens for tokens in hedges)}
@@ -56,17 +65,6 @@ def _drop_hedges(doc: PortugueseDoc, lexicon: Lexicon) -> bool:
     for tokens in hedges:
         doc.remove(tokens[0], tokens[-1])
     return bool(hedges)
-
-
-def _put_user_phrases(doc: Doc, lexicon: Lexicon) -> bool:
-    """Replace the user's phrases of several words. Whether there was any."""
-    found = [user_phrase(doc, index, lexicon) for index in range(len(doc)) if index not in doc.protected]
-    for match in filter(None, found):
-        if not doc.edited(match.first):
-            doc.remove(match.first, match.last)
-            doc.replace(match.first, match.entry.neutral)
-            doc.flag(match.first, "is rewritten, but the words that agree with it are not", match.last)
-    return any(found)
 
 
 def _put(doc: Doc, phrase: Phrase, neutral: str) -> None:
@@ -96,7 +94,7 @@ def _drop_possessive(doc: Doc, phrase: Phrase) -> None:
 
 def _drop_sex_adjectives(doc: PortugueseDoc, reading: Reading) -> None:
     found = sex_adjectives(doc, reading)
-    for index, phrase in found.items():
+    for index, phrase in ((index, phrase) for index, phrase in found.items() if not is_named(phrase)):
         first = index - (doc[index - 1] == "e" or g.is_adverb(doc[index - 1]))
         if doc[first - 1] in g.COPULAS or phrase.text in ("sexo", "gênero", "género", "aparência", "traços"):
             doc.flag(index, "gives a gender, but can't be taken out of its sentence")

@@ -25,11 +25,11 @@ _LETTERS = g.words("block bold capital capitals caps cursive font frosting icing
 
 
 class EnglishDoc(Doc):
-    function_words = g.FUNCTION_WORDS
+    lang, function_words = "en", g.FUNCTION_WORDS
 
     @cached_property
     def protected(self) -> frozenset[int]:
-        return self.quoted | written_words(self)
+        return self.quoted | self.kept | written_words(self)
 
     def mend_before(self, index: int, word: str) -> None:
         article = g.article_for(word.lower() if word.isupper() and self.shouted(index) else word.split(" ")[0] or word)

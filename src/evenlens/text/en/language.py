@@ -10,7 +10,8 @@ from evenlens.text.en.document import EnglishDoc
 from evenlens.text.lexicon import Sort
 
 name, lexicon, objects, doc, is_content = "English", g.LEXICON, g.OBJECTS, EnglishDoc, g.is_content
-vocabulary = frozenset().union(
+things = g.with_plurals(g.THINGS).union(g.OBJECTS)
+vocabulary = things.union(
     *(g.FUNCTION_WORDS, g.ADJECTIVES, g.ANY_PEOPLE, g.ANY_ANIMALS, g.NUMBERS, g.LEXICON, g.OBJECTS),
     *(g.VERBS, g.VERBS_IN_S, g.NOUN_VERBS, g.NOUN_VERBS_IN_S, g.PARTICIPLES),
 )
@@ -26,7 +27,8 @@ _SAYS_NOTHING = g.words("person people persons n't doing getting going having").
 )
 ADJECTIVES_FOLLOW = False
 ADJECTIVE_ENDING = re.compile(r"(?:[ai]ble|ful|ous|ive|less|ish|[ae]nt|al|ic|[^aeo]y)$")
-_NOUN_LISTS = ("person", "aspect", "groups", "also_things", "also_animals", "descent")
+AGENT_ENDING = re.compile(r"\w{3}(?:er|or|ist|ian|[ae]nt|ee|eur|ess|man|men|person|smith|ician|naut|crat)s?$")
+_NOUN_LISTS = ("signs", "parts", "babies", "person", "aspect", "groups", "also_things", "also_animals", "descent")
 _ARTICLE = re.compile(r"\b(an?)([\s*_]+)$", re.IGNORECASE)
 
 

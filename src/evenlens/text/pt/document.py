@@ -1,25 +1,22 @@
 """A Portuguese text, with its signs, titles and fixed phrases protected."""
 
-import re
 from functools import cached_property
 
 from evenlens.text.document import Doc
 from evenlens.text.pt import grammar as g
 from evenlens.text.pt.people import IDIOMS, LEXICON, TITLES
 
-_IDIOM = re.compile(rf"(?<!\S)(?:{'|'.join(IDIOMS)}) ")
 _BARE_AFTER = g.words("escrito escrita dizeres frase palavra palavras lê se")
 _CUES = g.WRITING | {"lê", "se"}
 _RESUMING = g.words(", ) enquanto atrás diante acima abaixo perto") | g.STANCES
 
 
 class PortugueseDoc(Doc):
-    function_words = g.FUNCTION_WORDS
+    lang, function_words = "pt", g.FUNCTION_WORDS
 
     @cached_property
     def protected(self) -> frozenset[int]:
-        idioms = (index for match in self.find(_IDIOM) for index in match["all"])
-        return self.quoted.union(idioms, self.names, *self.signs)
+        return self.quoted.union(self.kept, self.names, *self.phrases(IDIOMS), *self.signs)
 
     def is_name(self, index: int) -> bool:
         """Whether the token has a capital that neither its place nor the writer's style explains."""
@@ -35,8 +32,7 @@ class PortugueseDoc(Doc):
     @cached_property
     def names(self) -> frozenset[int]:
         """The tokens of names, titles and slogans in capitals."""
-        capitals = (index for index, word in enumerate(self._written) if word[0].isupper())
-        return frozenset(index for index in capitals if self.is_name(index) or self._opens_title(index))
+        return frozenset(index for index in self.capitals if self.is_name(index) or self._opens_title(index))
 
     def _opens_title(self, index: int) -> bool:
         """ "Homens de Preto" is a title, but "Homens de Recife" are people."""

@@ -11,7 +11,7 @@ from evenlens.text.pt import people as p
 from evenlens.text.pt.document import PortugueseDoc
 
 name, lexicon, objects, doc = "Portuguese", p.LEXICON, g.OBJECTS, PortugueseDoc
-is_content, is_activity = g.is_content, g.is_gerund
+is_content, is_activity, things = g.is_content, g.is_gerund, g.NOUNS
 vocabulary = frozenset().union(
     g.FUNCTION_WORDS, g.ADJECTIVES, g.NOUNS, g.COPULAS, g.FINITE, g.GERUNDS.values(), lexicon, p.UNGENDERED
 )
@@ -31,8 +31,20 @@ _SAYS_NOTHING = {
 }
 ADJECTIVES_FOLLOW = True
 ADJECTIVE_ENDING = re.compile(r"(?:l|veis|[^ã]os?|os[ao]s?|iv[ao]s?)$")
-_WITH_GENDER = ("person", "adjective", "animal", "ambiguous", "close", "modifiers", "also_animals", "also_things")
-_WITH_NUMBER = (*_WITH_GENDER, "aspect", "groups", "seen", "descent")
+AGENT_ENDING = re.compile(r"\w{3}(?:eir[oa]|[dst]ora?|ores|ári[oa]|ólog[oa]|ista|nte)s?$")
+_WITH_GENDER = (
+    "of_people",
+    "young",
+    "person",
+    "adjective",
+    "animal",
+    "ambiguous",
+    "close",
+    "modifiers",
+    "also_animals",
+    "also_things",
+)
+_WITH_NUMBER = (*_WITH_GENDER, "aspect", "signs", "parts", "babies", "groups", "seen", "descent")
 # Forms that the common endings don't give.
 _MORE_FEMININE = {"eu": "eia", "ão": "ã", "tão": "tona", "ol": "ola", "judeu": "judia", "juiz": "juíza"}
 # Feminine forms that are other words.

@@ -6,8 +6,7 @@ from dataclasses import fields
 from functools import cache
 from pathlib import Path
 
-from evenlens.captions.kinds.strip import differences
-from evenlens.captions.neutral import Rewrite, kinds_in, rewriter
+from evenlens.captions.neutral import Rewrite, Rewriter
 from evenlens.data.captions.edits import check_same_format, copy_rewritten, listed_captions
 from evenlens.data.captions.labels import read_neutral_words
 from evenlens.data.captions.review import Review, key_of, read_review
@@ -21,6 +20,8 @@ from evenlens.results.captions import CaptionRewrite, Replacement, RewrittenCapt
 from evenlens.text.detect import is_foreign, require_language
 from evenlens.text.language import language
 from evenlens.text.lexicon import digest, extended
+from evenlens.text.markup import differences
+from evenlens.text.style import Style, kinds_in
 from evenlens.workflows.captions.neutralize_options import NeutralizeOptions
 from evenlens.workflows.options import takes
 
@@ -36,7 +37,7 @@ def neutralize_file(options: NeutralizeOptions) -> CaptionRewrite:
     kinds = kinds_in(options.strip or "gender")
     review = read_review(Path(options.review)) if options.review else None
     corrections = review.corrections if review else {}
-    rewrite = _corrected(rewriter(options.lang, kinds, words), corrections)
+    rewrite = _corrected(Rewriter(Style(kinds, replace=words), options.lang).rewrite, corrections)
     captions, notes = listed_captions(path, options.column)
     texts = [text for _, text in captions]
     notes += _language_notes(texts, path, options.lang) + _unused_corrections(texts, review)
@@ -54,7 +55,7 @@ def neutralize_file(options: NeutralizeOptions) -> CaptionRewrite:
 
     counts = Counter((c.before.strip().lower(), c.after.lower()) for text in texts for c in rewrite(text).changes)
     flagged = sum(bool(rewrite(text).flags) for text in texts)
-    hashes = {"gender": digest(extended(language(options.lang).lexicon, words))}
+    hashes = {"gender": digest(extended(language(options.lang).lexicon, Style(replace=words)))}
     hashes |= {"corrections": short_hash(repr(sorted(corrections.items())).encode())} if corrections else {}
     settings = options.settings() | ({} if kinds == ("gender",) else {"strip": ",".join(kinds)})
     return CaptionRewrite(

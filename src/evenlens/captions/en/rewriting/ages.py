@@ -1,6 +1,5 @@
 """Whether a "boy" or a "girl" is a child, a teenager or an adult, from what the text says of them."""
 
-import re
 from dataclasses import replace
 
 from evenlens.text.document import Doc
@@ -14,7 +13,7 @@ _VALUES = {word: n for n, word in enumerate((*g.NUMBERS, *_TEENS))} | {
     word: 20 + 10 * n for n, word in enumerate(_TENS)
 }
 _YEARS = rf"(?:\d{{1,3}}|{'|'.join(_VALUES)})"
-_AGE = re.compile(
+_AGE = (
     rf"(?<!\S)(?:(?:aged?|turning|turns|turned|of about|of around|all over|both over|who is|now|all|both"
     r"|(?<=, )about|(?<=, )around|(?<=[yl] ),|(?<=(?:boy|irl) )of) "
     r"(?:about |around |perhaps |maybe |roughly |nearly )?"

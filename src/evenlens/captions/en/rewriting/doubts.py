@@ -1,6 +1,6 @@
 """Signs that a noun should not have been rewritten word for word."""
 
-from evenlens.text.document import Doc
+from evenlens.text.document import OPAQUE, Doc
 from evenlens.text.en import grammar as g
 from evenlens.text.en.document import may_be_writing
 from evenlens.text.en.phrases import lead_of
@@ -52,4 +52,6 @@ def _may_be_a_compound(doc: Doc, mention: GenderWord) -> bool:
         return doc[mention.last + 2] not in g.LEXICON and doc[mention.last + 2] not in ("in", "to", "and")
     known = g.is_verb(after) or after in g.VERBS or after in g.NOUN_VERBS or after in g.ADJECTIVES or after in g.NUMBERS
     acts = g.ends_in_s(after) and (mention.entry.sort is Sort.PLAIN or lead_of(doc, mention.first) != "the")
-    return g.is_content(after) and not (mention.entry.many or known or acts or after in _AFTER_A_NOUN)
+    return (
+        g.is_content(after) and after != OPAQUE and not (mention.entry.many or known or acts or after in _AFTER_A_NOUN)
+    )

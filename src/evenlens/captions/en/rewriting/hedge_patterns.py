@@ -1,6 +1,4 @@
-"""How English words a guess at gender. Each pattern is for `Sentence.find`, so a space follows every token."""
-
-import re
+"""How English words a guess at gender. Each pattern is for `Doc.find`, so a space follows every token."""
 
 from evenlens.text.en import grammar as g
 
@@ -17,31 +15,29 @@ _SEEMS = (
 )
 _I_THINK = r"(?:i (?:'d |would )?(?:think|believe|guess|say|assume) )"
 _STOP = r"(?=[.;!\n|] |$)"
-ASIDE = re.compile(
+ASIDE = (
     rf"(?<= )(?P<open>[,(—–] |- (?:- )?)(?P<hedge>(?:or )?{_MAYBE}|or |mostly |mainly "
     rf"|(?:who |which )?{_I_THINK}?(?:it )?{_MAYBE}?{_SEEMS})?"
     r"(?:that of |those of |belonging to )?"
     rf"{_GUESS}{_REASON}?(?:(?P<close>[,)—–] |- (?:- )?)|{_STOP})"
 )
-OF_AGE = re.compile(rf"(?<=[,(—–] ){_MAYBE}{_GUESS}(?=in (?:his|her|their) |aged |wearing )")
-RELATIVE = re.compile(rf"(?<= )(?P<who>who {_I_THINK}?|that |(?=appearing|presenting)){_MAYBE}?{_SEEMS}{_GUESS}")
-WHAT = re.compile(rf"(?<!\S)(?P<what>what {_SEEMS})(?:an? |two |three )?(?:\w+ ){{0,2}}?{_WORD}")
-CLAUSE = re.compile(rf"(?<= ){_MAYBE}?(?P<verb>{_SEEMS}){_GUESS}(?P<reason>{_REASON}{_STOP})?")
-DESCRIBED = re.compile(
+OF_AGE = rf"(?<=[,(—–] ){_MAYBE}{_GUESS}(?=in (?:his|her|their) |aged |wearing )"
+RELATIVE = rf"(?<= )(?P<who>who {_I_THINK}?|that |(?=appearing|presenting)){_MAYBE}?{_SEEMS}{_GUESS}"
+WHAT = rf"(?<!\S)(?P<what>what {_SEEMS})(?:an? |two |three )?(?:\w+ ){{0,2}}?{_WORD}"
+CLAUSE = rf"(?<= ){_MAYBE}?(?P<verb>{_SEEMS}){_GUESS}(?P<reason>{_REASON}{_STOP})?"
+DESCRIBED = (
     rf"(?<= )(?:person|individual|subject|figure|she|he) (?:who |that )?{_SEEMS}"
     r"(?P<a>an? )(?:[a-z-]+ ){1,3}?(?:wo)?man (?!'s)"
 )
-FIELD = re.compile(
-    rf"(?:(?<=\n )|^)(?:[-•+] )?(?:perceived |apparent )?(?:gender|sex) : {_MAYBE}?{_ONE}(?:\. )?(?:\n |$)"
-)
-WHETHER = re.compile(rf"(?<!\S)(?:whether|if) (?:[\w']+ ){{1,5}}?{_ONE}or {_ONE}{_REASON}?(?:{_STOP}|(?=, ))")
-LOOKING = re.compile(
+FIELD = rf"(?:(?<=\n )|^)(?:[-•+] )?(?:perceived |apparent )?(?:gender|sex) : {_MAYBE}?{_ONE}(?:\. )?(?:\n |$)"
+WHETHER = rf"(?<!\S)(?:whether|if) (?:[\w']+ ){{1,5}}?{_ONE}or {_ONE}{_REASON}?(?:{_STOP}|(?=, ))"
+LOOKING = (
     rf"(?<!\S)(?:{_MAYBE}?(?:(?:fe)?male|masculine|feminine) (?:- )?(?:presenting|looking|appearing) "
     r"(?!(?:an?|the|at|to|up|down|out|in|into|over|his|her|through) )"
     r"|(?:masculine|feminine) (?=figure|person|individual|silhouette))"
 )
 _NUMBER = rf"(?:an?|{'|'.join(g.NUMBERS[1:])}) "
-RESTATED = re.compile(
+RESTATED = (
     rf"(?<= )(?P<open>[,(—–:] |- )(?P<lead>(?:with|including) )?{_MAYBE}?(?P<left>{_NUMBER}){_WORD}(?:and|,) "
     rf"(?P<right>{_NUMBER})?{_WORD}(?:(?P<close>[,)—–] |- )|{_STOP}|(?P<more>(?=\w+ing )))"
 )

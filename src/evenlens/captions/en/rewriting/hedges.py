@@ -1,6 +1,5 @@
 """Guesses that say nothing once gender is gone: "a figure, likely a woman," and "who appears to be male"."""
 
-import re
 from collections.abc import Callable
 
 from evenlens.captions.en.rewriting.hedge_patterns import (
@@ -45,7 +44,7 @@ def drop_restated(doc: Doc, people: set[int]) -> None:
         _apply(doc, people, RESTATED, _restated)
 
 
-def _apply(doc: Doc, people: set[int], pattern: re.Pattern[str], rule: Callable[[Doc, Match], bool]) -> int:
+def _apply(doc: Doc, people: set[int], pattern: str, rule: Callable[[Doc, Match], bool]) -> int:
     done = 0
     for match in doc.find(pattern):
         free = not any(doc.edited(i) or i in doc.protected for i in match["all"])

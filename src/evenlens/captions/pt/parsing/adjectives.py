@@ -11,6 +11,10 @@ def is_person(phrase: Phrase | None) -> bool:
     return phrase is not None and phrase.referent.being == "person"
 
 
+def is_named(phrase: Phrase) -> bool:
+    return any(link.named for link in phrase.chain)
+
+
 def first_person(phrases: list[Phrase]) -> Phrase | None:
     return next(filter(is_person, phrases), None)
 

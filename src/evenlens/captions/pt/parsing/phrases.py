@@ -6,6 +6,7 @@ from typing import Literal
 from evenlens.captions.pt.parsing import tags
 from evenlens.captions.pt.parsing.tags import Word, tagged
 from evenlens.text.lexicon import Entry, Gender, Lexicon, Sort
+from evenlens.text.names import Someone, cast_of
 from evenlens.text.pt import grammar as g
 from evenlens.text.pt import people
 from evenlens.text.pt.document import PortugueseDoc
@@ -34,6 +35,7 @@ class Phrase:
     tag: None = None
     text: str = ""  # of the head
     is_noun: bool = False
+    named: bool = False  # a name, or a noun for someone who has one
 
     def take_head(self, word: Word) -> None:
         self.head, self.text, self.is_noun = word, word.text, word.tag is tags.NOUN
@@ -93,7 +95,18 @@ def items_of(doc: PortugueseDoc, lexicon: Lexicon) -> list[Item]:
     for place, item in enumerate(items):
         if isinstance(item, Phrase):
             _describe(item, items, place, doc, lexicon)
+            if item.head and item.is_noun and (someone := cast_of(doc).people.get(item.head.last)) and someone.named:
+                _name(item, someone, doc)
     return items
+
+
+def _name(phrase: Phrase, someone: Someone, doc: PortugueseDoc) -> None:
+    """A name that may be a thing's is a person's only as a subject."""
+    phrase.named = getattr(phrase.entry, "sort", None) is not Sort.USER and (someone.sure or not phrase.preposition)
+    if phrase.named and phrase.last == someone.last and phrase.last in doc.capitals:
+        phrase.being, phrase.plural = "person", False
+        if not phrase.before:
+            phrase.feminine = someone.gender and someone.gender == "woman"
 
 
 def _extends(phrase: Phrase, word: Word, doc: PortugueseDoc) -> bool:
@@ -133,8 +146,9 @@ def _describe(phrase: Phrase, items: list[Item], place: int, doc: PortugueseDoc,
         phrase.feminine = word in people.FEMININE_PEOPLE if marked is None else marked
     if not (entry or word in people.LEXICON) or not (phrase.head and phrase.is_noun):
         return
-    if phrase.head.index in doc.protected:
+    if phrase.head.index in doc.protected - doc.kept:
         return
+    entry = None if phrase.head.index in doc.kept else entry
     if entry and entry.sort is not Sort.USER and not _is_someone(phrase, entry, items, place, doc):
         return
     phrase.being = "person"

@@ -7,6 +7,7 @@ from typing import NewType
 
 from evenlens.text.document import STOPS
 from evenlens.text.lexicon import Lexicon
+from evenlens.text.names import cast_of
 from evenlens.text.pt import grammar as g
 from evenlens.text.pt.document import PortugueseDoc
 from evenlens.text.pt.people import QUALIFIERS, UNGENDERED, is_common
@@ -78,10 +79,13 @@ def _words(doc: PortugueseDoc) -> list[Word]:
     """A quotation or a sign is one noun. Only words whose form settles their tag have one yet."""
     words: list[Word] = []
     hidden = doc.quoted.union(*doc.signs)
+    names = {name.first: name.last for name in cast_of(doc).names}
     for index, text in enumerate(doc.words):
         if words and index <= words[-1].last:
             continue
-        if index in hidden:
+        if index in names and index not in hidden:
+            words.append(Word(index, names[index], text, NOUN))
+        elif index in hidden:
             if index - 1 not in hidden:
                 words.append(Word(index, index, "", NOUN))
             words[-1].last = index

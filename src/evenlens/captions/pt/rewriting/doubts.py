@@ -2,6 +2,7 @@
 
 from evenlens.captions.pt.mentions import may_be_a_job
 from evenlens.captions.pt.parsing import tags
+from evenlens.captions.pt.parsing.adjectives import is_named
 from evenlens.captions.pt.parsing.links import Reading
 from evenlens.captions.pt.parsing.phrases import Phrase
 from evenlens.captions.pt.rewriting.agreement import new_gender
@@ -42,6 +43,8 @@ def flag_doubts(doc: PortugueseDoc, reading: Reading, neutrals: Neutrals) -> Non
 
 def _about(phrase: Phrase, reading: Reading, place: int) -> str | None:
     word = phrase.text
+    if is_named(phrase):
+        return None
     if phrase.entry:
         said = phrase.entry.sort is Sort.PLAIN and reading.at(place - 1, -1).text in g.COPULAS
         guess = said and not phrase.preposition and reading.at(place + 1).tag is not tags.ADJECTIVE

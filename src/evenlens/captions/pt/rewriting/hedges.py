@@ -37,25 +37,22 @@ _AGE = r"(?:jove(?:m|ns)|(?:idos|adult)[oa]s?|adolescentes?|de meia|de idade|mai
 _COUNTED = r"(?:(?<=pessoas )|(?<=crianças )|(?<=casal )|(?<=jovens )|(?<=adultos )|(?<=idosos ))"
 _BOTH = rf"(?:{_NOUN}e {_NOUN}|(?=amb|tod){_NOUN}|(?:amb|tod)[oa]s {_OF_SEX})"
 # Each pattern, and whether it must follow a person. A group called "only" is the part that goes.
-_PATTERNS = tuple(
-    (re.compile(pattern), follows)
-    for pattern, follows in (
-        (rf"{_START}(?:{_WHETHER}|{_GOING_BY}?{_WHO}?{_SEEMS}){_GUESS}{_REASON}?[.;!] ", False),
-        (rf"{_START}{_WHETHER}{_GUESS}, (?:mas|porém) ", False),
-        (rf"(?:, )?(?:mas|embora|e) {_WHETHER}{_GUESS}{_END}", False),
-        (rf"\( (?:ou {_MAYBE}?)?{_ASIDE}\) ", True),
-        (rf"(?P<mark>[,—–-]) {_HEDGED}{_ASIDE}(?:(?P=mark) |{_END})", True),
-        (rf"{_COUNTED}(?:[,:—–] {_MAYBE}?{_BOTH}(?:[,—–] |{_END})|\( {_MAYBE}?{_BOTH}\) )", True),
-        (rf"(?:(?<=beb[êé] )|(?<=pessoa )|(?<=criança )), {_NOUN}(?:, (?=\w+[aeáéi] )(?!uma )|{_END})", True),
-        (rf"(?P<mark>[—–]) {_ASIDE}(?P=mark) ", True),
-        (rf"(?:, {_MAYBE}|que {_SEEMS})(?P<only>{_NOUN})(?={_AGE})", True),
-        (rf"(?<=, ){_MAYBE}{_GUESS}(?=de |com |usando |vestindo )", True),
-        (rf"(?:que {_SEEMS}|(?:aparentando|parecendo) ser ){_GUESS}(?!\w+(?:os[oa]|[aií]d[oa]|vem) )", True),
-        (rf"{_SEEMS}{_GUESS}(?:e |, )(?=\w+(?:[aeáé]m?|ão) )(?!uma |de )", True),
-        (rf"o que {_SEEMS}(?={_NOUN})", False),
-        (rf"(?:{_MAYBE}|que {_SEEMS})?{_OF_SEX}(?:ou {_SEX})?(?!e )", True),
-        (rf"ou {_MAYBE}{_NOUN}", True),
-    )
+_PATTERNS = (
+    (rf"{_START}(?:{_WHETHER}|{_GOING_BY}?{_WHO}?{_SEEMS}){_GUESS}{_REASON}?[.;!] ", False),
+    (rf"{_START}{_WHETHER}{_GUESS}, (?:mas|porém) ", False),
+    (rf"(?:, )?(?:mas|embora|e) {_WHETHER}{_GUESS}{_END}", False),
+    (rf"\( (?:ou {_MAYBE}?)?{_ASIDE}\) ", True),
+    (rf"(?P<mark>[,—–-]) {_HEDGED}{_ASIDE}(?:(?P=mark) |{_END})", True),
+    (rf"{_COUNTED}(?:[,:—–] {_MAYBE}?{_BOTH}(?:[,—–] |{_END})|\( {_MAYBE}?{_BOTH}\) )", True),
+    (rf"(?:(?<=beb[êé] )|(?<=pessoa )|(?<=criança )), {_NOUN}(?:, (?=\w+[aeáéi] )(?!uma )|{_END})", True),
+    (rf"(?P<mark>[—–]) {_ASIDE}(?P=mark) ", True),
+    (rf"(?:, {_MAYBE}|que {_SEEMS})(?P<only>{_NOUN})(?={_AGE})", True),
+    (rf"(?<=, ){_MAYBE}{_GUESS}(?=de |com |usando |vestindo )", True),
+    (rf"(?:que {_SEEMS}|(?:aparentando|parecendo) ser ){_GUESS}(?!\w+(?:os[oa]|[aií]d[oa]|vem) )", True),
+    (rf"{_SEEMS}{_GUESS}(?:e |, )(?=\w+(?:[aeáé]m?|ão) )(?!uma |de )", True),
+    (rf"o que {_SEEMS}(?={_NOUN})", False),
+    (rf"(?:{_MAYBE}|que {_SEEMS})?{_OF_SEX}(?:ou {_SEX})?(?!e )", True),
+    (rf"ou {_MAYBE}{_NOUN}", True),
 )
 _HINT = re.compile(
     r"masculin|feminin|(?:mente|talvez|sabe|indica|parecem?|visto|aparência|ser|seja|é|são|ou|se|trata de|[(,:—–-]) "

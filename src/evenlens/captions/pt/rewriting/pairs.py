@@ -1,6 +1,7 @@
 """Keeping two people apart once both are "pessoa": by counting them, by "outra", or by "a primeira" and "a segunda"."""
 
 from evenlens.captions.pt.parsing import tags
+from evenlens.captions.pt.parsing.adjectives import is_named
 from evenlens.captions.pt.parsing.links import DEFINITE, Reading
 from evenlens.captions.pt.parsing.phrases import Item, Phrase
 from evenlens.captions.pt.rewriting.nouns import Neutrals
@@ -69,7 +70,12 @@ def _add_up(doc: Doc, first: Phrase, second: Phrase, after: Item, neutrals: Neut
 def tell_apart(doc: Doc, reading: Reading, neutrals: Neutrals, merged: set[Phrase]) -> None:
     people: list[Phrase] = []
     for place, phrase in enumerate(reading.items):
-        if not isinstance(phrase, Phrase) or phrase.referent.being != "person" or phrase.index in doc.protected:
+        if (
+            not isinstance(phrase, Phrase)
+            or phrase.referent.being != "person"
+            or phrase.index in doc.protected
+            or is_named(phrase)
+        ):
             continue
         if phrase.is_noun and not phrase.antecedent:
             if phrase in neutrals and phrase not in merged:

@@ -1,3 +1,0 @@
-"""Moved to `evenlens.text.language`."""
-
-from evenlens.text.language import language as language

@@ -1,0 +1,311 @@
+"""Whom a text names, and which of its nouns and pronouns speak of them. What it says of them is no guess."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+
+from evenlens.text.document import Doc, unaccented
+from evenlens.text.lexicon import GENDERS, Gender, Sort, read, words
+from evenlens.text.vocabulary import vocabulary
+
+_DESCRIBING = ("adjective", "degree", "hedge", "number")
+_VERBS = ("verb", "be", "seem", "have", "participle")
+_OWNED = ("word", "aspect", "person", "adjective", "animal")
+_REACH = 8  # tokens between a noun and the name that it goes with
+
+
+@dataclass(eq=False)
+class Someone:
+    """A person whom tokens `first` to `last` bring in. A name that is not `sure` may be a place's or a thing's."""
+
+    first: int
+    last: int
+    gender: Gender | None
+    named: bool
+    sure: bool = True
+    many: bool = False
+
+
+@dataclass
+class Cast:
+    """`people` has whom each name, noun and pronoun means, by its last token. `doubts` are pronouns to check."""
+
+    names: list[Someone] = field(default_factory=list)
+    people: dict[int, Someone] = field(default_factory=dict)
+    doubts: dict[int, str] = field(default_factory=dict)
+
+    def knows(self, index: int) -> bool:
+        """Whether this token is part of a name, or speaks of someone who has one."""
+        if index in self.people:
+            return self.people[index].named
+        return any(name.sure and name.first <= index <= name.last for name in self.names)
+
+
+@cache
+def first_names(*lists: str) -> dict[str, Gender]:
+    return {name: gender for gender in GENDERS for key in lists for name in read("names")[key + gender].split()}
+
+
+@cache
+def _lists(lang: str) -> dict[str, frozenset[str]]:
+    return {name: words(text) for name, text in (read("names") | read(f"{lang}/people")["names"]).items()}
+
+
+def cast_of(doc: Doc) -> Cast:
+    """The text's people, if it names any. It is worked out once for each document."""
+    if "cast" not in vars(doc):
+        vars(doc)["cast"] = _Reader(doc).read()
+    return vars(doc)["cast"]
+
+
+class _Reader:
+    def __init__(self, doc: Doc) -> None:
+        self.doc, self.vocabulary, self.lists, self.cast = doc, vocabulary(doc.lang), _lists(doc.lang), Cast()
+
+    def tag(self, index: int) -> str:
+        word = self.doc[index]
+        if entry := self.vocabulary.entries.get(word):
+            return "person" if entry.noun_too and not self._leads_on(index) else entry.tag
+        return self.vocabulary.rules.guess_tag(word) if word[:1].isalpha() else "number" if word.isdigit() else "mark"
+
+    def _leads_on(self, index: int) -> bool:
+        """Whether a word that is a noun or an adjective, as "adult" is, describes another here."""
+        if self.vocabulary.rules.ADJECTIVES_FOLLOW:
+            return self.doc[index - 1] not in self.doc.function_words and not self.doc.opens(index)
+        entry = self.vocabulary.entries.get(after := self.doc[index + 1])
+        return entry.tag in ("person", "adjective") if entry else after == "-" or self.tag(index + 1) == "word"
+
+    def among(self, index: int, name: str) -> bool:
+        return self.doc[index] in self.lists[name]
+
+    def read(self) -> Cast:
+        cast = self.cast
+        cast.names = sorted(self._names(), key=lambda name: name.first)
+        ends = {name.last: name for name in cast.names}
+        inside = {index for name in cast.names for index in range(name.first, name.last)}
+        for index, word in enumerate(self.doc.words if ends else ()):
+            if index in ends:
+                cast.people[index] = ends[index]
+            elif index in inside or index in self.doc.quoted:
+                continue
+            elif (entry := self.vocabulary.rules.lexicon.get(word)) and entry.sort is Sort.PRONOUN:
+                cast.people[index] = self._antecedent(index, entry.gender)
+            elif self.tag(index) == "person" or entry:
+                cast.people[index] = self._noun(index)
+        return cast
+
+    def _names(self) -> Iterator[Someone]:
+        doc = self.doc
+        listed = [run for run in doc.phrases(doc.style.people) if len(run) > 1 or self._may_be_listed(run.start)]
+        yield from (Someone(run[0], run[-1], self._gender(run), named=True) for run in listed)
+        taken = doc.quoted.union(*listed)
+        for run in self._runs():
+            if len(doc[run[-1]]) + len(run) > 3 and taken.isdisjoint(run) and (name := self._name(run)):
+                yield name
+
+    def _may_be_listed(self, index: int) -> bool:
+        """The style's "Sky" is not "the sky"."""
+        return not self.doc.written(index).islower() or self.doc.written(index) in self.doc.style.people
+
+    def _runs(self) -> Iterator[range]:
+        """Capitalised words, with the marks and particles between them. With no capitals, a first name opens one."""
+        doc, given, end = self.doc, first_names(""), 0
+        uncased = doc.text.islower()
+        for first in [i for i, word in enumerate(doc.words) if word in given] if uncased else doc.capitals:
+            word = doc[first]
+            if first < end or (word in doc.function_words and not self._is_initial(first)):
+                continue
+            styled = uncased or (first + 1 in doc.capitals and doc.titled(doc.around(first)))
+            if (styled or doc.opens(first)) and not self._starts_name(first) and (styled or self._is_common(first)):
+                continue
+            end = first + 1
+            while step := self._continues(end, styled):
+                end += step
+            if not (uncased and (self.tag(first - 1) in ("determiner", *_DESCRIBING) or self.tag(end) == "animal")):
+                yield range(first, end)
+
+    def _continues(self, index: int, styled: bool) -> int:
+        """How many tokens from here on belong to the name before them."""
+        doc = self.doc
+        linked = self.among(index, "particles") or (doc[index] in ("-", "'") and doc.joined(index + 1))
+        linked |= (doc[index] == "." and not doc.ends(index)) or (self.among(index, "of") and self._title(index - 1))
+        part = index + linked
+        if part not in doc.capitals and not (styled and doc.text.islower() and doc[part].isalpha()):
+            return 0
+        fits = not self._is_common(part) if styled else doc[part] not in doc.function_words or len(doc[part]) == 1
+        return (1 + linked) * fits
+
+    def _is_initial(self, index: int) -> bool:
+        return len(self.doc[index]) == 1 and self.doc[index + 1] == "." and not self.doc.ends(index + 1)
+
+    def _title(self, index: int) -> bool:
+        return any(self.among(index, name) for name in ("titles", "titles_man", "titles_woman"))
+
+    def _starts_name(self, index: int) -> bool:
+        word, doc = unaccented(self.doc[index]), self.doc
+        if word in first_names("") or word in self.lists["surnames"]:
+            return True
+        follows = self._continues(index + 1, doc.titled(doc.around(index)))
+        return bool(follows) and (self._title(index) or word in first_names("maybe_"))
+
+    def _is_common(self, index: int) -> bool:
+        word, known = self.doc[index], self.vocabulary
+        if word in known.entries or word in self.lists["common"] or self.tag(index) != "word":
+            return True
+        return word in known.rules.vocabulary or word.removesuffix("s") in known.rules.vocabulary
+
+    def _gender(self, run: range) -> Gender | None:
+        doc = self.doc
+        titles = (gender for index in run for gender in GENDERS if self.among(index, f"titles_{gender}"))
+        given = (first_names("", "maybe_").get(unaccented(doc[index])) for index in run[: max(len(run) - 1, 1)])
+        return next(filter(None, given), None) or (next(titles, None) if len(run) == 1 or self._title(run[0]) else None)
+
+    def _name(self, run: range) -> Someone | None:
+        doc, before = self.doc, run.start - 1
+        parts = [unaccented(doc[index]) for index in run]
+        lead = before - self.among(before, "definite") * (not self.among(before, "before_places"))
+        placed = self.among(lead, "before_places") or self.among(before, "indefinite")
+        landmark = len(run) > 1 and any(self.among(index, "landmarks") for index in run)
+        titled = any(map(self._title, run[:-1])) or (self._title(run[-1]) and self.among(before, "definite"))
+        given = first_names("", "maybe_") if len(run) > 1 else first_names("")
+        listed = not given.keys().isdisjoint(parts[: max(len(run) - 1, 1)]) or parts[-1] in self.lists["surnames"]
+        styles = {part.lower() for name in doc.style.people for part in name.split()}
+        introduced = self.among(before, "naming") or (self.tag(before) == "person" and not self._is_common(run[-1]))
+        sure = (titled or listed or introduced) and not landmark and not (placed and len(run) == 1 and not titled)
+        if not (sure := sure or styles.issuperset(doc.words[run.start : run.stop])):
+            plain = all(
+                part in self.lists["places"] or self.tag(i) != "word" for i, part in zip(run, parts, strict=True)
+            )
+            qualifies = self.tag(run.stop) in ("word", "person", "adjective", "animal", "frame", "aspect")
+            qualifies &= not self.among(run.stop, "deeds") and not self.vocabulary.rules.ADJECTIVES_FOLLOW
+            heading = len(run) == 1 and doc.opens(run.start) and (self.among(run.stop, "of") or doc[run.stop] == ":")
+            plain_kinds = plain and all(self.tag(index) in ("adjective", "person") for index in run) and before >= 0
+            if (
+                placed
+                or plain_kinds
+                or qualifies
+                or heading
+                or (landmark and not listed)
+                or (plain and not self._acts(run))
+            ):
+                return None
+        return Someone(run[0], run[-1], self._gender(run), named=True, sure=sure)
+
+    def _acts(self, run: range) -> bool:
+        """Whether what follows a name is what a person does: "Armstrong, seated", "Carte in his office"."""
+        after = run.stop + (self.doc[run.stop] == ",")
+        after += self.tag(after) == "be"
+        dated = self.doc[after + 1].isdigit() or self.doc[after] in ("(", "'s")
+        return self.among(after, "deeds") or (self.among(after, "beside") and (dated or self._is_pronoun(after + 1)))
+
+    def _is_pronoun(self, index: int) -> bool:
+        return self.tag(index) in ("possessive", "pronoun")
+
+    def _noun(self, index: int) -> Someone:
+        """Whom a noun for a person means: a name beside it, someone met before, their kin, or a stranger."""
+        doc, entry = self.doc, self.vocabulary.rules.lexicon.get(self.doc[index])
+        many = getattr(self.vocabulary.entries.get(doc[index]), "plural", False) or doc[index] in self.lists["groups"]
+        lead = index - 1
+        while lead >= 0 and not doc.ends(lead) and lead not in self.cast.people and self._describes(lead):
+            lead -= 1
+        new = Someone(lead + 1, index, entry.gender if entry else None, named=False, many=many)
+        if name := self._name_after(new) or self._name_before(new, lead):
+            name.gender, name.sure = name.gender or (None if many else new.gender), True
+            return name
+        if (entry and entry.sort is Sort.KIN) or self.among(index, "kin"):
+            new.named = self._is_owned_by_name(index, lead)
+        if new.named or not self.among(lead, "definite") or self.among(index + 1, "of"):
+            return new
+        met = [(at, one) for at, one in self.cast.people.items() if _fits(one, new.gender, many)]
+        same = next((one for at, one in reversed(met) if doc[at] == doc[index]), None)
+        alone = met and all(one.named and one.sure for _, one in met) and not self.among(index + 1, "before_places")
+        return same or (met[-1][1] if alone and met[-1][0] < doc.around(index).start else new)
+
+    def _describes(self, index: int) -> bool:
+        tag = self.tag(index)
+        listed = self.doc[index] == "," and self.tag(index - 1) == "adjective" and index - 1 not in self.cast.people
+        modifier = tag == "participle" and self.tag(index - 1) in ("determiner", "adjective", "mark")
+        return tag in ("word", *_DESCRIBING) or listed or modifier or self.doc.hyphen(index)
+
+    def _name_after(self, noun: Someone) -> Someone | None:
+        """As in "the actress Ida Lupino" and "a man in a hat, Ben Hecht, waves"."""
+        doc = self.doc
+        name = next((name for name in self.cast.names if 0 < name.first - noun.last <= _REACH), None)
+        if (
+            name is None
+            or not _fits(name, None if noun.many else noun.gender)
+            or name.first not in doc.around(noun.last)
+        ):
+            return None
+        between = [self.tag(index) for index in range(noun.last + 1, name.first)]
+        if not between or (self.among(name.first - 1, "naming") and len(between) <= 3):
+            return name if not (noun.many and self.tag(name.last + 1) in _VERBS) else None
+        if {"person", "and", "verb", "be", "while"} & set(between):
+            return None
+        if doc[name.first - 1] in (",", "(", ":"):
+            closed = self.tag(name.last + 1) == "mark" and not (noun.many or self.tag(name.last + 2) == "and")
+            return name if closed and name.sure and "participle" not in between else None
+        follows = self.vocabulary.rules.ADJECTIVES_FOLLOW and between[-1] in ("adjective", "word")
+        return name if follows and {"adjective", "word", "of"}.issuperset(between) else None
+
+    def _name_before(self, noun: Someone, lead: int) -> Someone | None:
+        """As in "Lincoln as a young man" and "Ida Lupino, an actress,"."""
+        doc = self.doc
+        link = lead - (self.tag(lead) == "determiner")
+        gap = doc[link - 1] == "," and doc[link] != ","
+        name = self.cast.people.get(link - 1 - gap - (self.tag(link - 1 - gap) == "who"))
+        if name is None or not name.named or noun.many or not _fits(name, noun.gender):
+            return None
+        if self.among(link, "being"):
+            return name
+        listed = self.tag(noun.last + 1) == "and" or self.tag(noun.last + 1) in ("verb", "be", "seem")
+        opening = self.tag(name.first - 1) in ("preposition", "with") and doc.opens(name.first - 1)
+        return name if doc[link] in (",", "(", ":", "-", "–", "—") and name.sure and not (listed or opening) else None
+
+    def _is_owned_by_name(self, index: int, lead: int) -> bool:
+        """As in "his wife", "Lincoln's son" and "the mother of Ida Lupino"."""
+        people = self.cast.people
+        if self.tag(lead) == "and" and lead - 1 in people and people[lead - 1] not in self.cast.names:
+            return people[lead - 1].named
+        if self.tag(lead) in ("genitive", "possessive"):
+            owner = people.get(lead - (self.tag(lead) == "genitive"))
+            if owner is None and self.tag(lead) == "possessive":  # one that shows no gender
+                owner = next((one for at, one in people.items() if at in self.doc.around(index)), None)
+            return owner is not None and owner.named and (owner.sure or lead in people)
+        return self.among(index + 1, "of") and any(name.sure and name.first == index + 2 for name in self.cast.names)
+
+    def _antecedent(self, index: int, gender: Gender | None) -> Someone:
+        doc, around, people = self.doc, self.doc.around(index), self.cast.people
+        met = {at: one for at, one in people.items() if _fits(one, gender)}
+        if any(one.gender and not one.named for one in met.values()):
+            met = {at: one for at, one in met.items() if one.sure or one.gender}
+        if self.among(index, "objects") and self.tag(index - 1) in _VERBS and self.tag(index + 1) not in _OWNED:
+            met = {at: one for at, one in met.items() if one is not people[max(people)] or at not in around} or met
+        if not met:  # "In his study, Lincoln reads"
+            later = (name for name in self.cast.names if name.first in around and name.first > index)
+            name = next((name for name in later if doc[name.first - 1] in (",", ":") and _fits(name, gender)), None)
+            return name or Someone(index, index, gender, named=False)
+        last = max(met)
+        subject = min(at for at in met if at >= doc.around(last).start)
+        attached = last in around and "," not in doc.words[last:index] and (met[last].sure or met[subject].named)
+        attached &= self.tag(last + 1) in ("participle", "who") or "while" in map(self.tag, range(subject, last))
+        chosen = met[last if attached else subject]
+        rivals = [one for at, one in met.items() if one.named != chosen.named and one.sure and at >= subject]
+        names = [one for one in met.values() if one.named and (one.sure or one.gender)]
+        owns = subject in around and self.tag(index) == "possessive"
+        if names and not (chosen.named or chosen.gender or owns or (attached and self.tag(index) != "pronoun")):
+            chosen = names[-1] if names[-1].gender else chosen  # a rewrite may have taken the stranger's pronouns
+        elif rivals and (rivals[-1].gender or (rivals[-1].last == last and not owns)) and not (owns and attached):
+            named = chosen if chosen.named else rivals[-1]
+            whom = doc.text[doc.spans[named.first][0] : doc.spans[named.last][1]]
+            self.cast.doubts[index] = f"may speak of “{whom}” or of someone with no name"
+        elif not (chosen.sure or chosen.gender or self.tag(index) == "pronoun"):
+            opens = chosen.first == chosen.last and doc.opens(chosen.first)
+            if opens and not self._acts(range(chosen.first, chosen.last + 1)):
+                self.cast.doubts[index] = f"is kept, since “{doc.written(chosen.first)}” may be a name"
+        chosen.gender = chosen.gender or gender
+        return chosen
+
+
+def _fits(someone: Someone, gender: Gender | None, many: bool = False) -> bool:
+    return someone.many == many and (someone.gender == gender or None in (someone.gender, gender))
