@@ -81,7 +81,7 @@ def test_corrections_hold_as_the_review_grows_and_on_the_copy(source, tmp_path, 
     saved = review.read_bytes()
     neutralize_file(source, out, review=review)
     assert review.read_bytes() == saved
-    source.write_text(LAYOUTS["plain.csv"] + "c.jpg,Mr. Lee waves.\n")
+    source.write_text(LAYOUTS["plain.csv"] + "c.jpg,A girl drinks wine.\n")
     neutralize_file(source, out, review=review)
     assert read_table(review).strings("by") == ["Ana", ""]
     neutralize_file(out, tmp_path / "again.csv", review=review)
@@ -133,7 +133,7 @@ def test_the_command_takes_a_column_and_kinds(cli, tmp_path):
 
 
 def test_other_languages_stay(tmp_path):
-    source, out, foreign = tmp_path / "in.txt", tmp_path / "out.txt", "O Papa acena para uma multidão na praça."
+    source, out, foreign = tmp_path / "in.txt", tmp_path / "out.txt", "Un homme marche dans la rue."
     source.write_text(f"{SURE}\n{foreign}\nA dog runs.\n", encoding="utf-8")
     assert neutralize_file(source, out).flagged == 1
     assert texts(out) == ["A person waves.", foreign, "A dog runs."]
