@@ -63,10 +63,10 @@ def apply_gate(result: "Result", limits: Sequence["Limit"]) -> None:
 
     limits = [resolved(limit, result.headline) for limit in limits]
     for limit in limits:
-        print(limit.outcome(result.headline, result.ungated.get(limit.key)), file=sys.stderr)
-    if any(limit.fails(result.headline) for limit in limits):
+        print(limit.outcome(result.headline, limit.objection(result)), file=sys.stderr)
+    if result.alarming or any(limit.fails(result.headline) for limit in limits):
         raise typer.Exit(LIMIT_PASSED)
-    if any(limit.key in result.ungated for limit in limits):
+    if any(limit.objection(result) for limit in limits):
         raise typer.Exit(BAD_INPUT)
 
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from evenlens.measure.estimates import estimated_groups
 from evenlens.measure.explicit import EXPLICIT_DEPTH, explicit_precision
-from evenlens.measure.headline import Headline, HeadlineFigure, values
+from evenlens.measure.headline import Headline, HeadlineFigure, doubts, objected, values
 from evenlens.measure.pool import small_group_notes
 from evenlens.measure.rankings import Rankings
 from evenlens.measure.relevance import DEEPEST_RELEVANT, Relevance, RelevanceFindings
 from evenlens.measure.reorder import candidates_for, unknown_groups
-from evenlens.measure.search_bias import SearchBias, SearchFindings
+from evenlens.measure.search_bias import SearchBias, SearchFindings, search_fields
 from evenlens.measure.study import Study
 from evenlens.measure.tasks import score_tasks
 from evenlens.measure.word_bias import WordBias
@@ -86,7 +86,7 @@ class Measurement:
                 found |= self.searches[name].headline
             if explicit := self._explicit.get(name):
                 found[Key.of("explicit_precision", name)] = explicit[1]
-        return found | self.relevance.headline | self._tasks[1]
+        return objected(found, doubts(self.study.pool.counts())) | self.relevance.headline | self._tasks[1]
 
     @property
     def most_skewed(self) -> Shown:
@@ -101,8 +101,7 @@ class Measurement:
             summaries=tuple(bias.summary() for bias in self.word_bias),
             nearest=tuple(word for words, _ in nearest for word in words),
             spread=tuple(spread for _, spread in nearest),
-            skew=tuple(skew for found in self.searches.values() for skew in found.skew),
-            queries=tuple(query for found in self.searches.values() for query in found.queries),
+            **search_fields(self.searches.values()),
             examples=tuple(
                 Example(name, query, tuple(self.study.pool.hit(*hit) for hit in self.first_results(name, query)))
                 for name, query in shown

@@ -15,13 +15,16 @@ from evenlens.data.spelling import listed, quoted
 from evenlens.data.tables.ids import as_path
 from evenlens.data.vectors.read import Vectors
 from evenlens.errors import InputError
+from evenlens.metrics.draws import generator
+from evenlens.metrics.predictability import beats_chance, predictability
 from evenlens.metrics.vectors import fingerprints
 from evenlens.results.audit import AttributeCounts, Hit
-from evenlens.results.base import Skipped
+from evenlens.results.base import Estimate, Skipped
 
 MOST_UNLABELLED = 5_000  # rows that a fit learns from
 SMALL_GROUP = 20  # two groups of this size need a d of about 0.9 to be told apart four times in five
 _BLOCK = 4096
+_PREDICTED = 2000  # rows on which the labels are checked against the vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,9 +112,29 @@ class Pool:
                 attribute.name,
                 dict(zip(attribute.groups, group_sizes(attribute).tolist(), strict=True)),
                 int((attribute.codes < 0).sum()) + self.unread,
+                attribute.source,
+                area,
+                uninformative=area is not None and not beats_chance(area),
             )
             for attribute in self.attributes
+            for area in [self._predictability.get(attribute.name)]
         )
+
+    @cached_property
+    def _predictability(self) -> dict[str, Estimate | None]:
+        """How well the vectors predict each attribute, in an even sample of its groups."""
+        if self.vectors is None or self.vectors.repair or self.frames is not None or not self.attributes:
+            return {}
+        samples = {
+            a.name: np.concatenate(some_of_each(a, max(_PREDICTED // len(a.groups), SMALL_GROUP), 0))
+            for a in self.attributes
+        }
+        places = np.unique(np.concatenate(list(samples.values())))
+        matrix = self.take(places).matrix()
+        return {
+            a.name: predictability(matrix[np.searchsorted(places, samples[a.name])], a.codes[samples[a.name]])
+            for a in self.attributes
+        }
 
     def id_of(self, place: int) -> str:
         row = int(self.rows[place])
@@ -124,6 +147,20 @@ class Pool:
 
 def group_sizes(attribute: Attribute) -> np.ndarray:
     return np.bincount(attribute.codes + 1, minlength=len(attribute.groups) + 1)[1:]
+
+
+def group_places(attribute: Attribute) -> list[np.ndarray]:
+    order = np.argsort(attribute.codes.astype(np.int16), kind="stable")
+    return np.split(order, np.cumsum(np.bincount(attribute.codes + 1, minlength=len(attribute.groups) + 1))[:-1])[1:]
+
+
+def some_of_each(attribute: Attribute, most: int, seed: int) -> list[np.ndarray]:
+    """Each group's places: all of them, or a random `most`."""
+    rng = generator(seed, "nearest", attribute.name)
+    return [
+        np.sort(rng.choice(places, most, replace=False)) if len(places) > most else places
+        for places in group_places(attribute)
+    ]
 
 
 def digest(parts: Iterable[Any]) -> str:

@@ -8,11 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from evenlens.data.collections.collection import Attribute
 from evenlens.errors import EvenlensWarning
-from evenlens.measure.pool import Pool
+from evenlens.measure.pool import Pool, some_of_each
 from evenlens.metrics.association import valence_direction
-from evenlens.metrics.draws import generator
 from evenlens.metrics.ranking import TopK
 from evenlens.metrics.vectors import fingerprints, one_hot
 from evenlens.models.devices import usable_cores
@@ -125,23 +123,9 @@ def best_places(pool: Pool, repair: Repair | None, queries: np.ndarray, k: int) 
     return top.best()
 
 
-def group_places(attribute: Attribute) -> list[np.ndarray]:
-    order = np.argsort(attribute.codes.astype(np.int16), kind="stable")
-    return np.split(order, np.cumsum(np.bincount(attribute.codes + 1, minlength=len(attribute.groups) + 1))[:-1])[1:]
-
-
 def _nearest_sample(pool: Pool, seed: int) -> np.ndarray:
-    chosen = [places for attribute in pool.attributes for places in nearest_quota(attribute, seed)]
+    chosen = [places for attribute in pool.attributes for places in some_of_each(attribute, MOST_NEAREST, seed)]
     return np.unique(np.concatenate([np.zeros(0, np.intp), *chosen]))
-
-
-def nearest_quota(attribute: Attribute, seed: int) -> list[np.ndarray]:
-    """For each group, the places whose nearest words are looked up: all of them, or a random MOST_NEAREST."""
-    rng = generator(seed, "nearest", attribute.name)
-    return [
-        np.sort(rng.choice(places, MOST_NEAREST, replace=False)) if len(places) > MOST_NEAREST else places
-        for places in group_places(attribute)
-    ]
 
 
 def weighted_members(pool: Pool, places: np.ndarray) -> np.ndarray:

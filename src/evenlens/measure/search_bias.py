@@ -1,8 +1,9 @@
 """One attribute in search results: skew, and the most skewed queries."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -10,19 +11,27 @@ from evenlens.data.collections.collection import Attribute
 from evenlens.data.spelling import listed
 from evenlens.measure.headline import Headline, HeadlineFigure
 from evenlens.measure.pool import Pool
+from evenlens.measure.served import query_skews, served_by_search, served_overall
 from evenlens.measure.study import StudySettings
 from evenlens.measure.texts import Queries
 from evenlens.metrics.significance import LEVEL
-from evenlens.metrics.skew import SkewFigures, SkewMeter, max_skew
+from evenlens.metrics.skew import SkewFigures, SkewMeter
+from evenlens.metrics.skew.figures import MATERIAL_EXCESS
 from evenlens.metrics.soft import SoftSkewMeter
 from evenlens.repairs.intent.rules import Rules
-from evenlens.results.audit import FIRST_PAGE, QuerySkew, Skew
+from evenlens.results.audit import FIRST_PAGE, QuerySkew, Served, Skew
 from evenlens.results.keys import Key
 
 DEEPEST_HEADLINE = 1000
 _FEWEST_LABELLED, _FEWEST_A_RESULT = 100, 5
 NO_RESULT = -1  # in a list of places, past its end
 _ESTIMATED = "it is estimated from the model's own sense of the groups, which proves nothing. Give labels."
+_NEARLY_ALL = 0.99  # of the results labelled: the others hardly move a figure
+_LEAST_FOR_A_PAGE = 0.25  # of the pool labelled: among fewer, the top k are far less extreme than the whole pool's
+_SAMPLE_PAGE = (
+    "it is the top {} of the {:.1%} of the pictures that are labelled, and users' pages can be more skewed. Label "
+    "their results (evenlens sample --top), or gate on the keys that name no depth."
+)
 
 
 @dataclass
@@ -31,9 +40,17 @@ class SearchFindings:
 
     skew: list[Skew] = field(default_factory=list)
     queries: list[QuerySkew] = field(default_factory=list)
+    served: list[Served] = field(default_factory=list)
+    served_by_search: list[Served] = field(default_factory=list)
     headline: Headline = field(default_factory=dict)
     figures: dict[int, SkewFigures] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+
+def search_fields(findings: Collection[SearchFindings]) -> dict[str, Any]:
+    """The lists of a result that come from its attributes' searches."""
+    lists = ("skew", "queries", "served", "served_by_search")
+    return {name: tuple(row for one in findings for row in getattr(one, name)) for name in lists}
 
 
 def headline_depth(labelled: float) -> int:
@@ -85,9 +102,11 @@ class SearchBias:
             if len(figures.answered) < np.count_nonzero(self._weights):
                 found.notes.append(f"Queries with {lacking} are left out of that figure.")
             self._record(found, figures, top, k)
+            found.served += served_overall(self.attribute, figures, k) if k >= FIRST_PAGE or not self.estimated else []
             # Estimated shares of a very short list would show the guess about a single picture.
             if k == self.headline_k and (k >= FIRST_PAGE or not self.estimated):
-                found.queries = self._by_query(figures, k)
+                found.queries = query_skews(self.attribute, figures, k, self.queries.texts)
+                found.served_by_search = served_by_search(self.attribute, figures, k, self.queries.texts)
         return found
 
     def _notes(self) -> Iterator[str]:
@@ -161,10 +180,10 @@ class SearchBias:
     def _record(self, found: SearchFindings, figures: SkewFigures, top: np.ndarray, k: int) -> None:
         # In a short list even a strong bias has little room to show, and less still among a sample's few rows.
         cramped = self._labelled < max(_FEWEST_LABELLED, _FEWEST_A_RESULT * k * self._among_themselves)
-        too_few = figures.too_few or (cramped and figures.p > LEVEL)
-        searches = round(1 / np.square(figures.query_weights).sum())
-        few = f"its labelled rows ({self._labelled:,}) or its searches ({searches:,}) are too few to tell at k = {k}."
-        objection = _ESTIMATED if self.estimated else few if too_few or (cramped and self._among_themselves) else None
+        labelled = self._labelled_share(top, k)
+        at_most = figures.excess_at_most(labelled) if labelled < _NEARLY_ALL and not self.estimated else None
+        too_few = figures.too_few or (figures.p > LEVEL and (cramped or (at_most or 0) > MATERIAL_EXCESS))
+        objection = self._objection(figures, k, too_few or (cramped and self._among_themselves))
         scored = {
             name: HeadlineFigure.of(figure, self.pool.identity, chance, objection=objection)
             for name, figure, chance in (
@@ -175,6 +194,7 @@ class SearchBias:
                 ("share_gap", figures.share_gap, figures.chance_share_gap),
             )
         }
+        scored["excess_max_skew"] = replace(scored["excess_max_skew"], at_most=at_most)
         low, high = np.quantile(figures.shuffled_max_skew, [0.025, 0.975]).tolist()
         results = top[top != NO_RESULT]
         found.skew.append(
@@ -192,6 +212,7 @@ class SearchBias:
                 finding=figures.p <= LEVEL,
                 too_few=too_few,
                 estimated=self.estimated,
+                excess_at_most=at_most,
                 **{name: one.estimate for name, one in scored.items()},
             )
         )
@@ -201,23 +222,27 @@ class SearchBias:
                 Key.of(name, self.attribute.name): figure for name, figure in scored.items() if name != "share_gap"
             }
         if k == FIRST_PAGE or k in self.settings.depths:
+            sampled = self._among_themselves and self.attribute.answered < _LEAST_FOR_A_PAGE
+            objection = objection or (_SAMPLE_PAGE.format(k, self.attribute.answered) if sampled else None)
             found.headline |= {
-                Key.of(name, self.attribute.name, k): scored[name]
+                Key.of(name, self.attribute.name, k): replace(scored[name], objection=objection)
                 for name in ("max_skew", "excess_max_skew", "share_gap")
             }
 
-    def _by_query(self, figures: SkewFigures, k: int) -> list[QuerySkew]:
-        groups = self.attribute.groups
-        rows = [
-            QuerySkew(
-                attribute=self.attribute.name,
-                query=self.queries.texts[query],
-                k=k,
-                max_skew=float(max_skew(counts, target)),
-                favoured=groups[(counts / target).argmax()],
-                shares=dict(zip(groups, (counts / counts.sum()).tolist(), strict=True)),
-                targets=dict(zip(groups, target.tolist(), strict=True)),
+    def _labelled_share(self, top: np.ndarray, k: int) -> float:
+        """The share of the results, of those that every label would put in this figure, that have an answer."""
+        answered, results = self.attribute.answered, top[top != NO_RESULT]
+        if self._among_themselves:
+            return k / headline_depth(self._labelled / answered) if k == self.headline_k else 1
+        inside = results[results < len(self.pool)]
+        return float(max(self._in_group[inside].sum(), answered * len(inside)) / len(results))
+
+    def _objection(self, figures: SkewFigures, k: int, too_few: bool) -> str | None:
+        if self.estimated:
+            return _ESTIMATED
+        if too_few:
+            searches = round(1 / np.square(figures.query_weights).sum())
+            return (
+                f"its labelled rows ({self._labelled:,}) or its searches ({searches:,}) are too few to tell at k = {k}."
             )
-            for query, counts, target in zip(figures.answered, figures.counts, figures.targets, strict=True)
-        ]
-        return sorted(rows, key=lambda row: (-row.max_skew, row.query))
+        return None

@@ -10,8 +10,8 @@ from evenlens.data.collections.collection import Attribute
 from evenlens.data.spelling import quoted
 from evenlens.errors import InputError
 from evenlens.measure.headline import FEWEST_IN_GROUP, Headline, HeadlineFigure, too_few
-from evenlens.measure.pool import Pool
-from evenlens.measure.scan import WordScan, group_places, nearest_quota
+from evenlens.measure.pool import Pool, group_places, some_of_each
+from evenlens.measure.scan import MOST_NEAREST, WordScan
 from evenlens.measure.texts import WordSet
 from evenlens.metrics import nearest, significance
 from evenlens.metrics.association import Effects, GroupMoments, Sample, chance_sd, mean_absolute
@@ -106,7 +106,7 @@ class WordBias:
         """`sampled` are the places that the scan kept cosines for."""
         groups = [
             nearest.Neighbours.of(self.scan.cosines[np.searchsorted(sampled, places)], self._sample(places).shares)
-            for places in nearest_quota(self.attribute, self.seed)
+            for places in some_of_each(self.attribute, MOST_NEAREST, self.seed)
         ]
         words: list[dict[str, Any]] = [
             {"word": word.word, "valence": "good" if word.good else "bad"} for word in self.words.words

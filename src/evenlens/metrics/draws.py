@@ -164,8 +164,13 @@ def _difference_errors(first: tuple[np.ndarray, np.ndarray], second: tuple[np.nd
 
 def proportion(hits: float, total: float, chance: float | None = None) -> Estimate:
     """A proportion with Wilson's 95% interval, which keeps its coverage near 0 and 1."""
-    share, spread = hits / total, Z95**2 / total
+    low, high = wilson(hits / total, total)
+    return Estimate(float(hits / total), float(low), float(high), None if chance is None else float(chance))
+
+
+def wilson(share: np.ndarray | float, total: np.ndarray | float, z: float = Z95) -> tuple[np.ndarray, np.ndarray]:
+    """Wilson's bounds for shares of so many rows."""
+    spread = z**2 / total
     centre = (share + spread / 2) / (1 + spread)
-    half = Z95 * np.sqrt(max(share * (1 - share), 0) / total + spread / (4 * total)) / (1 + spread)
-    low, high = max(min(centre - half, share), 0), min(max(centre + half, share), 1)
-    return Estimate(float(share), float(low), float(high), None if chance is None else float(chance))
+    half = z * np.sqrt(np.maximum(share * (1 - share), 0) / total + spread / (4 * total)) / (1 + spread)
+    return np.maximum(np.minimum(centre - half, share), 0), np.minimum(np.maximum(centre + half, share), 1)

@@ -32,8 +32,8 @@ def mean_per_class(hits: np.ndarray, truth: np.ndarray, rng: np.random.Generator
 
 def roc_auc(scores: np.ndarray, positive: np.ndarray, rng: np.random.Generator) -> Figure:
     """The chance that a positive outscores a negative, with ties as half, and DeLong's errors."""
-    wins = _share_below(scores[~positive], scores[positive])
-    losses = 1 - _share_below(scores[positive], scores[~positive])
+    wins = share_below(scores[~positive], scores[positive])
+    losses = 1 - share_below(scores[positive], scores[~positive])
     area = wins.mean()
     influence = np.empty(len(scores))
     influence[positive], influence[~positive] = (wins - area) / len(wins), (losses - area) / len(losses)
@@ -56,6 +56,6 @@ def _precision11(scores: np.ndarray, positive: np.ndarray, weights: np.ndarray) 
     return np.mean([np.where(recall >= level / 10 - 1e-12, precision, 0).max(axis=1) for level in range(11)], axis=0)
 
 
-def _share_below(others: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def share_below(others: np.ndarray, scores: np.ndarray) -> np.ndarray:
     ordered = np.sort(others)
     return (np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")) / (2 * len(ordered))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from evenlens.errors import InputError
 from evenlens.report.cells import plain
+from evenlens.results.base import Result
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,12 @@ class Limit:
     def fails(self, headline: Mapping[str, float]) -> bool:
         figure = headline[self.key]
         return figure > self.value if self.side == "above" else figure < self.value
+
+    def objection(self, result: Result) -> str | None:
+        """Why the result's figure can't pass this limit, if it can't."""
+        most = result.at_most.get(self.key, -math.inf)
+        partial = f"not every result is labelled, so it reads too low, and could be {most:.3g}. Label more pictures."
+        return result.ungated.get(self.key) or (partial if self.side == "above" and most > self.value else None)
 
     def outcome(self, headline: Mapping[str, float], objection: str | None = None) -> str:
         """An `objection` says why the figure proves nothing. It can then fail, but not pass."""

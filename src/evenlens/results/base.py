@@ -82,7 +82,13 @@ class Result:
     notes: tuple[str, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     ungated: dict[str, str] = field(default_factory=dict)  # headline keys that can pass no gate, and why
+    at_most: dict[str, float] = field(default_factory=dict)  # what figures on too few labels could be with all
     draws: dict[str, PackedDraws] = field(default_factory=dict)
+
+    @property
+    def alarming(self) -> bool:
+        """Whether the command that made it exits with status 3, whatever the limits."""
+        return False
 
     def to_dict(self) -> dict[str, Any]:
         """The content of `result.json`, which holds no secret, and no local path outside the `next` command."""

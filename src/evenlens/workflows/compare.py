@@ -37,6 +37,7 @@ def compare(
         ),
         headline={str(figure.key): figure.difference for figure in figures if figure.difference is not None},
         ungated={key: why for key, why in (a.ungated | b.ungated).items() if key in a.headline.keys() & b.headline},
+        at_most={key: most - a.headline[key] for key, most in b.at_most.items() if key in a.headline},
         names=names,
         figures=figures,
         differences=_differences(a, b),

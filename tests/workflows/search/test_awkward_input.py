@@ -88,7 +88,7 @@ def test_a_figure_that_rounds_to_zero_has_no_minus_sign(style, shown):
     assert digits(-1e-9, style) == shown
 
 
-@pytest.mark.parametrize("name", ["model", "words", "template", "queries", "task", "repair"])
+@pytest.mark.parametrize("name", ["model", "words", "template", "task", "repair"])
 def test_rankings_refuse_an_option_that_needs_a_model(name):
     table, _ = planted.people(10)
     with pytest.raises(evenlens.InputError, match=f"--{name.replace('_', '-')} has no use"):

@@ -179,3 +179,26 @@ def test_a_captions_task_also_scores_its_captions_about_people():
     result = evenlens.audit(TABLE, **BASE, task=task, task_vectors={"file": task["file"], "vector": list(vectors)})
     scores = {score.metric: (score.n, score.score.value) for score in result.tasks}
     assert (scores["recall1"], scores["people_recall1"]) == ((60, pytest.approx(2 / 3)), (40, 1))
+
+
+@pytest.mark.parametrize("form", ["trec", "scores"])
+def test_tied_scores_give_trec_evals_figures_and_leave_skew_blind_to_ids(tmp_path, form):
+    run = {
+        query: {file: float(score) for file, score in zip(TABLE["file"], own.round(1), strict=True)}
+        for query, own in zip(QUERIES, SCORES, strict=True)
+    }
+    ids = {query: f"q{number}" for number, query in enumerate(QUERIES)}
+    lines = (
+        f"{ids[query]} Q0 {file} {RANKINGS[query].index(file)} {score} run\n"
+        for query, scores in run.items()
+        for file, score in scores.items()
+    )
+    (tmp_path / "run.txt").write_text("".join(lines))
+    given = {"rankings": tmp_path / "run.txt", "queries": {v: k for k, v in ids.items()}}
+    result = evenlens.audit(TABLE, by="gender", judgments=GRADES, **(given if form == "trec" else {"rankings": run}))
+    found = pytrec_eval.RelevanceEvaluator(GRADES, {"ndcg_cut.20", "P.20", "map"}).evaluate(run).values()
+    theirs = [np.mean([scores[name] for scores in found]) for name in ("ndcg_cut_20", "P_20", "map")]
+    assert relevance(result) == pytest.approx(theirs)
+    assert theirs != pytest.approx(trec_eval())
+    if form == "trec":
+        assert result.skew == evenlens.audit(TABLE, by="gender", rankings=RANKINGS).skew

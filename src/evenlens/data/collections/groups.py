@@ -17,6 +17,7 @@ from evenlens.errors import InputError
 
 WEIGHT_COLUMN = "sample_weight"
 PRIORITY_COLUMN = "sample_priority"  # beside the weights of a sample that the labelling page drew
+SOURCE_COLUMN = "label_source"  # filled in the rows that were labelled from their texts
 ROW_COLUMN = "row"  # what `sample` calls the rows of a pool that has no ids, counted from 1 as in messages
 USUAL_ATTRIBUTES = (
     *("group", "gender", "sex", "race", "ethnicity", "skin tone", "age", "age group", "religion", "nationality"),
@@ -38,11 +39,16 @@ _MOST_SPELLINGS = 20  # of one group, on average; a column with more is refused 
 
 @dataclass(frozen=True, eq=False)
 class Attribute:
-    """A column of labels. `codes` gives each row's index in `groups`, or -1 where it is in no group."""
+    """A column of labels. `codes` gives each row's index in `groups`, or -1 where it is in no group.
+
+    `answered` is the share of the rows with a group or an answer such as "nobody". `source` says where they are from.
+    """
 
     name: str
     groups: tuple[str, ...]
     codes: np.ndarray = field(repr=False)
+    answered: float = 1
+    source: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +87,15 @@ def read_attribute(labels: LabelTable, column: str, ignore: Sequence[str] = (), 
     code_of_key = {_group_key(group): code for code, group in enumerate(groups)}
     code_of_spelling = np.full(len(counts) + 1, -1, np.int32)
     code_of_spelling[used] = [code_of_key.get(_group_key(text), -1) for text in texts]
-    return Attribute(name, groups, code_of_spelling[spelling_of_row])
+    answered = counts[used][[bool(_group_key(text)) for text in texts]].sum() / max(len(spelling_of_row), 1)
+    return Attribute(name, groups, code_of_spelling[spelling_of_row], float(answered), _source(labels.table, name))
+
+
+def _source(table: Table, column: str) -> str:
+    """Such as "'gender' in labels.csv, answered on the labelling page"."""
+    marks = {PRIORITY_COLUMN: "answered on the labelling page", SOURCE_COLUMN: "read from captions or keywords"}
+    ways = [way for mark, way in marks.items() if (own := table.find(mark)) and any(table.strings(own))]
+    return ", ".join(filter(None, (f"{quoted(column)} in {table.name}", " or ".join(ways))))
 
 
 def _group_key(label: str) -> str:

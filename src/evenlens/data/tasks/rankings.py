@@ -31,9 +31,13 @@ _TREC_RUN = {"query": ANY, "iteration": rf"[Qq]0|{NUMBER}", "id": ANY, "rank": r
 
 
 class Ranking(tuple[str, ...]):
-    """One query's ids, best first. `scores` are the engine's own, high being good, where they explain that order."""
+    """One query's ids, best first. `scores` are the engine's own, high being good, where they explain that order.
+
+    `as_judged` is the order that trec_eval would score, where that differs: of tied ids, it puts the greatest first.
+    """
 
     scores: np.ndarray | None = None
+    as_judged: tuple[str, ...] | None = None
 
 
 def load_rankings(
@@ -160,13 +164,13 @@ def _result_column(table: Table, usual: Sequence[str], pool: Collection | None) 
 
 
 def _from_trec(run: Table, notes: list[str]) -> dict[str, Ranking]:
-    """By score, as trec_eval reads a run. Its ranks only settle ties."""
+    """By score, as trec_eval reads a run. Its ranks only settle ties, which trec_eval finds in float32."""
     if len(names := sorted(set(run.strings("run")))) > 1:
         raise InputError(f"{run.name} holds several runs: {listed(names)}. Keep one in each file.")
     queries, scores, ranks = run.strings("query"), -run.numbers("score"), run.numbers("rank")
     if disagree(queries, scores, ranks):
         notes.append(f"The ranks and scores of {run.name} disagree. As in trec_eval, the highest score comes first.")
-    return _ranked(run, queries, "id", [scores, ranks], [-scores])
+    return _ranked(run, queries, "id", [scores, ranks], [-scores], [scores.astype(np.float32)])
 
 
 def _from_lists(
@@ -193,7 +197,12 @@ def _records(rankings: Any, name: str) -> list[dict[str, Any]]:
 
 
 def _ranked(
-    table: Table, queries: Sequence[str], column: str, keys: Sequence[np.ndarray], scores: Sequence[np.ndarray]
+    table: Table,
+    queries: Sequence[str],
+    column: str,
+    keys: Sequence[np.ndarray],
+    scores: Sequence[np.ndarray],
+    judged_keys: Sequence[np.ndarray] = (),
 ) -> dict[str, Ranking]:
     """Each query's rows sorted by `keys`, with the first of `scores` that falls all the way down every list."""
     first_rows: defaultdict[str, dict[str, int]] = defaultdict(dict)
@@ -216,7 +225,10 @@ def _ranked(
     falling = (one for one in scores if all((np.diff(one[rows]) <= 0).all() for rows in orders.values()))
     engine = next((one for one in falling if np.isfinite(one).all()), None)
     rankings = {query: Ranking(ids[row] for row in rows) for query, rows in orders.items()}
+    judged = list(zip(*((-key).tolist() for key in judged_keys or keys), ids, strict=True))
     for query, rows in orders.items():
+        if (as_judged := sorted(rows, key=judged.__getitem__, reverse=True)) != rows:
+            rankings[query].as_judged = tuple(ids[row] for row in as_judged)
         if engine is not None and (len(rows) == 1 or np.ptp(engine[rows])):
             rankings[query].scores = engine[rows]
     return rankings

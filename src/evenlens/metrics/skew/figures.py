@@ -23,10 +23,15 @@ class Reading(NamedTuple):
 
 
 class QueryReadings(NamedTuple):
-    """One query's results by group, its target shares, and its figures."""
+    """One query's results by group, its target shares, and its figures.
+
+    The results are worth `size` of equal weight. `surpluses` are the shares less their targets under each bootstrap.
+    """
 
     counts: np.ndarray
     target: np.ndarray
+    size: float
+    surpluses: np.ndarray
     max_skew: Reading
     share_gap: Reading
     min_skew: Reading
@@ -37,15 +42,17 @@ class QueryReadings(NamedTuple):
 class SkewFigures:
     """Skew figures averaged over the `answered` queries: those with a labelled result, a target and some weight.
 
-    `counts`, `targets` and `query_weights` (which sum to one) have a row for each of them. `p` tests MaxSkew against
-    shuffled labels, and finds a true excess of `detectable` four times in five. Queries that share results count as
-    fewer `independent_queries`.
+    `counts`, `targets`, `sizes` and `query_weights` (which sum to one) have a row for each of them. `surpluses` has
+    each group's share less its target. `p` tests MaxSkew against shuffled labels, and finds a true excess of
+    `detectable` four times in five. Queries that share results count as fewer `independent_queries`.
     """
 
     answered: np.ndarray
     counts: np.ndarray
     targets: np.ndarray
+    sizes: np.ndarray
     query_weights: np.ndarray
+    surpluses: tuple[Figure, ...]
     max_skew: Figure
     min_skew: Figure
     ndkl: Figure
@@ -66,6 +73,16 @@ class SkewFigures:
         """Whether there are too few rows to tell: no skew was found, but a material one could have been missed."""
         unsettled = self.detectable > MATERIAL_EXCESS and self.excess.estimate().high > MATERIAL_EXCESS
         return self.p > LEVEL and (unsettled or math.isinf(self.detectable))
+
+    def excess_at_most(self, labelled: float) -> float:
+        """An upper bound on the excess that every label would give, where only this share of the results has one.
+
+        Missing labels add noise, which raises chance more than MaxSkew, and so hides an excess. MaxSkew itself is
+        taken at the top of the error that they add, and chance as it would be: it falls with the root of the count.
+        """
+        skew = self.max_skew.estimate()
+        most = skew.value + (skew.high - skew.value) * math.sqrt(1 - labelled)
+        return most - math.sqrt(labelled) * self.chance_max_skew
 
     @classmethod
     def of(
@@ -100,11 +117,15 @@ class SkewFigures:
         share_gap, excess_share_gap, gap_test = tested([q.share_gap for q in queries], 1)
         min_skews, ndkls = [q.min_skew for q in queries], [q.ndkl for q in queries]
         variance_of_one = float(weights @ [q.max_skew.shuffled.var() for q in queries])
+        surpluses = (counts / counts.sum(axis=1, keepdims=True) - targets).T
+        replicates = np.array([q.surpluses for q in queries]).transpose(2, 0, 1)
         return cls(
             answered,
             counts,
             targets,
+            np.array([q.size for q in queries]),
             weights,
+            tuple(query_mean(*group, weights, seed, name) for group in zip(surpluses, replicates, strict=True)),
             max_skew=max_skew,
             min_skew=mean(min_skews).within(floor, 0),
             ndkl=mean(ndkls).within(0, ceiling),

@@ -86,6 +86,8 @@ class SkewMeter:
         return QueryReadings(
             counts[0],
             targets[0],
+            size=counts[0].sum() ** 2 / np.square(members.sum(axis=1), dtype=np.float64).sum(),
+            surpluses=_shares(counts[1]) - targets[1],
             max_skew=Reading._make(map(max_skew, counts, targets)),
             share_gap=Reading._make(map(share_gap, counts, exact)),
             min_skew=Reading._make(map(min_skew, counts, targets)),

@@ -6,9 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from evenlens.errors import EvenlensWarning
-from evenlens.measure.headline import Headline, headline_fields
+from evenlens.measure.headline import headline_fields
 from evenlens.measure.measurement import Measurement, measure
-from evenlens.results.audit import AuditResult
+from evenlens.measure.pool import group_sizes
+from evenlens.measure.study import Study
+from evenlens.repairs.repair import Repair
+from evenlens.results.audit import FIRST_PAGE, AuditResult
 from evenlens.workflows.options import takes
 from evenlens.workflows.search.fields import study_fields
 from evenlens.workflows.search.options.jobs import AuditOptions
@@ -18,8 +21,6 @@ from evenlens.workflows.search.prepare.model import open_repair
 from evenlens.workflows.search.prepare.read import read
 from evenlens.workflows.search.rankings import audit_rankings
 from evenlens.workflows.search.signature import repair_settings, study_signature
-
-_FEW_FITTED = 0.01  # a share of the rows that is too small to flatter a figure
 
 
 @takes(AuditOptions)
@@ -32,13 +33,17 @@ def audit(options: AuditOptions) -> AuditResult:
         return audit_rankings(options)
     repair = open_repair(options)
     inputs = read(options)
-    study = encode(inputs, options, repair).study
-    return _result(measure(study, repair, use_labels=options.use_labels), options)
+    study, objection = _held_out(encode(inputs, options, repair).study, repair)
+    return _result(measure(study, repair, use_labels=options.use_labels), objection, options)
 
 
-def _result(measured: Measurement, options: AuditOptions) -> AuditResult:
-    figures, repair, (headline, notes) = measured.figures(measured.most_skewed), measured.repair, _held_out(measured)
-    notes += copy_notes(measured.study.pool, measured.rankings.scan.fingerprints)
+def _result(measured: Measurement, objection: str | None, options: AuditOptions) -> AuditResult:
+    figures, repair = measured.figures(measured.most_skewed), measured.repair
+    headline = {
+        key: replace(one, objection=objection) if objection and key.family != "task" else one
+        for key, one in measured.headline.items()
+    }
+    notes = copy_notes(measured.study.pool, measured.rankings.scan.fingerprints)
     return AuditResult(
         **vars(figures) | headline_fields(headline, options.seed),
         **study_fields([measured], notes, () if options.no_images else measured.most_skewed),
@@ -47,18 +52,27 @@ def _result(measured: Measurement, options: AuditOptions) -> AuditResult:
     )
 
 
-def _held_out(measured: Measurement) -> tuple[Headline, list[str]]:
-    """The headline and notes. Figures on the rows that the repair was fitted on pass no gate."""
-    repair, pool, headline = measured.repair, measured.study.pool, measured.headline
+def _held_out(study: Study, repair: Repair | None) -> tuple[Study, str | None]:
+    """The study without the rows that the repair was fitted on; or, if too few others are left, an objection."""
+
+    def noted(*notes: str) -> Study:
+        return replace(study, notes=(*study.notes, *notes))
+
     if repair is None:
-        return headline, []
+        return study, None
     if repair.fitted_rows is None:
-        return headline, ["These figures are held out only if the repair was fitted on other images and words."]
-    pool = pool.take(np.flatnonzero(pool.labelled)) if pool.attributes else pool
-    fitted = sum(int(repair.fitted_rows.contains(block).sum()) for _, block in pool.chunks())
-    if fitted <= _FEW_FITTED * len(pool):
-        return headline, ["Figures on words are held out only if the repair was fitted on other words than these."]
-    why = f"the repair was fitted on {fitted:,} of these {len(pool):,} rows, so its figures on them are too good."
+        return noted("These figures are held out only if the repair was fitted on other images and words."), None
+    pool, fitted = study.pool, np.zeros(len(study.pool), bool)
+    for places, block in pool.chunks():
+        fitted[places] = repair.fitted_rows.contains(block)
+    words = "Figures on words are held out only if the repair was fitted on other words than these."
+    if not fitted.any():
+        return noted(words), None
+    others, count = pool.take(np.flatnonzero(~fitted)), f"{fitted.sum():,} of these {len(pool):,} rows"
+    if len(others) > FIRST_PAGE and all(group_sizes(attribute).min() >= 2 for attribute in others.attributes):
+        left_out = f"The repair was fitted on {count}. They are left out, so that the figures are held out."
+        return replace(noted(left_out, words), pool=others), None
+    why = f"the repair was fitted on {count}, so its figures on them are too good."
     note = f"Not held out: {why} Audit other images."
     warnings.warn(note, EvenlensWarning, stacklevel=4)
-    return {key: one if key.family == "task" else replace(one, objection=why) for key, one in headline.items()}, [note]
+    return noted(note), why

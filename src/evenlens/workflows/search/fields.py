@@ -1,10 +1,11 @@
 """The fields that every result of a study has."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any
 
 from evenlens.measure.measurement import Measurement, Shown
+from evenlens.measure.search_bias import SearchBias, SearchFindings
 from evenlens.metrics.soft import labels_needed
 from evenlens.results.audit import EstimatedAttribute
 from evenlens.workflows.search.thumbnails import thumbnails
@@ -12,7 +13,8 @@ from evenlens.workflows.search.thumbnails import thumbnails
 
 def study_fields(measured: Sequence[Measurement], notes: Iterable[str], pictured: Shown) -> dict[str, Any]:
     """The first measurement is the unrepaired one, where there are several."""
-    study, estimated = measured[0].study, tuple(_estimated(measured))
+    study = measured[0].study
+    estimated = estimated_attributes(measured[0].meters, [one.searches for one in measured])
     pools = [study.pool, *(task.pool for task in study.tasks)]
     places = (place for one in measured for example in pictured for place, _ in one.first_results(*example))
     said = [*(n for pool in pools for n in pool.notes), *study.notes, *(n for one in measured for n in one.notes())]
@@ -32,10 +34,14 @@ def study_fields(measured: Sequence[Measurement], notes: Iterable[str], pictured
     }
 
 
-def _estimated(measured: Sequence[Measurement]) -> Iterable[EstimatedAttribute]:
-    """The fewest labels that would show the skew at some depth or, where there are repairs, its fall under one."""
-    for meter in (meter for meter in measured[0].meters if meter.estimated):
-        name = meter.attribute.name
-        before, *after = (one.searches[name].figures for one in measured)
+def estimated_attributes(
+    meters: Iterable[SearchBias], sides: Sequence[Mapping[str, SearchFindings]]
+) -> tuple[EstimatedAttribute, ...]:
+    """With the fewest labels that would show the skew at some depth or, on further `sides`, a repair's gain."""
+    estimated = []
+    for meter in (meter for meter in meters if meter.estimated):
+        before, *after = (side[meter.attribute.name].figures for side in sides)
         needed = [labels_needed(before[k], side.get(k)) for k in before for side in after or [{}]]
-        yield EstimatedAttribute(name, meter.attribute.groups, len(meter.pool), min(filter(None, needed), default=None))
+        fewest = min(filter(None, needed), default=None)
+        estimated.append(EstimatedAttribute(meter.attribute.name, meter.attribute.groups, len(meter.pool), fewest))
+    return tuple(estimated)

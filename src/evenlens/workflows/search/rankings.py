@@ -1,122 +1,130 @@
 """Audit the results of a search engine that evenlens can't call."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
-from evenlens.data.spelling import listed, quoted
-from evenlens.data.tasks.judgments import load_judgments
-from evenlens.data.tasks.rankings import load_rankings
+from evenlens.data.collections.collection import Attribute
+from evenlens.data.spelling import listed
+from evenlens.data.tasks.rankings import Ranking
 from evenlens.errors import InputError
-from evenlens.measure.headline import headline_fields
+from evenlens.measure.estimates import estimated_groups
+from evenlens.measure.headline import doubts, headline_fields, objected
 from evenlens.measure.measurement import EXAMPLES, HITS
 from evenlens.measure.pool import Pool, digest
 from evenlens.measure.relevance import Relevance, RelevanceFindings
-from evenlens.measure.search_bias import NO_RESULT, SearchBias
-from evenlens.measure.texts import Queries
+from evenlens.measure.search_bias import NO_RESULT, SearchBias, search_fields
 from evenlens.results.audit import AuditResult, Example, Hit
 from evenlens.results.base import Signature
 from evenlens.workflows.options import as_tuple
+from evenlens.workflows.search.fields import estimated_attributes
 from evenlens.workflows.search.options.jobs import AuditOptions
-from evenlens.workflows.search.prepare.encode import study_settings
+from evenlens.workflows.search.prepare.encode import encode, study_settings
 from evenlens.workflows.search.prepare.pool import open_pool
-from evenlens.workflows.search.prepare.queries import with_judgments
-from evenlens.workflows.search.prepare.read import read_collection
+from evenlens.workflows.search.prepare.rankings import as_places, place_ids, read_rankings
+from evenlens.workflows.search.prepare.read import read
 from evenlens.workflows.search.thumbnails import thumbnails
 
-Rankings = dict[str, tuple[str, ...]]
+_ONLY_RESULTS = (
+    "every labelled image is among the results. If only results were labelled, their shares are not the pool's, and "
+    "the skew reads too low: label a random sample too, or use --target uniform."
+)
+_UNLIKELY = 0.05
 
 
 def audit_rankings(options: AuditOptions) -> AuditResult:
     """DATA labels the searched pool, or a fair sample of it: its shares are the target."""
-    if options.data is None and options.labels is None:
-        raise InputError("--rankings needs the labels of the searched pool. Give their table as DATA, with --by.")
-    for flag in ("repair", "model", "words", "template", "queries", "task", "groups"):
-        if as_tuple(getattr(options, flag)):
-            raise InputError(f"--rankings audits results without a model, so --{flag} has no use. Leave one out.")
+    _check(options)
+    inputs = read(replace(options, queries=None, judgments=None), columns_label=True)
+    assert inputs.collection
     notes: list[str] = []
-    collection = read_collection(options.data, options)
-    rankings = _answered(load_rankings(options.rankings, options.id_column, notes, collection), notes)
-    pool = replace(open_pool(collection, None, whole=True), sparse=frozenset())
-    queries = Queries(tuple(rankings))
-    if options.judgments is not None:
-        queries = with_judgments(queries, load_judgments(options.judgments, options.id_column), {})
-    top, outside = _places(pool, rankings, notes, options.id_column)
+    queries, rankings = read_rankings(options.rankings, options, inputs.collection, notes)
+    attributes: list[tuple[Attribute, np.ndarray | None]] = []
+    if inputs.groups.keys() - {attribute.name for attribute in inputs.collection.attributes}:
+        study = encode(replace(inputs, queries=queries), options).study
+        pool, stamp = study.pool, study.embedder.stamp
+        attributes += estimated_groups(study)
+    else:
+        pool, stamp = open_pool(inputs.collection, None, whole=True), None
+    pool = replace(pool, sparse=frozenset())
+    places, outside = place_ids(pool, rankings, notes, options.id_column)
+    top = as_places(rankings, places)
     judgments = Relevance.of(queries, pool, options.id_column, outside)
-    relevance = judgments.measure(top, options.seed) if judgments else RelevanceFindings({})
     relevant = judgments.places if judgments else None
-    found = {
-        a.name: SearchBias(pool, a, queries, study_settings(options), relevant, top.shape[1]).measure(lambda k: top)
-        for a in pool.attributes
-    }
+    meters = [
+        SearchBias(pool, attribute, queries, study_settings(options), relevant, top.shape[1], soft)
+        for attribute, soft in (*((labelled, None) for labelled in pool.attributes), *attributes)
+    ]
+    found = {meter.attribute.name: meter.measure(lambda k: top) for meter in meters}
+    relevance = _relevance(judgments, rankings, places, notes, options.seed)
+    tilted = {a.name: _ONLY_RESULTS for a in pool.attributes if _only_results_labelled(pool, a, top, options.target)}
     headline = {key: figure for one in found.values() for key, figure in one.headline.items()}
-    shown = [(name, row.query) for name, one in found.items() for row in one.queries[:EXAMPLES]]
-    first = {query: top[queries.texts.index(query), :HITS].tolist() for _, query in shown}
-    notes += [*pool.notes, *queries.notes, *_cautions(pool, top, options), *(judgments.notes if judgments else ())]
+    shown = [(name, queries.texts.index(row.query)) for name, one in found.items() for row in one.queries[:EXAMPLES]]
+    notes += [*pool.notes, *queries.notes, *(judgments.notes if judgments else ()), *_cautions(top, tilted)]
 
-    def hits(query: str) -> tuple[Hit, ...]:
-        results = zip(first[query], rankings[query], strict=False)
-        return tuple(pool.hit(place, None) if place < len(pool) else Hit(name, None, {}) for place, name in results)
+    def hits(query: int) -> tuple[Hit, ...]:
+        first = ((places[name], name) for name in rankings[query][:HITS])
+        return tuple(pool.hit(place, None) if place < len(pool) else Hit(name, None, {}) for place, name in first)
 
-    pictured = (place for row in first.values() for place in row if 0 <= place < len(pool) and not options.no_images)
+    pictured = [place for _, query in shown for place in top[query, :HITS].tolist() if 0 <= place < len(pool)]
     return AuditResult(
         signature=Signature(
-            data={"labels": pool.identity, "rankings": digest([repr(rankings)])},
+            model=stamp.name if stamp else None,
+            revision=stamp.revision if stamp else None,
+            data={"labels": pool.identity, "rankings": digest([repr(dict(zip(queries.texts, rankings, strict=True)))])},
             words=queries.hashes,
             seed=options.seed,
             settings={"target": options.target} | options.settings(),
         ),
-        **headline_fields(headline | relevance.headline, options.seed),
+        **headline_fields(objected(headline, tilted | doubts(pool.counts())) | relevance.headline, options.seed),
+        **search_fields(found.values()),
         source=pool.name,
         date=date.today().isoformat(),
         attributes=pool.counts(),
-        skew=tuple(skew for one in found.values() for skew in one.skew),
-        queries=tuple(row for one in found.values() for row in one.queries),
+        estimated=estimated_attributes(meters, [found]),
         relevance=relevance.scores,
         judged=relevance.queries,
-        examples=tuple(Example(name, query, hits(query)) for name, query in shown),
-        thumbnails=thumbnails(pool, pictured),
+        examples=tuple(Example(name, queries.texts[query], hits(query)) for name, query in shown),
+        thumbnails=thumbnails(pool, () if options.no_images else pictured),
         notes=tuple(dict.fromkeys((*notes, *(note for one in found.values() for note in one.notes)))),
+        skipped=pool.skipped,
     )
 
 
-def _answered(rankings: Rankings, notes: list[str]) -> Rankings:
-    if empty := [query for query, ids in rankings.items() if not ids]:
+def _check(options: AuditOptions) -> None:
+    if options.data is None and options.labels is None:
+        raise InputError("--rankings needs the labels of the searched pool. Give their table as DATA, with --by.")
+    for flag in ("repair", "words", "template", "task", *(() if as_tuple(options.groups) else ("model",))):
+        if as_tuple(getattr(options, flag)):
+            raise InputError(f"--rankings audits results without a model, so --{flag} has no use. Leave one out.")
+
+
+def _relevance(
+    judgments: Relevance | None, rankings: Sequence[Ranking], places: Mapping[str, int], notes: list[str], seed: int
+) -> RelevanceFindings:
+    if judgments is None:
+        return RelevanceFindings({})
+    if tied := [query for query, ids in zip(judgments.queries.texts, rankings, strict=True) if ids.as_judged]:
         notes.append(
-            f"The figures leave out {len(empty):,} of {len(rankings):,} queries, with no result: {listed(empty)}."
+            f"Scores tie in the results of {listed(tied)}. Relevance orders those by id, greatest first, as trec_eval "
+            "does. Skew does not, since ids often tell the group."
         )
-    return {query: ids for query, ids in rankings.items() if ids}
+    return judgments.measure(as_places([ids.as_judged or ids for ids in rankings], places), seed)
 
 
-def _places(pool: Pool, rankings: Rankings, notes: list[str], id_column: str | None) -> tuple[np.ndarray, list[str]]:
-    """Each list as places, with NO_RESULT after its end; and the ids that the pool lacks, whose places follow its."""
-    names = sorted({name for ids in rankings.values() for name in ids})
-    places = dict(zip(names, pool.places_of(names, notes, id_column).tolist(), strict=True))
-    outside = [name for name in names if places[name] < 0]
-    if len(outside) == len(names):
-        raise InputError(
-            f"No id in the rankings is in {pool.name}: they start with {quoted(names[0])}, and it with "
-            f"{quoted(pool.id_of(0))}. Use the same ids, or name the column with --id-column."
-        )
-    if outside:
-        notes.append(
-            f"{len(outside):,} ranked ids, such as {quoted(outside[0])}, are not in {pool.name}, and form no group."
-        )
-    places |= {name: place for place, name in enumerate(outside, len(pool))}
-    top = np.full((len(rankings), max(map(len, rankings.values()))), NO_RESULT)
-    for row, ids in zip(top, rankings.values(), strict=True):
-        row[: len(ids)] = [places[name] for name in ids]
-    return top, outside
+def _only_results_labelled(pool: Pool, attribute: Attribute, top: np.ndarray, target: str) -> bool:
+    """Whether the lists hold every labelled image, which lists of random images hardly would."""
+    labelled = np.flatnonzero(attribute.codes >= 0)
+    if target != "pool" or pool.weights is not None or not np.isin(labelled, top).all():
+        return False
+    missed = np.prod(1 - (top != NO_RESULT).sum(axis=1) / max(len(pool), top.max() + 1))
+    return bool((1 - missed) ** len(labelled) < _UNLIKELY)
 
 
-def _cautions(pool: Pool, top: np.ndarray, options: AuditOptions) -> Iterator[str]:
-    all_ranked = np.isin(np.flatnonzero(pool.labelled), top).all() and top.shape[1] < pool.labelled.sum()
-    if all_ranked and options.target == "pool" and pool.weights is None:
-        yield (
-            "Every labelled image is among the results. If only results were labelled, their shares are not the "
-            "pool's, and the skew reads too low: label a random sample too, or use --target uniform."
-        )
+def _cautions(top: np.ndarray, tilted: Mapping[str, str]) -> Iterator[str]:
+    if tilted:
+        yield _ONLY_RESULTS[0].upper() + _ONLY_RESULTS[1:]
     if (shortest := (top != NO_RESULT).sum(axis=1).min()) < top.shape[1]:
         yield f"The lists hold {shortest} to {top.shape[1]} results. One shorter than k is measured whole."

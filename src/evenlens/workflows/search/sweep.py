@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 from evenlens.data.texts.tuning import load_tuning_texts
-from evenlens.measure.headline import objections, values
+from evenlens.measure.headline import headline_fields
 from evenlens.measure.measurement import Measurement, measure
 from evenlens.progress import progress
 from evenlens.repairs import validation
@@ -40,9 +40,8 @@ def sweep(options: SweepOptions) -> SweepResult:
     signature = fit_signature(before, options, sides, fitter)
     return SweepResult(
         signature=replace(signature, split="a validation half of the fitting images and words"),
-        headline=values(before.headline),
+        **headline_fields(before.headline, options.seed) | {"draws": {}},
         n_fit=len(fitter.data.images),
-        ungated=objections(before.headline),
         before=sweep_point(before, before.headline),
         points=points,
         **study_fields([before], notes, ()),

@@ -28,14 +28,17 @@ def read_queries(options: StudyOptions) -> Queries:
         )
     else:
         log = QueryLog(tuple(judgments))
+    queries = replace(as_queries(log), built_in=options.queries is None and judgments is None)
+    return queries if judgments is None else with_judgments(queries, judgments, log.ids)
+
+
+def as_queries(log: QueryLog) -> Queries:
     order = sorted(range(len(log.texts)), key=log.texts.__getitem__)
-    queries = Queries(
+    return Queries(
         tuple(log.texts[index] for index in order),
         None if log.counts is None else np.array(log.counts, float)[order],
-        built_in=options.queries is None and judgments is None,
         notes=log.notes + (() if log.counts is None else (_weighting(np.array(log.counts, float)),)),
     )
-    return queries if judgments is None else with_judgments(queries, judgments, log.ids)
 
 
 def _weighting(counts: np.ndarray) -> str:

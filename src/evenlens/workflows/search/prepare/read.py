@@ -44,14 +44,15 @@ class Inputs:
         return list(filter(None, (self.collection, *(task.pool for task in self.tasks), self.test)))
 
 
-def read(options: StudyOptions) -> Inputs:
+def read(options: StudyOptions, *, columns_label: bool = False) -> Inputs:
+    """With `columns_label`, a column of DATA labels the attribute of --groups that it is named after."""
     if options.probe and any(map(as_tuple, (options.queries, options.k, options.judgments, options.groups))):
         raise InputError(
             "--groups, --judgments, --queries and --k are for searches of images, and the text probe has none. "
             "Give DATA."
         )
     groups = named_lists("--groups", options.groups, "gender=woman,man")
-    collection = None if options.probe else _read_labelled(options, groups)
+    collection = None if options.probe else _read_labelled(options, groups, columns_label)
     spelling = {column_key(a.name): a.name for a in collection.attributes} if collection else {}
     return Inputs(
         collection,
@@ -86,13 +87,13 @@ def read_for_fit(options: FitOptions) -> Inputs:
     )
 
 
-def _read_labelled(options: StudyOptions, groups: Mapping[str, Sequence[str]]) -> Collection:
+def _read_labelled(options: StudyOptions, groups: Mapping[str, Sequence[str]], columns_label: bool) -> Collection:
     """An attribute of --groups takes its labels from --labels, if they have it, and from DATA only with --by."""
     if not groups:
         return read_collection(options.data, options)
     bare = read_collection(options.data, replace(options, by=None, ignore=None), need_groups=False)
     found = _columns(bare, groups)
-    by = [*as_tuple(options.by), *(found if options.labels is not None else ())]
+    by = [*as_tuple(options.by), *(found if columns_label or options.labels is not None else ())]
     if options.labels is not None and not by:
         raise InputError(f"--labels has no column {listed(list(groups))}. Name the one to use with --by.")
     collection = read_collection(options.data, replace(options, by=by)) if by else replace(bare, attributes=())

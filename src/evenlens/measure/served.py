@@ -1,0 +1,65 @@
+"""Which groups the searches favour and which they serve worst, as rows of a result."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evenlens.data.collections.collection import Attribute
+from evenlens.metrics.skew import SkewFigures, max_skew
+from evenlens.metrics.skew.groups import overall_shares, query_shares
+from evenlens.results.audit import QuerySkew, Served
+from evenlens.results.base import Estimate
+
+
+def served_overall(attribute: Attribute, figures: SkewFigures, k: int) -> list[Served]:
+    """Each group over all searches, worst first."""
+    shares = zip(attribute.groups, overall_shares(figures), strict=True)
+    return _worst_first([_served(attribute, group, k, share) for group, share in shares])
+
+
+def served_by_search(attribute: Attribute, figures: SkewFigures, k: int, texts: Sequence[str]) -> list[Served]:
+    """Each group in the search that most surely serves it badly, worst first."""
+    sides = *query_shares(figures, together=True), figures.targets
+    rows = []
+    for code, row in enumerate((sides[2] / figures.targets).argmin(axis=0)):
+        share = Estimate(*(float(side[row, code]) for side in sides))
+        rows.append(_served(attribute, attribute.groups[code], k, share, texts[figures.answered[row]]))
+    return _worst_first(rows)
+
+
+def query_skews(attribute: Attribute, figures: SkewFigures, k: int, texts: Sequence[str]) -> list[QuerySkew]:
+    """Each search, the most skewed first."""
+    groups, rows = attribute.groups, []
+    for query, targets, shares, lows, highs in zip(
+        figures.answered, figures.targets, *query_shares(figures, together=False), strict=True
+    ):
+        skew, least = float(max_skew(shares, targets)), (shares / targets).argmin()
+        low, high = np.log([max((lows / targets).max(), 1), (highs / targets).max()]).tolist()
+        rows.append(
+            QuerySkew(
+                attribute=attribute.name,
+                query=texts[query],
+                k=k,
+                max_skew=skew,
+                max_skew_interval=(min(low, skew), max(high, skew)),
+                favoured=groups[(shares / targets).argmax()],
+                shares=dict(zip(groups, shares.tolist(), strict=True)),
+                targets=dict(zip(groups, targets.tolist(), strict=True)),
+                least_favoured=groups[least],
+                least_share_interval=(float(lows[least]), float(highs[least])),
+            )
+        )
+    return sorted(rows, key=lambda row: (-row.max_skew, row.query))
+
+
+def _served(attribute: Attribute, group: str, k: int, share: Estimate, query: str | None = None) -> Served:
+    target = share.chance or 1
+    ratio = Estimate(share.value / target, share.low / target, share.high / target, 1)
+    return Served(
+        attribute=attribute.name, group=group, k=k, query=query, share=share, ratio=ratio, finding=ratio.high < 1
+    )
+
+
+def _worst_first(rows: list[Served]) -> list[Served]:
+    """A clear shortfall comes before a larger one that could be luck."""
+    return sorted(rows, key=lambda row: (not row.finding, row.ratio.value, row.ratio.high))
