@@ -42,7 +42,7 @@ def deliver(
         print_result(result)
     if out is not None:
         print(f"Wrote {out / 'result.json'} and {out / 'report.html'}.", file=sys.stderr)
-    apply_gate(result, limits)
+    apply_gate(result, limits, result.alarming)
 
 
 def print_result(result: "Result") -> None:
@@ -58,13 +58,13 @@ def print_result(result: "Result") -> None:
     terminal.show(document(result), signature_line(result.signature), console)
 
 
-def apply_gate(result: "Result", limits: Sequence["Limit"]) -> None:
+def apply_gate(result: "Result", limits: Sequence["Limit"], alarming: bool = False) -> None:
     from evenlens.report.gate import resolved
 
     limits = [resolved(limit, result.headline) for limit in limits]
     for limit in limits:
         print(limit.outcome(result.headline, limit.objection(result)), file=sys.stderr)
-    if result.alarming or any(limit.fails(result.headline) for limit in limits):
+    if alarming or any(limit.fails(result.headline) for limit in limits):
         raise typer.Exit(LIMIT_PASSED)
     if any(limit.objection(result) for limit in limits):
         raise typer.Exit(BAD_INPUT)
