@@ -12,7 +12,7 @@ from evenlens.results.decision import (
 
 # Judgments that credit less of the first page than this, over chance, would show little of a loss: most of them are
 # stale, or name one picture a search.
-_TELLING = 0.1
+TELLING = 0.1
 
 
 def assess(evidence: Evidence) -> Assessment:
@@ -60,4 +60,4 @@ def _price(evidence: Evidence) -> tuple[CostObstacle | None, tuple[Change, ...]]
 
 def _is_telling(relevance: Change) -> bool:
     start, chance = relevance.before, relevance.before.chance or 0
-    return start.low > chance and start.value >= chance + _TELLING
+    return start.low > chance and start.value >= chance + TELLING

@@ -11,6 +11,7 @@ from typing import Any
 from evenlens.data.spelling import column_key
 from evenlens.measure.decision import assess
 from evenlens.repairs.methods import METHODS
+from evenlens.repairs.repair import Repair
 from evenlens.report import reasons
 from evenlens.results.decision import Evidence, Obstacle, Recommendation
 from evenlens.results.fix import FixResult, MethodResult, SweepPoint
@@ -94,14 +95,9 @@ def _without_figures(result: FixResult) -> list[str]:
 def _next(obstacle: Obstacle | None, method: str, result: FixResult, options: FixOptions, has_images: bool) -> str:
     """Each step adds something new, so that following them never leads back to the same run."""
     if obstacle is None or obstacle in _NEEDS_ANSWERS:
-        out = options.out or _unused("out")
+        out = options.out or unused("out")
         file = str(Path(out) / f"{method}.safetensors")
-        if obstacle:
-            line = _prove(file, options, has_images)
-        elif result.repairs[method].changes_images:
-            line = f"evenlens apply {shlex.quote(file)} VECTORS --side image --out repaired.parquet"
-        else:
-            line = f"evenlens serve {shlex.quote(file)}"
+        line = _prove(file, options, has_images) if obstacle else shipping_command(file, result.repairs[method])
         return line if options.out else f"{_again(options)} && {line}"
     if obstacle == "uninformative labels":
         return _again(options, **{"test_labels" if options.has_test else "labels": "CHECKED-LABELS.csv"})
@@ -118,22 +114,28 @@ def _next(obstacle: Obstacle | None, method: str, result: FixResult, options: Fi
     return _again(options, model="ANOTHER-MODEL", vectors=options.vectors and "ITS-VECTORS")
 
 
+def shipping_command(file: str, repair: Repair) -> str:
+    if repair.changes_images:
+        return f"evenlens apply {shlex.quote(file)} VECTORS --side image --out repaired.parquet"
+    return f"evenlens serve {shlex.quote(file)}"
+
+
 def _prove(repair: str, options: FixOptions, has_images: bool) -> str:
     """On the held-out pictures, where there is a set of them."""
     if options.has_test:
         options = replace(options, data=options.test, images=options.test_images, vectors=options.test_vectors)
     line = command_line("prove", options if has_images else replace(options, images="PHOTOS"), _PROVE_TAKES)
     target = ["--target", "uniform"] if options.target == "uniform" else []
-    return f"{line} {shlex.join([*target, '--repair', repair, '--answers', 'answers.csv', '--out', _unused('proof')])}"
+    return f"{line} {shlex.join([*target, '--repair', repair, '--answers', 'answers.csv', '--out', unused('proof')])}"
 
 
 def _again(options: FixOptions, **changes: Any) -> str:
     """The same command with these changes, writing to a new folder so that this run's report stays."""
-    out = _unused(f"{Path(options.out).absolute().name}", Path(options.out)) if options.out else _unused("out")
+    out = unused(f"{Path(options.out).absolute().name}", Path(options.out)) if options.out else unused("out")
     return command_line("fix", replace(options, out=out, **changes))
 
 
-def _unused(name: str, taken: Path | None = None) -> str:
+def unused(name: str, taken: Path | None = None) -> str:
     """A folder that does not exist yet: `name`, or with a number after it; beside `taken`, and never that one."""
     parent = Path() if taken is None or not taken.name else taken.parent
     folders = (parent / (name if number == 1 else f"{name}-{number}") for number in count(2 if taken else 1))

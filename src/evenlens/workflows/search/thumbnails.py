@@ -6,7 +6,7 @@ from contextlib import suppress
 from evenlens.data.images.find import UnreadableImage, thumbnail
 from evenlens.measure.pool import Pool
 
-_SIZE = 112
+THUMBNAIL_SIZE = 112
 _MOST = 400
 
 
@@ -17,5 +17,5 @@ def thumbnails(pool: Pool, places: Iterable[int]) -> dict[str, bytes]:
         return found
     for place in list(dict.fromkeys(places))[:_MOST]:
         with suppress(UnreadableImage):
-            found[pool.id_of(place)] = thumbnail(pool.images[pool.rows[place]].open(reduced=True), _SIZE)
+            found[pool.id_of(place)] = thumbnail(pool.images[pool.rows[place]].open(reduced=True), THUMBNAIL_SIZE)
     return found

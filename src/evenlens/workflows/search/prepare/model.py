@@ -38,7 +38,7 @@ def choose_encoder(
         _check_vectors(vectors, embedder)
     if repair is None:
         return embedder, ()
-    anyway = isinstance(options, RepairOptions) and options.allow_other_model
+    anyway = getattr(options, "allow_other_model", False)
     notes = check_repair(repair, embedder.stamp, embedder.width, allow_other_model=anyway)
     return embedder, notes + (_warning(PROBE_WARNING) if repair.from_text_probe and collections else ())
 

@@ -1,0 +1,1 @@
+"""What a repair did to first pages, from answers about a sample of their pictures."""

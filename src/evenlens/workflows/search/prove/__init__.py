@@ -1,0 +1,1 @@
+"""Proof of a repair from answers about the results that it changes."""
