@@ -1,12 +1,13 @@
 """Where a proof stands: what the answered batches show, and how many more it will take."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from evenlens.measure.decision import TELLING, assess
+from evenlens.metrics.predictability import beats_chance, predictability
 from evenlens.metrics.proof.figures import Means, Shift, gap_means, precision_means
 from evenlens.metrics.proof.intervals import USUAL_ROWS
 from evenlens.metrics.proof.plan import Plan, Row
@@ -18,7 +19,7 @@ from evenlens.results.keys import Key
 _WORTH_REPAIRING = 0.03  # a gap beyond chance that must be ruled out before there is said to be nothing to repair
 _PATIENCE = 3  # batches in which a group must show
 
-DeadEnd = Literal["few changed", "nothing relevant", "no people", "exhausted"]
+DeadEnd = Literal["few changed", "nothing relevant", "no people", "stray labels", "exhausted"]
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Proof:
     neutral: Mapping[str, np.ndarray]
     max_cost: float
     target: str
+    vectors: np.ndarray | None = None
 
     def standing(self, done: int, relevant: Mapping[Row, bool], codes: Mapping[str, np.ndarray]) -> Standing:
         """`relevant` and the pictures' `codes` must answer the first `done` batches. No other answer is read."""
@@ -63,9 +65,17 @@ class Proof:
         }
         precision = self._precision(done - 1, relevant)
         now = self._evidence(gaps, precision, done - 1)
+        if assess(now).gain == "no skew" and (stray := [name for name in gaps if self._is_stray(codes[name])]):
+            marked = (replace(one, uninformative=one.change.key.subject in stray) for one in now.fairness)
+            return Standing(done, replace(now, fairness=tuple(marked)), None, "stray labels")
         later = (n for n in range(done, len(plan.looks) + 1) if _decides(self._evidence(gaps, precision, n - 1)))
         expected = next(later, None)
         return Standing(done, now, expected, None if expected == done else self._dead_end(done, now))
+
+    def _is_stray(self, codes: np.ndarray) -> bool:
+        """Labels that do not belong to their pictures would show no skew either."""
+        area = None if self.vectors is None else predictability(self.vectors[codes >= 0], codes[codes >= 0])
+        return area is not None and not beats_chance(area)
 
     def _precision(self, number: int, relevant: Mapping[Row, bool]) -> Means | None:
         plan, look = self.plan, self.plan.looks[number]

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
 
 from evenlens.data.spelling import listed, quoted
+from evenlens.data.tasks.answers import PageGrades
 from evenlens.errors import InputError
 from evenlens.measure.headline import Headline, HeadlineFigure, changes, too_few
 from evenlens.measure.pool import Pool, digest
@@ -20,6 +20,10 @@ from evenlens.results.keys import Key
 DEEPEST_RELEVANT = 10_000  # average precision gives no credit for a result below this rank
 _METRICS = (f"ndcg_at_{FIRST_PAGE}", f"precision_at_{FIRST_PAGE}", "map")
 _FEWEST_QUERIES = 5
+_ANSWERED = (
+    "The judgments are answers from `prove`, so only the searches whose whole first pages it asked about count. "
+    "Precision is that of the answered results; nDCG and mAP would need all relevant pictures."
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Relevance:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, queries: Queries, pool: Pool, id_column: str | None, outside: Sequence[str] = ()) -> Self | None:
+    def of(cls, queries: Queries, pool: Pool, id_column: str | None, outside: Sequence[str] = ()) -> "Relevance | None":
         """None without judgments. Results from `outside` the pool have the places that follow the pool's.
 
         Such results show that more was searched than the pool, so then no judged file is left out: it was missed.
@@ -48,7 +52,8 @@ class Relevance:
         if queries.judgments is None:
             return None
         graded = [queries.judgments.get(text, {}) for text in queries.texts]
-        relevant = [{file: grade for file, grade in files.items() if grade > 0} for files in graded]
+        asked = next((files for files in graded if isinstance(files, PageGrades)), None)
+        relevant = [{file: grade for file, grade in files.items() if grade > 0 or asked} for files in graded]
         files, notes = sorted({file for files in relevant for file in files}), list[str]()
         places = dict(zip(files, pool.places_of(files, notes, id_column).tolist(), strict=True))
         shared = max(places.values(), default=-1) >= 0 or not places.keys().isdisjoint(outside)
@@ -61,6 +66,9 @@ class Relevance:
                 f"No relevant file of the judgments is in {pool.name}: they name {listed(files, 2) or 'none'}, and it "
                 f"starts with {quoted(pool.id_of(0))}. Use the same ids, or name the column with --id-column."
             )
+        rows = digest([pool.identity, *queries.hashes.values()])
+        if asked:  # these searches were drawn by their traffic, so they now count alike
+            return AnsweredRelevance(replace(queries, counts=None), grades, len(pool), rows, (_ANSWERED,), asked.chance)
         total, kept = sum(map(len, relevant)), sum(map(len, grades))
         if kept < total:
             notes.append(
@@ -69,7 +77,6 @@ class Relevance:
             )
         if idle := [text for text, found in zip(queries.texts, grades, strict=True) if not found]:
             notes.append(f"Relevance leaves out {len(idle):,} of the queries, with no relevant image: {listed(idle)}.")
-        rows = digest([pool.identity, *queries.hashes.values()])
         return cls(queries, grades, len(pool) + len(outside), rows, tuple(notes))
 
     @property
@@ -119,3 +126,29 @@ class Relevance:
         gains = np.array([grades.get(place, 0) for place in places[places >= 0].tolist()], float)
         every = np.array(list(grades.values()))
         return [relevance(gains, every, FIRST_PAGE), chance_relevance(every, FIRST_PAGE, len(gains), self.items)]
+
+
+@dataclass(frozen=True, eq=False)
+class AnsweredRelevance(Relevance):
+    """Precision from the answers of `prove`. `grades` has all answered places: any other is unknown, not irrelevant."""
+
+    chance: float
+
+    def measure(self, top: np.ndarray, seed: int) -> RelevanceFindings:
+        found, key = super().measure(top, seed), Key.of(_METRICS[1])
+        figure = found.headline[key]
+        if not self._knows(top):
+            figure = replace(figure, objection="some of the first pages' results have no answer. Use `prove`.")
+        return RelevanceFindings({key: figure}, found.scores[1:2])
+
+    def where_changed(self, before: np.ndarray, after: np.ndarray, seed: int) -> tuple[int, tuple[Change, ...]]:
+        """A result with no answer may be the very one that costs, so then no search counts."""
+        return super().where_changed(before, after, seed) if self._knows(before) and self._knows(after) else (0, ())
+
+    def _knows(self, top: np.ndarray) -> bool:
+        pages = zip(self.grades, top[:, :FIRST_PAGE].tolist(), strict=False)
+        return all(place in grades or place < 0 for grades, page in pages if grades for place in page)
+
+    def _score(self, grades: dict[int, float], places: np.ndarray) -> list[tuple[float, float, float]]:
+        known = [grades[place] for place in places[:FIRST_PAGE].tolist() if place in grades] or [*grades.values()]
+        return [(value, value, value) for value in (sum(known) / len(known), self.chance)]

@@ -13,6 +13,14 @@ NO = ("false", "no", "n", "not relevant", "irrelevant", "não", "nao", "falso")
 _RELEVANCE = dict.fromkeys((*YES, "1"), "yes") | dict.fromkeys((*NO, "0"), "no") | {"can't tell": "can't tell"}
 
 
+class PageGrades(dict[str, float]):
+    """One search's grades, where a file with none was never asked about. `chance` is a random picture's grade."""
+
+    def __init__(self, chance: float) -> None:
+        super().__init__()
+        self.chance = chance
+
+
 def relevance_of(text: str) -> str | None:
     """Which of yes, no and can't tell a cell means, if any."""
     return _RELEVANCE.get(label_key(text))
@@ -40,7 +48,10 @@ def as_judgments(table: Table) -> dict[str, dict[str, float]]:
     """The grades of the searches whose whole first pages were answered. "Can't tell" is not relevant."""
     queries, files, cells = map(table.strings, (QUERY, FILE, RELEVANT))
     whole = {label_key(queries[row]): queries[row] for row in _drawn_as(table, WHOLE_PAGE)}
-    judged: dict[str, dict[str, float]] = {query: {} for query in sorted(whole.values())}
+    random = [relevance_of(cells[row]) == "yes" for row in _drawn_as(table, RANDOM)]
+    judged: dict[str, dict[str, float]] = {
+        query: PageGrades(sum(random) / len(random)) for query in sorted(whole.values())
+    }
     for query, file, cell in zip(queries, files, map(relevance_of, cells), strict=True):
         if cell and label_key(query) in whole:
             judged[whole[label_key(query)]].setdefault(file, float(cell == "yes"))

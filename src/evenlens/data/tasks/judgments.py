@@ -11,6 +11,7 @@ from evenlens.data.spelling import column_key, label_key, listed, quoted
 from evenlens.data.tables.columns import Table
 from evenlens.data.tables.headerless import ANY, NUMBER, read_headerless
 from evenlens.data.tables.read import FILE_COLUMNS, ID_COLUMNS, read_table
+from evenlens.data.tasks.answers import NO, YES, as_judgments, is_answers
 from evenlens.data.text import read_json, suffix_of
 from evenlens.data.texts.queries import QUERY_COLUMNS, TOPIC_COLUMNS, spellings
 from evenlens.errors import InputError
@@ -21,8 +22,6 @@ _GRADE_COLUMNS = (
     *("grade", "relevance", "relevance_grade", "relevance_score", "rel", "relevant", "is_relevant", "score", "label"),
     *("judgment", "judgement", "rating", "gain", "relevância", "relevancia", "relevante", "nota"),
 )
-_YES = ("true", "yes", "y", "relevant", "sim", "verdadeiro")
-_NO = ("false", "no", "n", "not relevant", "irrelevant", "não", "nao", "falso")
 _QRELS = {"qid": ANY, "iteration": rf"[Qq]0|{NUMBER}", "doc_id": ANY, "grade": NUMBER}
 _SHORT_QRELS = {"qid": ANY, "doc_id": ANY, "grade": NUMBER}
 
@@ -44,6 +43,8 @@ def load_judgments(source: Any, id_column: str | None = None) -> dict[str, dict[
     table = read_headerless(source, _QRELS, _SHORT_QRELS) or read_table(source, expected, name=name)
     if not len(table):
         raise InputError(f"{table.name} holds no judgments. Give TREC qrels, or rows of query, file and grade.")
+    if is_answers(table):
+        return as_judgments(table)
     columns = table.require(*_QUERY_COLUMNS), table.find(*named) or table.require(*_FILE_COLUMNS)
     queries, files = map(table.strings, columns)
     queries = [re.sub(r"^(\d+)\.0$", r"\1", query) for query in queries]  # a data frame's way to write topic 301
@@ -93,4 +94,4 @@ def _answers(table: Table, column: str) -> list[float] | None:
     """A column of yes and no as 1 and 0, or None for any other column."""
     cells = table.strings(column)
     keys = {cell: label_key(cell) for cell in set(cells)}
-    return [float(keys[cell] in _YES) for cell in cells] if set(keys.values()) <= {*_YES, *_NO} else None
+    return [float(keys[cell] in YES) for cell in cells] if set(keys.values()) <= {*YES, *NO} else None

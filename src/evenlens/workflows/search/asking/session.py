@@ -62,8 +62,10 @@ class Task(Protocol):
     """What to ask, and where the answers go. A task that `skips` needs no answer for a picture that can't be read."""
 
     path: Path
-    groups: Mapping[str, Sequence[str]]
     skips: bool
+
+    @property
+    def groups(self) -> Mapping[str, Sequence[str]]: ...
 
     def refresh(self) -> Sequence[str]:
         """Take in what another program has saved, and return what the user should know of the file."""

@@ -10,7 +10,7 @@ import pyarrow as pa
 from evenlens.data.captions.columns import captions_in
 from evenlens.data.captions.read import read_references
 from evenlens.data.collections.collection import Collection
-from evenlens.data.collections.groups import WEIGHT_COLUMN
+from evenlens.data.collections.groups import SOURCE_COLUMN, WEIGHT_COLUMN
 from evenlens.data.collections.id_columns import IdColumn
 from evenlens.data.spelling import counted, label_key, listed, quoted
 from evenlens.data.tables.columns import is_list
@@ -53,7 +53,7 @@ def label_from_text(options: LabelOptions) -> Written:
             conflicts = sum(len(found) > 1 for found in named.values())
             new = _new_labels(sheet, name, labels, notes)
             for row, label in new.items():
-                changes[row][name] = label
+                changes[row] |= {name: label, SOURCE_COLUMN: "text"}
             headline |= {f"{name}.labelled": len(new), f"{name}.conflicts": conflicts}
             sizes = ", ".join(f"{[*new.values()].count(group):,} {group}" for group in groups)
             sentences.append(

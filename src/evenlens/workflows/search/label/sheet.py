@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenlens.data.collections.collection import Collection
-from evenlens.data.collections.groups import NO_GROUP_LABELS, PRIORITY_COLUMN, ROW_COLUMN, WEIGHT_COLUMN
+from evenlens.data.collections.groups import NO_GROUP_LABELS, PRIORITY_COLUMN, ROW_COLUMN, SOURCE_COLUMN, WEIGHT_COLUMN
 from evenlens.data.collections.id_columns import IdColumn, join_columns
 from evenlens.data.collections.joining import join_by_id, join_by_row_number
 from evenlens.data.spelling import column_key, label_key, listed, quoted
@@ -117,6 +117,7 @@ class Sheet:
             weights |= zip(drawn, map(cell_text, found.round(2).tolist()), strict=True)
             self.records |= {row: self.records[row] | {WEIGHT_COLUMN: weight} for row, weight in weights.items()}
         columns = [*self._columns, self._id_column, *self.groups, *((WEIGHT_COLUMN, PRIORITY_COLUMN) if drawn else ())]
+        columns += [SOURCE_COLUMN] * any(SOURCE_COLUMN in record for record in self.records.values())
         write_table(self.path, {name: [record.get(name, "") for record in self.records.values()] for name in columns})
         self._columns, self._version = list(dict.fromkeys(columns)), version_on_disk(self.path)
         self._journal.record(self._answers())

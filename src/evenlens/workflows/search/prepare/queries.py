@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from evenlens.data.spelling import counted, label_key, listed
+from evenlens.data.tasks.answers import PageGrades
 from evenlens.data.tasks.judgments import load_judgments
 from evenlens.data.texts.queries import QueryLog, load_query_log
 from evenlens.errors import InputError
@@ -19,6 +20,8 @@ _TOPIC_ID = re.compile(r"[\w.-]*\d[\w.-]*")
 def read_queries(options: StudyOptions) -> Queries:
     """Those of --queries, else those that --judgments names, else the built-in ones; in a fixed order."""
     judgments = None if options.judgments is None else load_judgments(options.judgments, options.id_column)
+    if options.target == "relevant" and any(isinstance(grades, PageGrades) for grades in (judgments or {}).values()):
+        raise InputError("--target relevant needs each search's relevant pictures, and `prove` asks about first pages.")
     if judgments is None or options.queries is not None:
         log = load_query_log(options.queries, options.lang)
     elif all(map(_TOPIC_ID.fullmatch, judgments)):
@@ -53,10 +56,10 @@ def with_judgments(queries: Queries, judgments: Judgments, topics: Mapping[str, 
     """`topics` gives the text of a query that the judgments name by its id."""
     texts = {label_key(text): text for text in queries.texts}
     names = {name: texts.get(label_key(topics.get(name, name))) for name in judgments}
-    graded: dict[str, dict[str, float]] = {}
+    graded: dict[str, Mapping[str, float]] = {}
     for name, text in names.items():
         if text is not None:
-            graded.setdefault(text, {}).update(judgments[name])
+            graded[text] = {**graded[text], **judgments[name]} if text in graded else judgments[name]
     if not graded:
         raise InputError(
             f"No judged query is among the searches. The judgments name {listed(list(judgments), 2)}, and the searches "

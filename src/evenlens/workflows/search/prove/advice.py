@@ -19,6 +19,7 @@ _WEAKEST = 0.25
 _DEAD_ENDS = {
     "nothing relevant": "This collection can't settle the question: it has too little that answers these searches.",
     "no people": "These searches can't settle the question: their first pages show nobody of the groups.",
+    "stray labels": "These answers can't settle the question. Was one column sorted without the others?",
     "exhausted": "This log can't settle the question: more answers about its searches would not decide.",
 }
 
@@ -34,8 +35,10 @@ def advise(pages: Pages, standing: Standing, needed: int | None, options: ProveO
         return Recommendation("unknown", method, why, _again(options), strength, "no judgments")
     verdict = assess(standing.evidence)
     if verdict.decision == "unknown":
-        line = _again(options, **_more_searches(options)) if standing.dead_end else _again(options)
-        advice = recommendation(standing.evidence, method, line, strength)
+        changes = {"answers": "CHECKED-ANSWERS.csv"} if standing.dead_end == "stray labels" else _more_searches(options)
+        advice = recommendation(
+            standing.evidence, method, _again(options, **changes if standing.dead_end else {}), strength
+        )
         said = advice.reasons if standing.evidence.fairness else advice.reasons[1:]
         return replace(advice, reasons=(outlook(standing, needed), *said))
     return recommendation(standing.evidence, method, _after(verdict.obstacle, pages, strength, options), strength)

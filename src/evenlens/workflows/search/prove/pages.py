@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evenlens.data.spelling import column_key, counted, label_key, listed, quoted
-from evenlens.data.tasks.rankings import Ranking, load_rankings
+from evenlens.data.collections.collection import Collection
+from evenlens.data.spelling import column_key, counted, label_key, quoted
+from evenlens.data.tasks.rankings import Ranking
 from evenlens.data.texts.queries import load_query_log
 from evenlens.errors import InputError
 from evenlens.measure.pool import Pool, digest
@@ -22,10 +23,11 @@ from evenlens.repairs.intent.rules import Rules
 from evenlens.repairs.repair import Repair, load_repair
 from evenlens.results.audit import FIRST_PAGE
 from evenlens.results.base import Signature
-from evenlens.workflows.search.options.steps import DataOptions
+from evenlens.workflows.search.options.steps import DataOptions, StudyOptions
 from evenlens.workflows.search.options.values import named_lists
 from evenlens.workflows.search.prepare.model import choose_encoder
 from evenlens.workflows.search.prepare.pool import open_pool
+from evenlens.workflows.search.prepare.rankings import read_rankings
 from evenlens.workflows.search.prepare.read import read_collection
 from evenlens.workflows.search.prove.options import ProveOptions
 from evenlens.workflows.search.signature import model_signature, repair_settings
@@ -34,6 +36,7 @@ _MOST_READ = 10 * MOST_SEARCHES  # searches encoded in order to find those that 
 _RANDOM = 5000  # pictures whose guessed groups narrow the target's interval
 _BLOCK = 2**16
 _MOST_OUTSIDE = 0.05  # of the engine's results, the share that DATA may lack
+_BUILT_IN = "These are the built-in searches, which suit portraits at work. Give your own users' with --queries."
 
 Groups = Mapping[str, tuple[str, ...]]
 
@@ -60,14 +63,13 @@ def draw_pages(options: ProveOptions) -> Pages:
     collection = replace(read_collection(options.data, source, need_groups=False), attributes=(), weights=None)
     if collection.ids is None:
         raise InputError(f"{collection.name} has no column that names its pictures. Name one with --id-column.")
-    lists = None if options.rankings is None else load_rankings(options.rankings, options.id_column, notes, collection)
-    traffic = _traffic(options, lists, notes)
+    traffic, lists = _searches(options, collection, notes)
     embedder, model_notes = choose_encoder(options, [collection], repair)
     pool = open_pool(collection, embedder, whole=True)
     searches, keys = _draw_searches(traffic, repair, embedder, options.seed, notes)
     if not searches.texts:
         pages = np.zeros((2, 0, FIRST_PAGE), int)
-    elif lists is None:
+    elif not lists:
         pages = _by_cosine(repair, pool, searches)
     else:
         pages = _by_engine(repair, pool, searches, lists, options.id_column, notes)
@@ -78,7 +80,7 @@ def draw_pages(options: ProveOptions) -> Pages:
     counts = np.array([traffic[text] for text in searches.texts])
     plan = Plan(before, after, counts, keys, len(sample), len(pool), options.seed)
     neutral = _neutral(repair, groups, searches)
-    proof = Proof(plan, _guesses(repair, groups, vectors), neutral, options.max_cost, options.target)
+    proof = Proof(plan, _guesses(repair, groups, vectors), neutral, options.max_cost, options.target, vectors)
     if (fitted := repair.was_fitted_on(vectors[: len(sample)])) is not None and fitted.any():
         notes.append(
             f"The repair was fitted on about {fitted.mean():.0%} of these pictures. The figures are what it does to "
@@ -104,28 +106,19 @@ def _groups(repair: Repair, options: ProveOptions) -> Groups:
     return {spelling.get(column_key(name), name): tuple(map(str, names)) for name, names in groups.items()}
 
 
-def _traffic(options: ProveOptions, lists: Mapping[str, Ranking] | None, notes: list[str]) -> dict[str, float]:
-    """How often each search was typed. With the engine's `lists`, only the searches that it answered count."""
-    if lists is not None and options.queries is None:
-        return {text: 1 for text, results in lists.items() if results}
-    log = load_query_log(options.queries, options.lang)
-    notes += log.notes
-    if options.queries is None:
-        notes.append("These are the built-in searches, which suit portraits at work. Give your users' with --queries.")
-    counts = {text: count for text, count in zip(log.texts, log.counts or [1] * len(log.texts), strict=True) if count}
-    if lists is None:
-        return counts
-    typed = {label_key(text): count for text, count in counts.items()}
-    found = {text: typed[label_key(text)] for text, results in lists.items() if results and label_key(text) in typed}
-    if not found:
-        raise InputError(
-            f"No search of --queries, such as {listed(counts, 2)}, has results in --rankings, which names "
-            f"{listed(lists, 2)}. Use the searches' texts in both."
-        )
-    if len(found) < len(counts):
-        share = sum(found.values()) / sum(counts.values())
-        notes.append(f"The rankings answer {share:.0%} of the log's traffic, and the figures are for that part.")
-    return found
+def _searches(
+    options: ProveOptions, collection: Collection, notes: list[str]
+) -> tuple[dict[str, float], dict[str, Ranking]]:
+    """How often each search was typed, and the engine's results for it if --rankings has them."""
+    study, lists = StudyOptions(queries=options.queries, lang=options.lang, id_column=options.id_column), {}
+    if options.rankings is None:
+        log = load_query_log(options.queries, options.lang)
+        texts, counts = log.texts, log.counts or [1] * len(log.texts)
+        notes += log.notes if options.queries is not None else [_BUILT_IN]
+    else:
+        queries, results = read_rankings(options.rankings, study, collection, notes)
+        texts, counts, lists = queries.texts, queries.weights.tolist(), dict(zip(queries.texts, results, strict=True))
+    return {text: count for text, count in zip(texts, counts, strict=True) if count}, lists
 
 
 def _draw_searches(
@@ -201,7 +194,7 @@ def _neutral(repair: Repair, groups: Groups, searches: Texts) -> dict[str, np.nd
         if repair.needs_text and name in repair.groups:
             neutral[name] = np.array([name not in decision.kept for decision in decisions])
         else:
-            rules = Rules.for_groups({name: names})
+            rules = Rules.for_groups({name: names}, terms={})
             neutral[name] = np.array([not rules.read(text).named for text in searches.texts])
     return neutral
 
