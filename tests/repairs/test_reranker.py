@@ -71,7 +71,7 @@ def test_what_a_query_asks_for_is_left_alone(fitted):
     page = rows[fitted.rerank(woman, "a woman", POOL.images[rows], labels(rows))[:30]]
     assert (GENDER.codes[page] == 0).all()
     assert np.ptp(np.bincount(TEAM.codes[page])) <= 2
-    assert (GENDER.codes[rows[fitted.rerank(woman, "a woman", POOL.images[rows], keep=[])[:30]]] == 1).sum() > 4
+    assert gap(pages(fitted, keep="gender"), GENDER) > 3 * gap(pages(fitted, keep=[]), GENDER)
     assert np.array_equal(fitted.rerank(bus, "a photo of a bus.", POOL.images), np.arange(len(POOL.images)))
 
 

@@ -6,12 +6,14 @@ from evenlens.data.collections.collection import Attribute
 from evenlens.data.texts.tuning import load_tuning_texts
 from evenlens.measure.pool import MOST_UNLABELLED, Pool
 from evenlens.measure.study import Study
+from evenlens.measure.texts import Queries
 from evenlens.metrics.draws import generator
 from evenlens.metrics.splitting import held_out
 from evenlens.repairs.fitting import FitAttribute, FitData
 from evenlens.repairs.intent.words import words_of
 
 MOST_FITTED = 50_000  # labelled images; more would not move a mean or a covariance
+_MOST_LOGGED = 1000
 
 
 def fit_data(study: Study, pool: Pool) -> FitData:
@@ -35,6 +37,7 @@ def fit_data(study: Study, pool: Pool) -> FitData:
         encode=study.embedder.texts,
         people=people if pool.frames is None else (),
         things=tuning.things,
+        log=_log(study.queries),
         terms=study.queries.terms,
         corrections=study.queries.corrections,
         seed=study.settings.seed,
@@ -63,6 +66,12 @@ def labelled_places(pool: Pool, seed: int) -> np.ndarray:
 def some_of(places: np.ndarray, seed: int) -> np.ndarray:
     """As many of these unlabelled rows as a fit can learn from."""
     return np.sort(generator(seed, "unlabelled").permutation(places)[:MOST_UNLABELLED])
+
+
+def _log(queries: Queries) -> tuple[str, ...]:
+    """The user's most frequent searches, less the judged ones, whose relevance must be held out."""
+    texts = (queries.texts[index] for index in np.argsort(-queries.weights, kind="stable"))
+    return () if queries.built_in else tuple(t for t in texts if t not in (queries.judgments or ()))[:_MOST_LOGGED]
 
 
 def _target_shares(attribute: Attribute, pool: Pool, target: str) -> np.ndarray | None:

@@ -30,6 +30,10 @@ class Candidates:
     scores: np.ndarray
     codes: Mapping[int, np.ndarray]
 
+    def first(self, count: int) -> "Candidates":
+        codes = {number: codes[:count] for number, codes in self.codes.items()}
+        return Candidates(self.query, self.images[:count], self.cosines[:count], self.scores[:count], codes)
+
 
 def candidates_for(k: int) -> int:
     """How many of the engine's results the first `k` are chosen from."""

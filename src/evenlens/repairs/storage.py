@@ -110,6 +110,7 @@ def _upgraded(description: Description, arrays: Arrays) -> tuple[Description, Ar
     if description["format"] < 3 and "order" in description["sides"]:
         description["sides"]["pool"] = "fittedpool"
         arrays["pool.centre"] = arrays["fitted.centre"]
+        arrays |= {"order.pulls": np.array([0.7, 2.0]), "order.presence": np.array(0.5, "f4")}
         for name in ("weights", "bias", "sizes", "shares", "axes", "residual"):
             arrays[f"pool.{name}"] = arrays.pop(f"order.{name}")
     return description, arrays

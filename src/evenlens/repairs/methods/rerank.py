@@ -1,9 +1,9 @@
-"""`rerank`: gather the probe, the target shares and the spread of scores that the Reranker needs."""
+"""`rerank`: gather the probe, the target shares and the typical search that the Reranker needs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,25 +14,50 @@ from evenlens.repairs.intent.stigma import Stigma
 from evenlens.repairs.reranker import Reranker
 from evenlens.repairs.soft_groups import describe_pool, fit_soft_groups, texts_for
 
+# Chosen on Flickr8k's fitting half and FairFace's training faces: benchmarks/quality/reranking.py DATA tuning.
+_PULLS = (2.5, 5.0)
+_PRESENCE = 0.75
+_LIMITS = (1.0, 0.4)
+_BACKGROUND = 0.35
+_SMOOTHING = (1.5, 0.1)
+
+_FEWEST_LOGGED = 20  # the mean of fewer would be too like each of them, and could give one away
+
 
 class Rerank(Method):
     description = f"reorders each search's best {CANDIDATES} results, and leaves your index as it is"
     reads_queries = True
+    without_fairness: ClassVar[Settings] = {"steps": "relevance"}
     fewest_images = 10
     needs_images = True
     uses_unlabelled = True
 
     def choices(self) -> dict[str, Sequence[Any]]:
-        return {"strength": [1.0]}
+        return {"strength": [1.0], "steps": ["both"]}
 
     def texts(self) -> list[Sequence[str]]:
-        return [self.data.intent_texts, *texts_for(self.data)]
+        return [self.data.intent_texts, self.data.log, *texts_for(self.data)]
 
     def fit(self, settings: Settings) -> Transforms:
-        reranker = Reranker(strength=np.array(settings["strength"], "f4"))
+        pulls = (0, 0) if settings["steps"] == "relevance" else _PULLS
+        parts: dict[str, Any] = {"strength": settings["strength"], "pulls": pulls, "presence": _PRESENCE}
+        parts["limits"], found = _LIMITS, {}
+        if settings["steps"] != "fairness" and self.data.people:
+            means = [self.data.encode(texts).mean(axis=0) for texts in (self.data.people, self._logged) if texts]
+            parts |= {"background": _BACKGROUND * np.mean(means, axis=0), "smoothing": _SMOOTHING}
+            found = {"logged_searches": len(self._logged)} if self._logged else {}
+        reranker = Reranker(**{name: np.array(value, "f4") for name, value in parts.items()})
         intent = replace(self.data.intent, stigma=Stigma.built_in())
-        return Transforms(order=reranker, intent=intent, pool=self._pool)
+        return Transforms(order=reranker, intent=intent, pool=self._pool, found=found)
 
     @cached_property
     def _pool(self) -> FittedPool:
         return describe_pool(self.data, fit_soft_groups(self.data))
+
+    @cached_property
+    def _logged(self) -> list[str]:
+        """The log's searches about people that ask for no group. They count as much as the built-in ones together."""
+        log = self.data.log
+        decisions = self.data.intent.decide(self.data.encode(log), log) if log else []
+        texts = [text for text, decision in zip(log, decisions, strict=True) if not decision.kept]
+        return texts if len(texts) >= _FEWEST_LOGGED else []
