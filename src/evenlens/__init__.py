@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from evenlens.workflows.search.fix import fix as fix
     from evenlens.workflows.search.search import search as search
     from evenlens.workflows.search.sweep import sweep as sweep
+    from evenlens.workflows.search.watch.watch import watch as watch
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
@@ -67,6 +68,7 @@ _HOMES = {
     "search": "workflows.search.search",
     "sweep": "workflows.search.sweep",
     "train_captioner": "workflows.captions.generate.train",
+    "watch": "workflows.search.watch.watch",
 }
 __all__ = list(_HOMES)
 

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from evenlens._version import __version__
-from evenlens.cli import captions, embed, generate, label, neutralize, queries, saved, search, serve
+from evenlens.cli import captions, embed, generate, label, neutralize, queries, saved, search, serve, watch
 from evenlens.errors import EvenlensWarning, InputError
 from evenlens.masking import mask
 
@@ -25,7 +25,7 @@ caption_commands = typer.Typer(
     epilog="Example: evenlens captions audit results.json --references captions.json",
     no_args_is_help=True,
 )
-for family in (search, label, queries, serve, embed, saved):
+for family in (search, label, queries, serve, watch, embed, saved):
     app.add_typer(family.commands)
 for family in (captions, neutralize, generate):
     caption_commands.add_typer(family.commands)

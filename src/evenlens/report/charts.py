@@ -7,6 +7,7 @@ well as in colour.
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any, Self
 
 from evenlens.report.blocks import Chart
@@ -14,6 +15,7 @@ from evenlens.report.cells import plain
 from evenlens.results.base import Estimate, Interval
 
 Spec = dict[str, Any]
+DAYS = "%b %-d"  # the style of an axis whose values come from `day`
 
 # Grey for the first series, which is usually the baseline, then Okabe and Ito's colours.
 _COLOURS = ("#4d5560", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b07d00", "#3f9fd8", "#000000", "#7b4fb5")
@@ -67,6 +69,11 @@ class Axis:
     zero: bool = True
     reference: float | None = None
     domain: Interval | None = None
+
+
+def day(iso: str) -> float:
+    """An ISO 8601 date as a value on an axis of DAYS."""
+    return (date.fromisoformat(iso) - date(1970, 1, 1)).days * 86_400_000
 
 
 def intervals(title: str, description: str, marks: Iterable[Mark], axis: Axis) -> Chart:
@@ -148,7 +155,7 @@ def _plane(points: Sequence[Point], x: Axis, y: Axis, joined: bool) -> Spec:
 def _widened(axis: Axis, values: Sequence[float]) -> Axis:
     """An axis of rates spans a few points at least, so that noise looks like no trend and no tick is repeated."""
     values = [*values, *([] if axis.reference is None else [axis.reference]), *[0] * axis.zero]
-    if "%" not in axis.style or not values or max(values) - min(values) >= _LEAST_RATE_SPAN:
+    if not axis.style.endswith("%") or not values or max(values) - min(values) >= _LEAST_RATE_SPAN:
         return axis
     low = min(max((min(values) + max(values) - _LEAST_RATE_SPAN) / 2, 0), 1 - _LEAST_RATE_SPAN)
     return replace(axis, domain=(low, low + _LEAST_RATE_SPAN))
@@ -165,6 +172,11 @@ _BAR = {"type": "bar", "opacity": 0.35, "size": 9}
 _POINT = {"type": "point", "filled": True, "opacity": 1, "size": 48}
 _NOTE = {"type": "text", "align": "left", "dx": 8, "fontSize": 10}
 _NOTED = {"transform": [{"filter": "isValid(datum.note)"}]}
+_CALENDAR = {
+    "type": "temporal",
+    "scale": {"type": "utc", "padding": 8},
+    "axis": {"format": DAYS, "tickCount": 5, "tickMinStep": 86_400_000},
+}
 _LABEL_AXIS = {
     "labelExpr": _UNRANKED,
     "labelLimit": 170,
@@ -206,7 +218,7 @@ def _bounds(field: str, interval: Interval | None) -> Spec:
 
 
 def _along(field: str, axis: Axis) -> Spec:
-    return {
+    along = {
         "field": field,
         "type": "quantitative",
         "stack": None,
@@ -214,6 +226,7 @@ def _along(field: str, axis: Axis) -> Spec:
         "axis": {"format": axis.style, "tickCount": 5},
         "scale": {"zero": axis.zero, "padding": 8, "nice": False} | ({"domain": axis.domain} if axis.domain else {}),
     }
+    return along | _CALENDAR if axis.style == DAYS else along
 
 
 def _span(channel: str, field: str, axis: Axis) -> Spec:

@@ -1,0 +1,157 @@
+"""How soon `watch` finds a broken repair, and how often it raises a false alert, in simulated months on Flickr8k.
+
+Usage: python benchmarks/quality/watching.py DATA [tuning|alerts|drift] [RUNS]
+DATA is as CONTRIBUTING.md describes, with `flickr8k/log.csv`. `alerts` and `drift` fit on `fit` and search `judge`.
+`tuning` uses the fitting half alone: try other constants there.
+
+A day has 200 searches, drawn by the log's counts. Each run shuffles those counts among the queries, except every
+fourth, and searches its own nine tenths of the pool. `watch` reads the whole month, and an alert's `raised` day says
+when a nightly run would first have shown it.
+"""
+
+import sys
+from datetime import date, timedelta
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from labelled import MODEL, PAGE, Labelled, encode, read_rows
+
+import evenlens
+
+SEARCHES, DAYS, FIRST = 200, 30, date(2026, 3, 1)
+
+
+class Encoder:
+    """The model, with each text encoded once."""
+
+    name = MODEL
+
+    def encode_images(self, images):
+        raise NotImplementedError
+
+    def encode_texts(self, texts):
+        return np.array([self.known[text] for text in texts])
+
+    def __init__(self, texts):
+        self.known = dict(zip(texts, encode(texts), strict=True))
+        self.known["a photo"] = encode(["a photo"])[0]
+
+
+def cosine(scores, _):
+    return scores
+
+
+def hybrid(scores, rng):
+    """Rank fusion with a noisy second ranking, as of keywords, and a boost for a fifth of the pictures."""
+    second = scores + 1.5 * scores.std(axis=1, keepdims=True) * rng.normal(size=scores.shape)
+    fused = sum(1 / (60 + np.argsort(np.argsort(-one, axis=1), axis=1)) for one in (scores, second))
+    return fused * np.where(rng.random(scores.shape[1]) < 0.2, 1.3, 1)
+
+
+class Site:
+    """One run's pool, engine and traffic."""
+
+    def __init__(self, repair, pool, log, engine, seed):
+        self.rng, self.repair, (self.texts, counts) = np.random.default_rng(seed), repair, log
+        self.pool = pool.take(np.sort(self.rng.permutation(len(pool.images))[: len(pool.images) * 9 // 10]))
+        self.traffic = (self.rng.permutation(counts) if seed % 4 else counts) / counts.sum()
+        self.scores = engine(encode(self.texts) @ self.pool.images.T, self.rng)
+        self.best = np.argsort(-self.scores, axis=1)[:, :200]
+        self.pages = cache(self._pages)
+
+    def _pages(self, candidates, labels=False):
+        """Each query's first page from so many candidates, or with 0 the engine's own."""
+        if not candidates:
+            return self.best[:, :PAGE]
+        pages = []
+        for query, text, scores, best in zip(encode(self.texts), self.texts, self.scores, self.best, strict=True):
+            best = best[:candidates]
+            groups = self.pool.labels(best) if labels else None
+            ranked = self.repair.reranking(query, text, self.pool.images[best], groups, scores[best], k=PAGE)
+            pages.append(best[ranked.order[:PAGE]])
+        return np.array(pages)
+
+    def watch(self, daily_pages, encoder, labels=False):
+        queries = self.rng.choice(len(self.texts), (len(daily_pages), SEARCHES), p=self.traffic)
+        shown = np.array([pages[asked] for pages, asked in zip(daily_pages, queries, strict=True)])
+        day, search, rank = np.indices(shown.shape).reshape(3, -1)
+        log = {
+            "time": pa.array([iso(day) for day in range(len(shown))]).take(day),
+            "search": day * SEARCHES + search,
+            "query": pa.array(self.texts).take(queries[day, search]),
+            "rank": rank + 1,
+            "file": self.pool.files[shown.ravel()],
+        }
+        table = {"file": self.pool.files} | (self.pool.labels(slice(None)) if labels else {})
+        return evenlens.watch(table, vectors=self.pool.images, repair=self.repair, shown=log, model=encoder)
+
+
+def iso(day):
+    return (FIRST + timedelta(day)).isoformat()
+
+
+def _site(data):
+    rows = read_rows(data / "flickr8k/log.csv")
+    log = tuple(row["query"] for row in rows), np.array([int(row["count"]) for row in rows])
+    return Labelled.read(data / "flickr8k/fit.csv", "gender"), log, Encoder(log[0])
+
+
+def _alerts(repair, pool, log, encoder, runs):
+    for engine in (cosine, hybrid):
+        outcomes = {}
+        for seed in range(runs):
+            site = Site(repair, pool, log, engine, seed)
+            on, day, labels = site.pages(200), int(site.rng.integers(3, 20)), seed % 2 == 1
+
+            def note(name, happened, outcomes=outcomes):
+                outcomes[name] = outcomes.get(name, 0) + bool(happened)
+
+            steady = site.watch([on] * DAYS, encoder, labels)
+            note("a steady month raises an alert", steady.alerts or steady.past_alerts)
+            note("a steady month ends in doubt", steady.doubts)
+            for name, pages, within in (("switched off", site.pages(0), 2), ("given 40 candidates", site.pages(40), 7)):
+                result = site.watch([on] * day + [pages] * within, encoder, labels)
+                alerts = [alert for alert in result.alerts if alert.kind == "skew" and alert.raised >= iso(day)]
+                note(f"{name}: found within {within} days", alerts)
+                note(f"{name}: the day named exactly", alerts and alerts[0].since == iso(day))
+                note(f"{name}: called switched off", alerts and alerts[0].cause == "switched off")
+            note("never on: found within 2 days", site.watch([site.pages(0)] * 2, encoder, labels).alerts)
+            mended = site.watch([on] * day + [site.pages(0)] * 3 + [on] * 2, encoder, labels)
+            note("back on for 2 days: no alert stands", not mended.alerts)
+        print(f"  {engine.__name__} engine, of {runs} runs, half of them with labels:")
+        print(*(f"    {name}: {count}" for name, count in outcomes.items()), sep="\n")
+
+
+def tuning(data, runs):
+    pool, log, encoder = _site(data)
+    fitted, searched = np.array_split(np.random.default_rng(0).permutation(len(pool.images)), 2)
+    _alerts(pool.take(fitted).fit("rerank"), pool.take(searched), log, encoder, runs)
+
+
+def alerts(data, runs):
+    fitting, log, encoder = _site(data)
+    _alerts(fitting.fit("rerank"), Labelled.read(data / "flickr8k/judge.csv", "gender"), log, encoder, runs)
+
+
+def drift(data, runs):
+    """Pictures labelled as men are taken away, until the labelled ones hold a given share of women."""
+    fitting, log, encoder = _site(data)
+    repair, pool = fitting.fit("rerank"), Labelled.read(data / "flickr8k/judge.csv", "gender")
+    women, men = (pool.codes["gender"] == pool.groups["gender"].index(name) for name in ("woman", "man"))
+    print(f"  the pool has {women.sum() / (women | men).sum():.0%} women")
+    for share in (0.45, 0.5, 0.55, 0.61):
+        found = 0
+        for seed in range(runs):
+            kept = ~men | (np.random.default_rng(seed).random(len(men)) < women.sum() * (1 / share - 1) / men.sum())
+            site = Site(repair, pool.take(kept), log, cosine, seed)
+            found += any(alert.kind == "drift" for alert in site.watch([site.pages(200)], encoder).alerts)
+        print(f"  {share:.0%} women, no labels: drift in {found} of {runs} runs")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (tuning, alerts, drift)}
+    for name in sys.argv[2:3] or ("alerts", "drift"):
+        print(name)
+        parts[name](Path(sys.argv[1]), int(sys.argv[3]) if sys.argv[3:] else 100)
