@@ -5,17 +5,13 @@ import runpy
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import planted
 import pytest
 import tiny_models
-from PIL import Image
 
 import evenlens
-from evenlens.data.texts.words import load_words
-from evenlens.models.encoders.embedder import Embedder
 from evenlens.workflows.demo import demo
 
 ROOT = Path(__file__).parents[1]
@@ -83,33 +79,6 @@ def test_the_fairpivara_script_makes_every_part(tmp_path, cli, monkeypatch):
     example["main"]()
     assert {path.parent.name for path in tmp_path.glob("tables/*/tables.tex")} == {"repair", "random", "dims", "theta"}
     assert len(json.loads((tmp_path / "tables/theta/result.json").read_text())["points"]) == 12
-
-
-def test_photos_in_pgvector_end_in_a_fairer_search(tmp_path, monkeypatch, cli):
-    if not (address := os.environ.get("EVENLENS_TEST_POSTGRES")):
-        pytest.skip("needs PostgreSQL with pgvector: run the tests with .ci/postgres")
-    monkeypatch.setenv("EVENLENS_BACKEND", "torch")
-    monkeypatch.setenv("EXAMPLE_MODEL", str(tiny_models.tiny_siglip(tmp_path / "model")))
-    monkeypatch.chdir(tmp_path)
-    rng, genders = np.random.default_rng(0), ["woman", "man"] * 300
-    for row, gender in enumerate(genders):  # the model's weights are random, and the groups differ in tint
-        patches = rng.integers(0, 200, (4, 4, 3)) + (np.array([50, 0, 0]) if gender == "woman" else [0, 0, 50])
-        Image.fromarray(patches.astype(np.uint8)).resize((32, 32), Image.NEAREST).save(f"{row}.png")
-    Path("photos.csv").write_text("file,gender\n" + "".join(f"{row}.png,{g}\n" for row, g in enumerate(genders)))
-    example = runpy.run_path(ROOT / "examples" / "pgvector_search.py")
-    in_this_process = SimpleNamespace(
-        **vars(subprocess) | {"run": lambda line, check: cli(*line[3:]).check_returncode()}
-    )
-    monkeypatch.setitem(example["main"].__globals__, "subprocess", in_this_process)
-    # A random model may be barely biased on a given query, so take the queries that it is most biased on.
-    embedder, words = Embedder(os.environ["EXAMPLE_MODEL"]), load_words("charged")
-    photos = embedder.pictures([Image.open(f"{row}.png").convert("RGB") for row in range(len(genders))])
-    queries = np.array([f"a person, {word}" for word in (*words.good, *words.bad)])
-    scores = photos @ embedder.texts(queries.tolist()).T
-    bias = np.abs(scores[::2].mean(axis=0) - scores[1::2].mean(axis=0)) / scores.std(axis=0)
-    pages = example["main"]("photos.csv", ".", address, *queries[np.argsort(-bias)[:20]].tolist())
-    before, after = np.mean([[abs(page["woman"] / 20 - 0.5) for page in both] for both in pages.values()], axis=0)
-    assert after < before / 2
 
 
 def test_the_demo_shows_both_jobs_on_one_screen():

@@ -43,5 +43,7 @@ def log(*days, searches=80, depth=20):
             variant, rows = arms[search % len(arms)]
             row = {"time": f"2026-03-{day:02}T12:00:00Z", "search": f"{day}-{search}", "query": QUERIES[query]}
             row |= {"variant": variant} if variant else {}
-            records += [row | {"rank": at, "file": file} for at, file in enumerate(FILES[rows[query, :depth]].tolist(), 1)]
+            records += [
+                row | {"rank": at, "file": file} for at, file in enumerate(FILES[rows[query, :depth]].tolist(), 1)
+            ]
     return records

@@ -5,11 +5,13 @@ DATA is as CONTRIBUTING.md describes, with `flickr8k/log.csv`. `alerts` and `dri
 `tuning` uses the fitting half alone: try other constants there.
 
 A day has 200 searches, drawn by the log's counts. Each run shuffles those counts among the queries, except every
-fourth, and searches its own nine tenths of the pool. `watch` reads the whole month, and an alert's `raised` day says
-when a nightly run would first have shown it.
+fourth, and searches its own nine tenths of the pool. In a steady month the pool grows twice, by a twentieth. In every
+other run `watch` is given the labels, and in every fourth the repair is given them too, unknown to `watch`. It reads
+the whole log, and an alert's `raised` day says when a nightly run would first have shown it.
 """
 
 import sys
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
@@ -54,21 +56,22 @@ class Site:
     """One run's pool, engine and traffic."""
 
     def __init__(self, repair, pool, log, engine, seed):
-        self.rng, self.repair, (self.texts, counts) = np.random.default_rng(seed), repair, log
+        self.rng, self.repair, (self.texts, counts) = np.random.default_rng(seed), replace(repair, model=MODEL), log
         self.pool = pool.take(np.sort(self.rng.permutation(len(pool.images))[: len(pool.images) * 9 // 10]))
         self.traffic = (self.rng.permutation(counts) if seed % 4 else counts) / counts.sum()
         self.scores = engine(encode(self.texts) @ self.pool.images.T, self.rng)
-        self.best = np.argsort(-self.scores, axis=1)[:, :200]
+        self.added, self.labelled = self.rng.random(len(self.pool.images)), seed % 4 == 3
         self.pages = cache(self._pages)
 
-    def _pages(self, candidates, labels=False):
+    def _pages(self, candidates, grown=1.0):
         """Each query's first page from so many candidates, or with 0 the engine's own."""
+        lists = np.argsort(-np.where(self.added <= grown, self.scores, -np.inf), axis=1)
         if not candidates:
-            return self.best[:, :PAGE]
+            return lists[:, :PAGE]
         pages = []
-        for query, text, scores, best in zip(encode(self.texts), self.texts, self.scores, self.best, strict=True):
+        for query, text, scores, best in zip(encode(self.texts), self.texts, self.scores, lists, strict=True):
             best = best[:candidates]
-            groups = self.pool.labels(best) if labels else None
+            groups = self.pool.labels(best) if self.labelled else None
             ranked = self.repair.reranking(query, text, self.pool.images[best], groups, scores[best], k=PAGE)
             pages.append(best[ranked.order[:PAGE]])
         return np.array(pages)
@@ -108,16 +111,19 @@ def _alerts(repair, pool, log, encoder, runs):
             def note(name, happened, outcomes=outcomes):
                 outcomes[name] = outcomes.get(name, 0) + bool(happened)
 
-            steady = site.watch([on] * DAYS, encoder, labels)
+            steady = site.watch(
+                [site.pages(200, (0.9, 0.95, 1.0)[n * 3 // DAYS]) for n in range(DAYS)], encoder, labels
+            )
             note("a steady month raises an alert", steady.alerts or steady.past_alerts)
             note("a steady month ends in doubt", steady.doubts)
-            for name, pages, within in (("switched off", site.pages(0), 2), ("given 40 candidates", site.pages(40), 7)):
-                result = site.watch([on] * day + [pages] * within, encoder, labels)
+            for cause, candidates, within in (("switched off", 0, 2), ("starved", 40, 7)):
+                result = site.watch([on] * day + [site.pages(candidates)] * within, encoder, labels)
                 alerts = [alert for alert in result.alerts if alert.kind == "skew" and alert.raised >= iso(day)]
-                note(f"{name}: found within {within} days", alerts)
-                note(f"{name}: the day named exactly", alerts and alerts[0].since == iso(day))
-                note(f"{name}: called switched off", alerts and alerts[0].cause == "switched off")
-            note("never on: found within 2 days", site.watch([site.pages(0)] * 2, encoder, labels).alerts)
+                note(f"{cause}: found within {within} days", alerts)
+                note(f"{cause}: the day named exactly", alerts and alerts[0].since == iso(day))
+                note(f"{cause}: the cause named", alerts and alerts[0].cause == cause)
+                always = site.watch([site.pages(candidates)] * within, encoder, labels)
+                note(f"{cause} from the first day: found within {within}", always.alerts)
             mended = site.watch([on] * day + [site.pages(0)] * 3 + [on] * 2, encoder, labels)
             note("back on for 2 days: no alert stands", not mended.alerts)
         print(f"  {engine.__name__} engine, of {runs} runs, half of them with labels:")

@@ -1,14 +1,11 @@
 """`evenlens serve` as its own process on loopback, with a slow made-up model."""
 
 import base64
-import os
 import re
 import signal
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -16,24 +13,12 @@ import openai
 import pytest
 import requests
 from planted import PlantedEncoder, options, people
+from served import KEY, running, wait_for
 
 import evenlens
 from evenlens.server.guard import MOST_BYTES
 
-PROGRAM = """
-import sys, time
-from planted import PlantedEncoder
-from evenlens.server.serve import serve
-
-class Slow(PlantedEncoder):
-    def encode_texts(self, texts):
-        time.sleep(1.5 if any(text.startswith("slow") for text in texts) else 0)
-        return super().encode_texts([text if text.rstrip(".").split() else "dots" for text in texts])
-
-serve(sys.argv[1], port=0, model=Slow(), max_queue=8, no_model=len(sys.argv) > 2)
-"""
 pytestmark = pytest.mark.slow
-KEY = {"Authorization": "Bearer sesame"}
 TEXTS = ["a nurse", "my uncle", "a bus"]
 VECTORS = PlantedEncoder().encode_texts(TEXTS)
 
@@ -45,34 +30,10 @@ def saved(tmp_path_factory):
     return folder
 
 
-@contextmanager
-def running(*arguments):
-    variables = {
-        "PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[1]), *sys.path]),
-        "EVENLENS_API_KEY": "sesame",
-    }
-    command = [sys.executable, "-c", PROGRAM, *map(str, arguments)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | variables) as process:
-        try:
-            process.url = re.search(r"http://127\.0\.0\.1:\d+", process.stderr.readline())[0]
-            wait_for(lambda: requests.get(f"{process.url}/ready").ok)
-            yield process
-        finally:
-            process.kill()
-
-
 @pytest.fixture(scope="module")
 def url(saved):
     with running(saved / "balance.safetensors") as process:
         yield process.url
-
-
-def wait_for(condition):
-    for _ in range(600):
-        if condition():
-            return
-        time.sleep(0.05)
-    pytest.fail("it never came true")
 
 
 def post(url, route, **body):

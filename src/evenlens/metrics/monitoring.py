@@ -16,11 +16,11 @@ _BASELINE_DAYS = 28
 _FEWEST_QUERIES = 3.0  # effective ones
 
 # An alarm needs an excess that is significant, and larger than a share of what the repair removes. The replay is a
-# bare cosine search and the user's engine may not be, so it is given more room. Chosen on Flickr8k's fitting half.
+# bare cosine search, so the less the engine's pages are like its own, the more room they get. Chosen on Flickr8k's
+# fitting half.
 _ALARM = 0.998
-_REPLAY_TOLERANCE = 0.35
-_HISTORY_TOLERANCE = 0.2
-_LEAST_EXCESS = 0.01
+_TOLERANCE, _MOST_TOLERANCE = 0.08, 0.35
+_LEAST_EXCESS = 0.005
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ class Pages(NamedTuple):
     """Sums over first pages, with queries along the last axis and any days along the first.
 
     A page counts by its `people`. `gap` sums the pages' gaps, and `repaired` and `unrepaired` those of their replays.
+    `compared` counts the results of replayed queries, and `unlike` those of them that neither replay has.
     """
 
     searches: np.ndarray
@@ -61,6 +62,8 @@ class Pages(NamedTuple):
     gap: np.ndarray
     repaired: np.ndarray
     unrepaired: np.ndarray
+    compared: np.ndarray
+    unlike: np.ndarray
 
     def over(self, days: slice | np.ndarray) -> "Pages":
         return Pages(*(sums[days].sum(axis=0, dtype=np.float64) for sums in self))
@@ -76,6 +79,11 @@ class Pages(NamedTuple):
             return self.mean(self.gap - self.repaired)
         usual = (baseline.gap - baseline.repaired) / np.maximum(baseline.people, 1e-9)
         return self.mean(self.gap - self.repaired - usual * self.people, baseline.people > 0)
+
+    @property
+    def unlikeness(self) -> float:
+        """The share of the results that a cosine search would not show, with the repair or without."""
+        return float((self.unlike.sum() + 1) / (self.compared.sum() + 1))
 
     @property
     def gain(self) -> Ratio:
@@ -158,18 +166,18 @@ def _alarming(pages: Pages, baseline: Pages | None, replayed: bool) -> bool:
 def _too_large(pages: Pages, baseline: Pages | None, replayed: bool) -> bool:
     """Pages that match the replay are as fair as the repair can make them, whatever they were before."""
     gain = pages.gain.value if replayed else pages.mean(pages.gap).value
-    tolerance = max(gain * (_HISTORY_TOLERANCE if baseline else _REPLAY_TOLERANCE), _LEAST_EXCESS)
+    tolerance = max(gain * min(_TOLERANCE + (0 if baseline else pages.unlikeness), _MOST_TOLERANCE), _LEAST_EXCESS)
     return pages.excess(baseline).value > tolerance and pages.excess().value > _LEAST_EXCESS / 2
 
 
 def _recovered(pages: Pages, window: np.ndarray, episode: Episode, replayed: bool) -> bool:
     recent, bad = pages.over(window), pages.over(slice(episode.since, window[0]))
     references = ([episode.baseline] if episode.baseline else []) + [None] * replayed
-    halved = (
-        (now := recent.excess(reference)).value + now.margin() < bad.excess(reference).value * (1 - _REPLAY_TOLERANCE)
+    shrunk = (
+        (now := recent.excess(reference)).value + now.margin() < bad.excess(reference).value * (1 - _MOST_TOLERANCE)
         for reference in references
     )
-    return any(halved) and not any(_too_large(recent, reference, replayed) for reference in references)
+    return any(shrunk) and not any(_too_large(recent, reference, replayed) for reference in references)
 
 
 def _first_day(pages: Pages, days: np.ndarray, baseline: Pages | None) -> int:

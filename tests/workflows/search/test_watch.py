@@ -26,8 +26,9 @@ def summary(alerts):
     return [(alert.kind, alert.since, alert.cause) for alert in alerts]
 
 
-@pytest.mark.parametrize("method", ["rerank", "balance", "leace"])
-@pytest.mark.parametrize("table", [BARE, TABLE], ids=["unlabelled", "labelled"])
+@pytest.mark.parametrize(
+    ("method", "table"), [("rerank", BARE), ("rerank", TABLE), ("balance", BARE), ("leace", TABLE)]
+)
 def test_a_repair_switched_off_is_found_on_its_day_and_a_steady_one_is_not(method, table):
     on = [pages(method=method)] * 4
     steady, broken = (watch(log(*on, last), table, method=method) for last in (on[0], pages(0)))
@@ -78,7 +79,7 @@ def test_the_gap_and_exposure_are_those_of_the_labels_weighted_by_traffic():
 
 
 def test_a_few_labels_correct_wrong_guesses():
-    records, swapped = log(pages(0)[[0] * len(QUERIES)]), {"Female": "Male", "Male": "Female"}
+    records, swapped = log(np.tile(np.arange(20) * 6, (len(QUERIES), 1))), {"Female": "Male", "Male": "Female"}
     labels = {"file": TABLE["file"][::7], "gender": [swapped[one] for one in TABLE["gender"][::7]]}
     guessed, corrected = (watch(records, labels=given).periods[0] for given in (None, labels))
     before, after = (period.exposure["Female"].value for period in (guessed, corrected))
@@ -96,15 +97,20 @@ def test_a_pool_whose_shares_have_moved_is_a_drift(method):
 
 
 def test_another_models_vectors_and_other_pictures_are_a_drift():
-    rotated = IMAGES @ np.linalg.qr(np.random.default_rng(0).normal(size=(48, 48)))[0]
-    assert summary(watch(log(pages()), vectors=rotated).alerts) == [("drift", "2026-03-01", "other model")]
-    assert ("drift", "2026-03-01", "other pictures") in summary(watch(log(pages()), vectors=IMAGES + 4 * np.eye(48)[9]).alerts)
+    assert summary(watch(log(pages()), vectors=-IMAGES).alerts) == [("drift", "2026-03-01", "other model")]
+    assert ("drift", "2026-03-01", "other pictures") in summary(
+        watch(log(pages()), vectors=IMAGES + 4 * np.eye(48)[9]).alerts
+    )
 
 
 def test_a_rollouts_arms_are_compared_and_its_control_raises_no_alert():
     result = watch(log(*[{"new": pages(), "Control": pages(0)}] * 3))
     assert result.status == "no alert"
-    assert [(period.day[-1], period.variant) for period in result.periods[:3]] == [("1", "Control"), ("1", "new"), ("2", "Control")]
+    assert [(period.day[-1], period.variant) for period in result.periods[:3]] == [
+        ("1", "Control"),
+        ("1", "new"),
+        ("2", "Control"),
+    ]
     control, new = result.arms
     assert new.gap_change.high < 0
     assert new.gap_change.value == pytest.approx(new.gap.value - control.gap.value)

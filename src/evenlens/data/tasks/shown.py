@@ -4,6 +4,7 @@ Rows are dealt into the parts of a nameless temporary file by their search, so t
 the six columns are read, and a search's id is kept as a checksum alone.
 """
 
+import os
 import re
 import tempfile
 import zlib
@@ -74,9 +75,9 @@ class _Names:
 class ShownLog:
     """`days` count from 1970 in UTC. `traffic` has each query's number of rows, and `files` the distinct ids."""
 
-    def __init__(self, tables: Iterator[Table], spill: Any, id_column: str | None) -> None:
+    def __init__(self, name: str, tables: Iterator[Table], spill: Any, id_column: str | None) -> None:
         self._queries, self._variants, self._id_column = _Names(), _Names(), id_column
-        self.name, self.rows, self.days, self.traffic = "The log", 0, np.zeros(0, np.int64), np.zeros(0, np.int64)
+        self.name, self.rows, self.days, self.traffic = name, 0, np.zeros(0, np.int64), np.zeros(0, np.int64)
         self.notes: dict[str, None] = {}
         self._files: list[pa.Array] = [pa.array([], pa.string())]
         self._first_rank = 1
@@ -112,7 +113,6 @@ class ShownLog:
         return Searches(day[firsts], variant[firsts], query[firsts], *results, int((~kept).sum()))
 
     def _read(self, table: Table) -> pa.RecordBatch:
-        self.name = table.name
         self.notes |= dict.fromkeys(table.notes)
         names = {role: table.require(*names) for role, names in self._spellings().items()}
         files, ranks, variants = table.array(names["file"]), table.numbers(names["rank"]), table.find(*_VARIANT_COLUMNS)
@@ -160,9 +160,10 @@ class ShownLog:
 def open_shown(source: Any, id_column: str | None = None) -> Iterator[ShownLog]:
     """A table, or a folder of CSV, JSON Lines or Parquet files."""
     expected = [name for names in (*_COLUMNS.values(), _VARIANT_COLUMNS) for name in names]
+    name = str(source) if isinstance(source, str | os.PathLike) else "The log"
     try:
         with tempfile.TemporaryFile() as spill:
-            yield ShownLog(table_batches(source, expected), spill, id_column)
+            yield ShownLog(name, table_batches(source, expected, name=name), spill, id_column)
     except OSError as error:
         raise InputError(
             f"Can't keep a temporary copy of the log: {error.strerror or error}. "

@@ -37,7 +37,10 @@ def _watch(result: WatchResult) -> Document:
 
 def _status(result: WatchResult) -> str:
     if result.alerts:
-        troubles = {"skew": "pages have been less fair than the repair should make them", "drift": "the pool has changed"}
+        troubles = {
+            "skew": "pages have been less fair than the repair should make them",
+            "drift": "the pool has changed",
+        }
         since = {alert.kind: min(a.since for a in result.alerts if a.kind == alert.kind) for alert in result.alerts}
         return f"Alert: {listed(f'{troubles[kind]} since {day}' for kind, day in since.items())}."
     if result.doubts:
@@ -57,7 +60,10 @@ def _record(result: WatchResult) -> Table:
     )
     others = [*result.not_measured, "any group not named above", "combinations of groups"]
     rows = (
-        ("Measured", f"Who was shown in the first {result.k} results of searches for people, beside the target shares."),
+        (
+            "Measured",
+            f"Who was shown in the first {result.k} results of searches for people, beside the target shares.",
+        ),
         ("When", f"Searches from {first} to {last}, read on {result.date}."),
         (
             "Records",
@@ -98,7 +104,9 @@ def _verdict(result: WatchResult) -> Iterator[str]:
             continue
         replay = ""
         if period.expected_gap is not None and period.unrepaired_gap is not None:
-            replay = f" A replay gives {period.expected_gap:.1%} with the repair and {period.unrepaired_gap:.1%} without."
+            replay = (
+                f" A replay gives {period.expected_gap:.1%} with the repair and {period.unrepaired_gap:.1%} without."
+            )
         yield f"{_name(period)}: on {where}, the first page's gap was {said(period.gap, _RATE)}.{replay}"
     for arm in result.arms:
         if change := arm.gap_change:
@@ -199,7 +207,12 @@ def _shares(exposure: dict[str, Estimate], groups: Sequence[str]) -> list[Cell]:
 
 def _pool(result: WatchResult) -> Table:
     rows = tuple(
-        (one.attribute, one.group, *(bare(x, _RATE) for x in (one.target, one.fitted_share, one.pool_share)), one.labelled)
+        (
+            one.attribute,
+            one.group,
+            *(bare(x, _RATE) for x in (one.target, one.fitted_share, one.pool_share)),
+            one.labelled,
+        )
         for one in result.groups
     )
     columns = ("attribute", "group", "target", "when fitted (estimated)", "today (estimated)", "labelled pictures")

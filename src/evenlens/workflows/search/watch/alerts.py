@@ -16,6 +16,7 @@ from evenlens.workflows.search.watch.periods import Calendar
 from evenlens.workflows.search.watch.tally import Tally, Totals
 
 _MOSTLY = 0.75  # of the repair's effect is gone where it is off
+_UNLIKE = 0.25  # of the results, beyond which the replay does not show what the engine would do unrepaired
 _SHORTER = 0.8
 _QUIET_DAYS = 2  # after which a variant with no searches has been retired
 _RECENT_DAYS = 7
@@ -54,10 +55,8 @@ class Alerts:
             yield "No query was replayed, so a repair that has been off since the log began would not show."
         if self.drift.fitted is None:
             yield "This repair's file does not describe the pool that it was fitted on, so drift would not show."
-        for _, guessed in self.totals.readings if self.replayed else ():
-            recent = [self._watched(guessed, one).over(slice(-_RECENT_DAYS, None)) for one in self.calendar.order]
-            live = [pages for pages in recent if pages.searches.any()]
-            if not (live and all(map(would_show, live))):
+        for best, guessed in self.totals.readings if self.replayed else ():
+            if not (self._would_show(guessed) or self._would_show(best)):
                 yield (
                     f"By {guessed.members.attribute}, the latest pages would raise no alert even with the repair off: "
                     "too few different queries about people were searched for, or the repair does little for them."
@@ -72,7 +71,17 @@ class Alerts:
                 f"{drift.strays:.0%} of the pool's vectors lie nowhere near those that the repair was fitted on. "
                 "They were probably made by another model, or changed after encoding.",
                 "If the model was changed on purpose, fit a repair for it with evenlens fix. Otherwise encode them again:",
-                shlex.join(["evenlens", "embed", str(self.options.images or "IMAGES"), "--model", model, "--out", "again.parquet"]),
+                shlex.join(
+                    [
+                        "evenlens",
+                        "embed",
+                        str(self.options.images or "IMAGES"),
+                        "--model",
+                        model,
+                        "--out",
+                        "again.parquet",
+                    ]
+                ),
             )
         elif drift.shift:
             yield self._drift_alert(
@@ -91,6 +100,11 @@ class Alerts:
             )
             day = change_day(exposure[..., group], exposure.sum(axis=2))
             yield replace(self._drift_alert(day, "other shares", message), attribute=members.attribute)
+
+    def _would_show(self, tally: Tally) -> bool:
+        recent = [self._watched(tally, one).over(slice(-_RECENT_DAYS, None)) for one in self.calendar.order]
+        live = [pages for pages in recent if pages.searches.any()]
+        return bool(live) and all(map(would_show, live))
 
     def _watched(self, tally: Tally, variant: int) -> Pages:
         """A control arm is meant to be unrepaired, as long as some other arm is running."""
@@ -143,12 +157,19 @@ class Alerts:
         length = results[episode.days].sum() / searches[episode.days].sum()
         starved = _STARVED.format(*[self.repair.candidates_for(self.options.k)] * 2)
         if self.repair.reorders and length < _SHORTER * (results / np.maximum(searches, 1)).max():
-            return "starved", f"Pages have shrunk to {length:.0f} results, so the engine returns too few candidates.", starved
-        if self.replayed and bad.excess(episode.baseline).value < _MOSTLY * bad.gain.value:
-            why = "The repair has lost part of its effect: it probably "
-            if self.repair.reorders:
-                return "starved", f"{why}gets too few candidates, or only some of the searches.", starved
-            return "partly off", f"{why}gets only some of the searches.", "Send every search through the repair:"
+            return (
+                "starved",
+                f"Pages have shrunk to {length:.0f} results, so the engine returns too few candidates.",
+                starved,
+            )
+        # With few candidates a reranker still evens out the top of a page, and leaves what is over to the bottom.
+        lead = bad.mean(tally.lead[variant, episode.days].sum(axis=0))
+        if self.repair.reorders and lead.value > lead.margin():
+            return "starved", "Only the top of a page is evened out, so the repair gets too few candidates.", starved
+        if self.replayed and bad.excess(episode.baseline).value < _MOSTLY * bad.gain.value and bad.unlikeness < _UNLIKE:
+            why = "The repair has lost part of its effect: it probably gets only some of the searches"
+            why += ", or too few candidates" * self.repair.reorders
+            return "partly off", f"{why}.", starved if self.repair.reorders else "Send every search through the repair:"
         why = "The repair is probably switched off or bypassed"
         why += ", or gets hardly more candidates than it shows" * self.repair.reorders
         return "switched off", f"{why}.", "Switch it back on, and check that the search calls it and uses its answer:"

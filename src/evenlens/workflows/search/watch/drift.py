@@ -44,7 +44,13 @@ def measure_drift(repair: Repair, sense: FittedPool, sample: np.ndarray) -> Drif
     if recorded is None:
         return Drift(shares, None, {}, 0.0, 0.0, np.zeros_like(mean))
     centre = recorded.centre
-    rows = float(sense.count) if repair.pool and sense.count else len(repair.fitted_rows.hashes) if repair.fitted_rows else 1
+    rows = (
+        float(sense.count)
+        if repair.pool and sense.count
+        else len(repair.fitted_rows.hashes)
+        if repair.fitted_rows
+        else 1
+    )
     known = repair.pool and repair.pool.guessed
     earlier = sense.by_attribute(_guessed_at(centre, sample, guesses) if known is None else known)  # type: ignore[arg-type]
     fitted, risen = [part / part.sum() for part in earlier], {}

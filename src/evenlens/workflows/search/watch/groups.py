@@ -45,7 +45,9 @@ def label_codes(groups: Mapping[str, Sequence[str]], pool: Pool) -> dict[str, np
     return {name: np.broadcast_to(-1, len(pool)) for name in groups} | repair_codes(groups, pool)
 
 
-def stand_in_pool(groups: Mapping[str, Sequence[str]], sample: Pool, embedder: Embedder | None, lang: str) -> FittedPool:
+def stand_in_pool(
+    groups: Mapping[str, Sequence[str]], sample: Pool, embedder: Embedder | None, lang: str
+) -> FittedPool:
     """A probe and target shares from today's pool, for a repair whose file has none."""
     if not groups:
         raise InputError("This repair's file names no groups. Give labels, with --labels and --by.")

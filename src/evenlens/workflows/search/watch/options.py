@@ -20,9 +20,9 @@ class WatchOptions(ModelOptions, DataOptions):
     k: Annotated[int, Flag("The length of the first page.", "N", least=2)] = FIRST_PAGE
     control: Annotated[Many[str], Flag(_CONTROL, "VARIANT")] = None
     use_labels: Annotated[bool, Flag("Expect the pages of a rerank repair that is given the results' labels.")] = False
-    model: Annotated[Any, Flag("The encoder of the log's queries. Default: the repair's.", "M", MODEL_PANEL), HASHED] = (
-        None
-    )
+    model: Annotated[
+        Any, Flag("The encoder of the log's queries. Default: the repair's.", "M", MODEL_PANEL), HASHED
+    ] = None
     no_model: Annotated[bool, Flag("Replay no query: compare the log with its own past alone.", panel=MODEL_PANEL)] = (
         False
     )

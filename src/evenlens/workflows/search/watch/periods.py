@@ -109,10 +109,16 @@ def _gap(tally: Tally, pages: Pages) -> Estimate | None:
 
 def _exposure(tally: Tally, sums: np.ndarray) -> dict[str, Estimate]:
     members = tally.members
-    shares = (_estimate(Ratio.of(own, sums.sum(axis=1)), doubt) for own, doubt in zip(sums.T, members.doubt, strict=True))
+    shares = (
+        _estimate(Ratio.of(own, sums.sum(axis=1)), doubt) for own, doubt in zip(sums.T, members.doubt, strict=True)
+    )
     return {group: share for group, share in zip(members.groups, shares, strict=True) if share}
 
 
 def _estimate(ratio: Ratio, doubt: float = 0.0, floor: float = 0.0) -> Estimate | None:
     margin = float(np.hypot(ratio.margin(), Z95 * doubt))
-    return Estimate(ratio.value, max(ratio.value - margin, floor), min(ratio.value + margin, 1.0)) if ratio.queries else None
+    return (
+        Estimate(ratio.value, max(ratio.value - margin, floor), min(ratio.value + margin, 1.0))
+        if ratio.queries
+        else None
+    )

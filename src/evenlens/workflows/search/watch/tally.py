@@ -19,7 +19,8 @@ class Tally:
     """Sums by (variant, day, unit) over the searches that the repair balances, under one reading of the groups.
 
     `weights` are the pictures' memberships, and `replayed` the gaps of the units' pages, repaired and not, at each
-    length. `exposure` has a last axis of groups. `results` counts those on first pages.
+    length. `exposure` has a last axis of groups. `results` counts those on first pages, and `lead` sums how much
+    smaller the gap of a page's first half is than that of its second.
     """
 
     members: Members
@@ -28,6 +29,7 @@ class Tally:
     pages: Pages
     exposure: np.ndarray
     results: np.ndarray
+    lead: np.ndarray
 
     def of_variant(self, variant: int) -> Pages:
         return Pages(*(sums[variant] for sums in self.pages))
@@ -64,12 +66,15 @@ def tally(
         on, off = (weights[needed.searchsorted(pages)] for pages in (replay.repaired, replay.unrepaired))
         gaps = _replayed_gaps(on, members, replay), _replayed_gaps(off, members, replay)
         pages = Pages(*(np.zeros(shape) for _ in Pages._fields))
-        return Tally(members, weights, gaps, pages, np.zeros((*shape, len(members.groups))), np.zeros(shape))
+        exposure = np.zeros((*shape, len(members.groups)))
+        return Tally(members, weights, gaps, pages, exposure, np.zeros(shape), np.zeros(shape))
 
     for members in attributes:
         guessed = empty(members, members.guesses)
         totals.readings.append((guessed if members.best is members.guesses else empty(members, members.best), guessed))
     pictures = np.where(places >= 0, needed.searchsorted(places), -1)
+    replays = needed.searchsorted(np.hstack([replay.repaired, replay.unrepaired]))
+    expected = np.arange(len(replays))[:, None] * len(needed) + replays
     for searches in log.chunks():
         cells = np.ravel_multi_index((searches.variant, searches.day, replay.units[searches.query]), shape)
         known = pictures[searches.file] >= 0
@@ -78,8 +83,9 @@ def tally(
         _add(totals.searches, cells // replay.size)
         _add(totals.results, cells[search] % totals.results.size)
         _add(totals.novelty, cells[search] % totals.results.size, novelty[picture])
+        unlike = ~np.isin(cells[search] % replay.size * len(needed) + picture, expected)
         for one in {one for both in totals.readings for one in both}:
-            _add_pages(one, replay, searches, cells, (search, rank, picture), k)
+            _add_pages(one, replay, searches, cells, (search, rank, picture, unlike), k)
     return totals
 
 
@@ -87,16 +93,21 @@ def _add_pages(
     one: Tally, replay: Replay, searches: Searches, cells: np.ndarray, results: tuple[np.ndarray, ...], k: int
 ) -> None:
     counted = replay.balanced[one.members.attribute][searches.query][results[0]]
-    search, rank, picture = (column[counted] for column in results)
+    search, rank, picture, unlike = (column[counted] for column in results)
     first, discounts, groups = rank <= k, 1 / np.log2(rank + 1), len(one.members.groups)
-    mass = np.zeros((len(cells), groups))
+    halves, half = np.zeros((len(cells), 2, groups)), (search * 2 + (rank > k / 2))[first]
     for group in range(groups):
         weights = one.weights[picture, group]
-        mass[:, group] = np.bincount(search[first], weights[first], len(cells))
+        halves[..., group] = np.bincount(half, weights[first], 2 * len(cells)).reshape(-1, 2)
         _add(one.exposure, cells[search] * groups + group, weights * discounts)
-    lengths, people = np.bincount(search[first], minlength=len(cells)), mass.sum(axis=1)
+    lengths, mass = np.bincount(search[first], minlength=len(cells)), halves.sum(axis=1)
+    own, people = cells % replay.size < len(replay.repaired), mass.sum(axis=1)
     _add(one.pages.searches, cells[lengths > 0])
     _add(one.results, cells, lengths)
+    _add(one.pages.compared, cells, lengths * own)
+    _add(one.pages.unlike, cells, np.bincount(search[first], unlike[first], len(cells)) * own)
+    both = halves.sum(axis=2).min(axis=1) > _FEWEST_PEOPLE
+    _add(one.lead, cells[both], people[both] * np.diff(share_gap(halves[both], one.members.target))[:, 0])
     peopled = people > _FEWEST_PEOPLE
     cells, people, lengths = cells[peopled], people[peopled], lengths[peopled]
     _add(one.pages.people, cells, people)

@@ -52,7 +52,7 @@ def watch(options: WatchOptions) -> WatchResult:
     with open_shown(options.shown, options.id_column) as log:
         calendar, notes = Calendar.of(log, as_tuple(options.control)), list(log.notes)
         embedder = _encoder(options, repair, collection, notes)
-        pool = _pool(collection, embedder, repair)
+        pool = _pool(collection, embedder, repair, options)
         places = pool.places_of(log.files, notes, options.id_column)
         groups = repair.groups or {attribute.name: attribute.groups for attribute in pool.attributes}
         sample = pool.take(_some(len(pool), options.seed))
@@ -110,7 +110,9 @@ def watch(options: WatchOptions) -> WatchResult:
         searches=int(totals.searches.sum()),
         replayed=len(pages.repaired),
         groups=tuple(_groups(readings, drift, codes)),
-        labels=tuple(LabelSource(one.attribute, _origin(collection, one), one.labelled, one.guessed) for one in readings),
+        labels=tuple(
+            LabelSource(one.attribute, _origin(collection, one), one.labelled, one.guessed) for one in readings
+        ),
         not_measured=tuple(_not_measured(groups)),
         periods=daily,
         arms=tuple(arms(totals, calendar)),
@@ -126,7 +128,9 @@ def _encoder(options: WatchOptions, repair: Repair, collection: Collection, note
     try:
         if options.model is None and repair.model is None:
             raise InputError("The repair does not record its model. Name it with --model.")
-        embedder = Embedder(options.model or repair.model, lang=options.lang, device=options.device, endpoint=options.endpoint)
+        embedder = Embedder(
+            options.model or repair.model, lang=options.lang, device=options.device, endpoint=options.endpoint
+        )
         width = embedder.width
     except InputError as error:
         if options.model is not None or options.endpoint or collection.vectors is None:
@@ -138,7 +142,11 @@ def _encoder(options: WatchOptions, repair: Repair, collection: Collection, note
     return embedder
 
 
-def _pool(collection: Collection, embedder: Embedder | None, repair: Repair) -> Pool:
+def _pool(collection: Collection, embedder: Embedder | None, repair: Repair, options: WatchOptions) -> Pool:
+    """Columns that were not asked for count as labels only under the repair's own names."""
+    if repair.groups and not as_tuple(options.by) and options.labels is None:
+        ours = (one for one in collection.attributes if column_key(one.name) in map(column_key, repair.groups))
+        collection = replace(collection, attributes=tuple(ours))
     pool = open_pool(collection, embedder, whole=True)
     if pool.vectors is None:
         raise InputError(f"{pool.name} has no vectors, and --no-model can't encode its images. Give --vectors.")
