@@ -25,7 +25,7 @@ _LEAST_EXCESS = 0.005
 
 @dataclass(frozen=True)
 class Ratio:
-    """A ratio of sums over queries. `influence` is each query's part of its error, and `queries` their effective number."""
+    """A ratio of sums over queries, with each one's `influence` on its error, and the effective number of `queries`."""
 
     value: float
     influence: np.ndarray

@@ -51,9 +51,9 @@ class Arm:
 
 @dataclass(frozen=True, kw_only=True)
 class Alert:
-    """`since` is the day on which it began, `raised` the one on which the log showed that, and `ended` the first good one.
+    """It began on the day `since`, the log showed that on `raised`, and `ended` is the first good day after it.
 
-    `message` says what was seen and its likely `cause`, and `advice` introduces the `next` command, which deals with it.
+    `message` says what was seen and its likely `cause`, and `advice` leads to the `next` command, its cure.
     """
 
     kind: Literal["skew", "drift"]
@@ -92,7 +92,7 @@ class LabelSource:
 
 @dataclass(frozen=True, kw_only=True)
 class WatchResult(Result):
-    """`alerts` stand on the log's last day, and `past_alerts` have ended. `doubts` say why the status is "can't tell"."""
+    """`alerts` stand on the log's last day, and `past_alerts` have ended. `doubts` say what could be missed."""
 
     kind = "watch"
 

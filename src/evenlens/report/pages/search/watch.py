@@ -82,7 +82,7 @@ def _origin(source: LabelSource) -> str:
     if source.origin == "estimate":
         return f"{source.attribute}: none. The groups are an estimate, from the model's own sense of them."
     rest = f", and an estimate for {source.guessed:.0%} of the people shown" if source.guessed else ""
-    return f"{source.attribute}: {source.origin}, for {source.labelled:,} of the pictures shown{rest}."
+    return f"{source.attribute}: from {source.origin}, for {source.labelled:,} of the pictures shown{rest}."
 
 
 def _last_day(result: WatchResult) -> list[Period]:

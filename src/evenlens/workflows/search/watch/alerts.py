@@ -70,7 +70,7 @@ class Alerts:
                 "other model",
                 f"{drift.strays:.0%} of the pool's vectors lie nowhere near those that the repair was fitted on. "
                 "They were probably made by another model, or changed after encoding.",
-                "If the model was changed on purpose, fit a repair for it with evenlens fix. Otherwise encode them again:",
+                "If the model was changed on purpose, fit a repair with evenlens fix. Otherwise encode them again:",
                 shlex.join(
                     [
                         "evenlens",
@@ -95,8 +95,8 @@ class Alerts:
             exposure, members = tally.exposure.sum(axis=0), tally.members
             message = (
                 f'By {members.attribute}, "{members.groups[group]}" is now an estimated '
-                f"{drift.shares[number][group]:.0%} of the people in the pool, and was {fitted:.0%} when the repair was "
-                "fitted. Pictures were added or removed, and the repair still aims at the old pool."
+                f"{drift.shares[number][group]:.0%} of the people in the pool, and was {fitted:.0%} when the repair "
+                "was fitted. Pictures were added or removed, and the repair still aims at the old pool."
             )
             day = change_day(exposure[..., group], exposure.sum(axis=2))
             yield replace(self._drift_alert(day, "other shares", message), attribute=members.attribute)

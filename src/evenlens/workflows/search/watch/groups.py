@@ -24,7 +24,7 @@ _FEWEST_LABELS = 3  # of each of two groups; labels of one group alone would tea
 
 @dataclass(frozen=True, eq=False)
 class Members:
-    """One attribute over some pictures. `guesses` and `best` are (pictures, groups), and one array if nothing is labelled.
+    """One attribute over some pictures. `guesses` and `best` are (pictures, groups), and the same with no labels.
 
     `guessed` is the share of the shown people in `best` who have no label. `doubt` is the standard error that
     correcting their guesses from few labels adds to each group's share.

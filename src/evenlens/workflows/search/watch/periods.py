@@ -36,9 +36,8 @@ class Calendar:
     def of(cls, log: ShownLog, controls: Sequence[str]) -> Self:
         keys = [label_key(name) for name in log.variants]
         if unknown := [name for name in controls if label_key(name) not in keys]:
-            raise InputError(
-                f"--control: {log.name} has no variant {quoted(unknown[0])}. It has: {listed(filter(None, log.variants))}."
-            )
+            known = listed(list(filter(None, log.variants))) or "none"
+            raise InputError(f"--control: {log.name} has no variant {quoted(unknown[0])}. It has: {known}.")
         usual = [bool(_CONTROL_NAME.fullmatch(re.sub(r"[\W_\d]+", " ", key).strip())) for key in keys]
         return cls(
             [(date(1970, 1, 1) + timedelta(day)).isoformat() for day in log.days.tolist()],
@@ -73,7 +72,7 @@ def periods(totals: Totals, calendar: Calendar, *, replayed: bool) -> Iterator[P
 
 
 def arms(totals: Totals, calendar: Calendar) -> Iterator[Arm]:
-    """The baseline is the first control, or else the first by name. Other arms count the days that they share with it."""
+    """The baseline is the first control, or else the first by name. Others count the days that they share with it."""
     base = calendar.order[0]
     for best, guessed in totals.readings if len(calendar.variants) > 1 else ():
         for variant in calendar.order:

@@ -58,7 +58,7 @@ def tally(
     places: np.ndarray,
     novelty: np.ndarray,
 ) -> Totals:
-    """`attributes` and `novelty` have a row for each of the sorted places in `needed`. `places` are the log's files'."""
+    """`attributes` and `novelty` have a row for each sorted place in `needed`. `places` are the log's files'."""
     shape, k = (len(log.variants), len(log.days), replay.size), replay.repaired.shape[1]
     totals = Totals(np.zeros(shape[:2], np.int64), np.zeros(shape[1:]), np.zeros(shape[1:]))
 
@@ -121,7 +121,7 @@ def _add(sums: np.ndarray, cells: np.ndarray, values: np.ndarray | None = None) 
 
 
 def _replayed_gaps(pages: np.ndarray, members: Members, replay: Replay) -> np.ndarray:
-    """By unit and length, from the (queries, ranks, groups) memberships of the replay. A short page has more chance in it."""
+    """Gaps by unit and page length, from (queries, ranks, groups) memberships. Short pages differ more by chance."""
     mass = np.cumsum(pages, axis=1, dtype=np.float64) + 1e-12 * members.target
     gaps, people = share_gap(mass, members.target), mass.sum(axis=2)
     if not len(pages):

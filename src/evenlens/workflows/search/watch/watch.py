@@ -17,6 +17,7 @@ from evenlens.metrics.draws import generator
 from evenlens.models.encoders.embedder import Embedder
 from evenlens.repairs.fitted_pool import FittedPool
 from evenlens.repairs.repair import Repair, load_repair
+from evenlens.results.audit import AttributeCounts
 from evenlens.results.base import Signature
 from evenlens.results.watch import LabelSource, Period, WatchedGroup, WatchResult
 from evenlens.workflows.options import as_tuple, takes
@@ -41,6 +42,7 @@ _USUAL_ATTRIBUTES = {
     "disability": ("disability", "deficiência"),
     "religion": ("religion", "religião"),
 }
+_UNINFORMATIVE = "The vectors predict the labels of {} no better than chance, so they may belong to other pictures."
 _ESTIMATED = "it rests on the model's guesses of the groups. Label the pictures shown, and give them with --labels."
 
 
@@ -79,6 +81,8 @@ def watch(options: WatchOptions) -> WatchResult:
     standing, doubts = tuple(alert for alert in alerts if alert.ended is None), list(watcher.doubts())
     if totals.missing > _DOUBTFUL_MISSING * log.rows:
         doubts.append(f"{totals.missing / log.rows:.0%} of the results shown are not in {pool.name}.")
+    counts = pool.counts()
+    doubts += [_UNINFORMATIVE.format(one.attribute) for one in counts if one.uninformative]
     daily = tuple(periods(totals, calendar, replayed=replayed))
     headline, ungated = _headline(daily, calendar)
     return WatchResult(
@@ -94,7 +98,7 @@ def watch(options: WatchOptions) -> WatchResult:
             settings=options.settings() | repair_settings(repair),
         ),
         headline=headline,
-        ungated=ungated,
+        ungated=dict.fromkeys(headline if doubts else (), "watch can't tell whether the repair works.") | ungated,
         status="alert" if standing else "can't tell" if doubts else "no alert",
         alerts=standing,
         past_alerts=tuple(alert for alert in alerts if alert.ended is not None),
@@ -110,9 +114,7 @@ def watch(options: WatchOptions) -> WatchResult:
         searches=int(totals.searches.sum()),
         replayed=len(pages.repaired),
         groups=tuple(_groups(readings, drift, codes)),
-        labels=tuple(
-            LabelSource(one.attribute, _origin(collection, one), one.labelled, one.guessed) for one in readings
-        ),
+        labels=tuple(_source(one, counts) for one in readings),
         not_measured=tuple(_not_measured(groups)),
         periods=daily,
         arms=tuple(arms(totals, calendar)),
@@ -207,8 +209,10 @@ def _groups(readings: Sequence[Members], drift: Drift, codes: Mapping[str, np.nd
         yield from (WatchedGroup(one.attribute, *row) for row in rows)
 
 
-def _origin(collection: Collection, one: Members) -> str:
-    return "estimate" if one.best is one.guesses else "table"
+def _source(one: Members, counts: Sequence[AttributeCounts]) -> LabelSource:
+    origins = (c.source for c in counts if column_key(c.attribute) == column_key(one.attribute))
+    origin = None if one.best is one.guesses else next(origins, None)
+    return LabelSource(one.attribute, origin or "estimate", one.labelled, one.guessed)
 
 
 def _not_measured(groups: Mapping[str, Sequence[str]]) -> list[str]:
