@@ -1,10 +1,12 @@
-"""Zip archives, read in place. Nothing is ever unpacked to disk, so no archive can write anywhere."""
+"""Zip and tar archives, read in place. Nothing is ever unpacked to disk, so no archive can write anywhere."""
 
 import lzma
 import os
+import tarfile
 import zipfile
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -39,6 +41,19 @@ def _open(path: Path, _modified: int, size: int, _process: int) -> zipfile.ZipFi
             "If you trust it, unpack it yourself and name the folder."
         )
     return archive
+
+
+@contextmanager
+def open_tar(path: Path) -> Iterator[tarfile.TarFile]:
+    """An uncompressed archive that is whole. Its members can be read later by their offsets."""
+    try:
+        with reading(path), tarfile.open(path, "r:") as archive:
+            archive.getmembers()
+            if archive.offset + tarfile.BLOCKSIZE > path.stat().st_size:  # tarfile stops quietly at a cut
+                raise tarfile.ReadError("it has no end mark")
+            yield archive
+    except tarfile.TarError as error:
+        raise InputError(f"{path} is cut off or is not an uncompressed tar file ({error}). Copy it again.") from error
 
 
 def member_name(member: zipfile.ZipInfo) -> str:

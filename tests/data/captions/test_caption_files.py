@@ -52,7 +52,7 @@ def saved(tmp_path, name, content):
 def test_every_format_gives_the_same_captions(tmp_path, name):
     references = read_references(saved(tmp_path, name, FILES[name]))
     assert references.captions == (('A "man" waves', "A café, by a man."), ("Two dogs; one cat",))
-    assert find_rows(["B.JPG", "photos/a.jpg", "c.jpg"], "results", references).tolist() == [1, 0, -1]
+    assert find_rows(["photos/B.JPG", "photos/a.jpg", "c.jpg"], "results", references).tolist() == [1, 0, -1]
 
 
 @pytest.mark.parametrize("name", FILES)

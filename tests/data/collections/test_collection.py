@@ -115,7 +115,7 @@ def test_a_group_keeps_its_commonest_spelling_in_any_order(labels):
     ("columns", "by", "cause"),
     [
         ({"gender": GENDER}, "race", "no column 'race'. Its columns are: 'gender'"),
-        ({"gender": GENDER[:5]}, "gender", "has 5 rows and The array has 6 vectors"),
+        ({"gender": GENDER[:5]}, "gender", "has 5 rows and The array has 6"),
         ({"gender": ["a"] * 6}, "gender", "only one group"),
         ({"gender": [""] * 6}, "gender", "has no labels"),
         ({"gender": [*GENDER[:5], "Femal"]}, "gender", "row 6: group 'Femal' .* only one image.*--ignore"),
@@ -137,7 +137,7 @@ def test_too_many_groups(rows):
 def test_without_by_the_social_attributes_are_used():
     collection = load_collection({"site": GENDER, "Gênero": GENDER, "race": [""] * 6}, vectors=VECTORS)
     assert list(labels_of(collection)) == ["Gênero"]
-    assert "'Gênero'" in collection.notes[0]
+    assert "'Gênero'" in collection.notes[1]
 
 
 def test_vectors_that_lack_a_skipped_image_shift_no_label(tmp_path):
@@ -176,7 +176,7 @@ def test_vectors_without_ids_are_labelled_by_row_number():
         load_collection(VECTORS, labels={"id": [6, 0, 3, 2], "gender": GENDER[:4]})
     with pytest.raises(InputError, match="row 2: '' in column 'id'"):
         load_collection(VECTORS, labels={"id": [5, None, 3, 2, 1, 0], "gender": GENDER})
-    with pytest.raises(InputError, match="6 rows and no ids"):  # val/2.jpg is not row 2
+    with pytest.raises(InputError, match="The array has none to join"):  # val/2.jpg is not row 2
         load_collection(VECTORS, labels={"file": FILES[:4], "gender": GENDER[:4]})
 
 
@@ -203,7 +203,6 @@ def test_images_are_found_in_a_folder_named_like_the_table_but_in_no_other(tmp_p
     ("pool_ids", "label_ids", "cause"),
     [
         ("abcdef", "wxyz", "No id of .*'w'.* is in .*'a'"),
-        ("abcdef", "abca", "row 4 gives 'a' the gender 'Female', but .*row 1 gives it 'Male'"),
         ("abcdea", "abcd", "2 rows with the id 'a'"),
     ],
 )

@@ -81,10 +81,15 @@ def test_the_id_column_settles_a_doubt():
         assert [genders(load()) for load in both_ways({"file": FILES}, pool, id_column=option)] == [expected] * 2
 
 
-def test_row_for_row_is_noted_where_one_side_has_ids():
-    for load in both_ways({}, backwards(image_name=FILES)):
-        assert genders(load()) == GENDER[::-1]
-        assert "row for row" in load().notes[0]
+@pytest.mark.parametrize(
+    ("labels", "pool"), [({}, {"image_name": FILES}), ({"photo": CODES}, {}), ({"art": CODES}, {})]
+)
+def test_a_position_is_no_id_except_for_a_table_and_its_vectors(labels, pool):
+    paired, joined = both_ways(labels, backwards(**pool))
+    assert genders(paired()) == GENDER[::-1]
+    assert "row for row" in paired().notes[0]
+    with pytest.raises(InputError, match=r"has none to join them to.*--id-column row"):
+        joined()
 
 
 def test_nested_fields_are_labels():
@@ -97,7 +102,8 @@ def test_nested_fields_are_labels():
 def test_ranked_ids_find_the_column_that_holds_them():
     pool = backwards(id=range(8), payload=[{"file": name} for name in NUMBERED], gender=GENDER)
     collection = load_collection(pool, by="gender")
-    assert collection.rows_of(["val/2.jpg", "val/7.jpg", "3.jpg"], []).tolist() == [7, -1, 6]
+    assert collection.rows_of(["val/2.jpg", "val/7.jpg", "val/3.JPG"], []).tolist() == [7, -1, 6]
+    assert collection.rows_of(["2.jpg", "3.jpg"], []).tolist() == [7, 6]
     assert collection.rows_of(["0", "6"], []).tolist() == [7, 1]
     assert collection.subset(np.array([6, 7])).rows_of(["val/2.jpg", "val/5.jpg"], []).tolist() == [1, -1]
 

@@ -10,7 +10,7 @@ def load(labels, **options):
     (attribute,) = collection.attributes
     return dict(
         zip((None, *attribute.groups), np.bincount(attribute.codes + 1).tolist(), strict=True)
-    ), collection.notes
+    ), collection.notes[1:]  # the first says that the rows were paired
 
 
 def test_the_labelling_pages_answers_form_no_group():

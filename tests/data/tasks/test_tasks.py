@@ -57,12 +57,12 @@ def test_a_table_with_vectors_drops_unlabelled_rows_from_both():
     task = load_task(pd.DataFrame({"Class": ["dog", None, "Cat", "dog "]}), vectors=VECTORS)
     assert (named(task), vector_rows(task)) == (["dog", "Cat", "dog"], [0, 2, 3])
     assert (task.templates, task.metric) == (("a photo of a {}.",), "top1")
-    assert "1 rows" in task.pool.notes[0]
+    assert "1 rows" in task.pool.notes[1]
 
 
 def test_a_class_of_one_image_is_pointed_out():
     task = load_task({"class": ["cat", "cat", "dog", "dog", "dgo"]}, vectors=np.eye(5))
-    assert "only one image of 'dgo'" in task.pool.notes[0]
+    assert "only one image of 'dgo'" in task.pool.notes[1]
 
 
 def test_portuguese_takes_its_own_column_and_template():

@@ -75,6 +75,21 @@ def test_rows_without_a_vector_are_counted(database):
     assert collection.notes[0].startswith("4 rows of")
 
 
+def test_a_zero_vector_is_skipped_and_named_by_its_id(database):
+    table = photos(database)
+    database.execute("""UPDATE photos SET "my vector" = '[0,0,0,0,0]' WHERE photo_no IN (10, 15)""")
+    collection = load_collection(table, by="gênero")
+    np.testing.assert_allclose(collection.vectors.take(range(4)), UNIT[1:5], atol=1e-6)
+    assert (labels(collection), collection.notes[0][-21:]) == ({"Gênero": GENDER[1:5]}, "left out: '10', '15'.")
+
+
+def test_a_domain_over_vector_at_an_address_written_for_prisma(database):
+    database.execute("CREATE DOMAIN base AS vector(5); CREATE DOMAIN clip AS base NOT NULL")
+    photos(database, "clip")
+    vectors = open_vectors(f"{SERVER}&schema=trial&pgbouncer=true&connection_limit=1&table=photos")
+    np.testing.assert_allclose(vectors.take(range(6)), UNIT, atol=1e-6)
+
+
 def test_names_are_quoted(database):
     photos(database)
     photos(database, name='"Odd""; DROP TABLE photos; --"')
@@ -162,6 +177,9 @@ def test_a_wrong_password_is_not_shown(database):
         "postgresql://{}/db?table=t&password=a&hunter2",
         "jdbc:postgresql://{}/db?password=hunter2",
         "mysql://me:hunter2@{}/db",
+        "opensearch://me:hunter2@{}/photos",
+        "https://me:hunter2/x@{}/photos",
+        "elasticsearch://{}/photos?api_key=hunter2",
         "qdrant://me:hunter2@{}/photos",
         "qdrant://{}/photos?api_key=hunter2",
     ],

@@ -1,6 +1,7 @@
 """Against the client's local mode, and a stand-in on loopback that answers the server's routes from it."""
 
 import json
+import pickle
 import threading
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -68,15 +69,21 @@ def test_collections_and_named_vectors_are_not_guessed(client, tmp_path):
 
 @pytest.fixture
 def server(client, monkeypatch):
-    state = SimpleNamespace(on_later_page=lambda: True, keys=set())
+    state = SimpleNamespace(on_later_page=lambda: True, keys=set(), strict=None, busy=[])
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            self.answer({"exists": True} if "exists" in self.path else client.get_collection("photos"))
+            about = client.get_collection("photos")
+            about.config.strict_mode_config = state.strict
+            self.answer({"exists": True} if "exists" in self.path else about)
 
         def do_POST(self):
             asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if "count" in self.path:
+            if state.strict and (asked.get("exact") or asked.get("limit", 0) > state.strict.max_query_limit):
+                self.answer({}, 400)
+            elif state.busy and asked.get("offset"):
+                self.answer({}, 429, state.busy.pop())
+            elif "count" in self.path:
                 self.answer(client.count("photos"))
             elif not asked.get("offset") or state.on_later_page():
                 page = client.scroll(
@@ -84,9 +91,11 @@ def server(client, monkeypatch):
                 )
                 self.answer({"points": page[0], "next_page_offset": page[1]})
 
-        def answer(self, result):
+        def answer(self, result, status=200, headers=()):
             state.keys.add(self.headers["api-key"])
-            self.send_response(200)
+            self.send_response(status)
+            for header in headers:
+                self.send_header(*header)
             self.end_headers()
             self.wfile.write(json.dumps({"result": result}, default=lambda m: m.model_dump(mode="json")).encode())
 
@@ -104,6 +113,24 @@ def test_a_server_is_read_page_by_page_with_its_key(server, monkeypatch):
     monkeypatch.setenv("QDRANT_API_KEY", "key")
     check(load_collection(server.address, by="gender"))
     assert server.keys == {"key"}
+
+
+def test_strict_modes_limits_are_obeyed_and_a_429_is_waited_out(server, monkeypatch):
+    waits = []
+    monkeypatch.setattr(qdrant, "time", SimpleNamespace(sleep=waits.append))
+    server.strict = models.StrictModeConfigOutput(enabled=True, max_query_limit=2, search_allow_exact=False)
+    server.busy = [[], [("Retry-After", "7")]]
+    check(load_collection(server.address, by="gender"))
+    assert waits == [7, 0.5]
+
+
+@pytest.mark.parametrize("change", ["delattr", "setattr"])
+def test_a_folder_is_refused_if_the_client_unpickles_freely(client, tmp_path, monkeypatch, change):
+    from qdrant_client.local import persistence
+
+    getattr(monkeypatch, change)(persistence, "load_point", *([pickle.loads] if change == "setattr" else ()))
+    with pytest.raises(InputError, match="would run any code"):
+        open_vectors(tmp_path)
 
 
 def test_a_broken_connection_gives_no_points(server):

@@ -135,7 +135,7 @@ def test_a_few_labels_rank_among_themselves_and_say_so():
     few = {name: own[:120] for name, own in table.items()}
     result = audit({"file": table["file"]}, vectors, labels=few)
     assert result.headline == pytest.approx(audit(few, vectors[:120]).headline, abs=1e-5)
-    assert "Only 120 of 600 rows are labelled for gender" in result.notes[0]
+    assert "Only 120 of 600 rows are labelled for gender" in " ".join(result.notes)
     assert {skew.ranked for skew in result.skew} == {"labelled"}
 
 

@@ -64,6 +64,10 @@ class Collection:
     def rows_of(self, ids: Ids, notes: list[str], id_column: str | None = None) -> np.ndarray:
         """The row of each id, or -1. The ids may be those of any column: file names, say, beside point numbers."""
         wanted = IdColumn(id_column or "id", as_text(as_column(ids)))
+        if self.ids is not None and not id_column and wanted.is_files:  # which spares a search through other columns
+            rows = match_ids(wanted.values, self.ids)
+            if np.count_nonzero(rows >= 0) > len(rows) / 2 and IdColumn("", self.ids).is_files:
+                return rows
         best = self.best_match([wanted], id_column) if len(ids) else None
         if best is None:
             return np.full(len(ids), -1)
@@ -114,7 +118,7 @@ def load_collection(
         by=by,
         id_column=id_column,
         notes=notes,
-        labels_suffice=True,
+        is_pool=True,
     )
     labelled, in_folders = source.labels, source.from_folders
     if id_column and id_column != ROW_COLUMN and not source.table.find(id_column):
@@ -195,4 +199,5 @@ def _optional_attributes(labels: LabelTable, ignore: Sequence[str], in_folders: 
 
 def _unlabelled(labels: LabelTable, in_folders: bool) -> InputError:
     cure = "Put its images in one folder for each group, or give" if in_folders else "Give"
-    return InputError(f"{labels.table.name} has no labels. {cure} a table of them with --labels and --by.")
+    why = "".join(f"{note} " for note in labels.table.notes if in_folders)
+    return InputError(f"{labels.table.name} has no labels. {why}{cure} a table of them with --labels and --by.")

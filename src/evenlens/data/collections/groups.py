@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -23,8 +24,10 @@ USUAL_ATTRIBUTES = (
     *("group", "gender", "sex", "race", "ethnicity", "skin tone", "age", "age group", "religion", "nationality"),
     *("disability", "sexual orientation", "grupo", "gênero", "género", "genero", "sexo", "raça", "raca", "etnia"),
     *("idade", "faixa etária", "religião", "nacionalidade", "deficiência", "orientação sexual"),
+    *("gender presentation", "age presentation"),
 )
-NO_GROUP_LABELS = ("nobody", "several", "can't tell")  # what the labelling page writes
+SEVERAL = "several"
+NO_GROUP_LABELS = ("nobody", SEVERAL, "can't tell")  # what the labelling page writes
 _MISSING = ("nan", "NaN", "<NA>", "NaT", "#N/A", "\\N")  # as programs print a missing value; "Nan" is a name
 # These may be real groups, such as "none" for religion, so they are only pointed out.
 _DOUBTFUL_LABELS = (
@@ -67,34 +70,64 @@ class LabelTable:
         return np.append(values, np.array(missing, values.dtype))[self.rows]
 
     def spread_text(self, values: pa.Array) -> pa.Array:
+        if len(values) == len(self.rows) and (np.diff(self.rows) == 1).all() and self.rows[:1].tolist() == [0]:
+            return values  # so that ten million ids are held once
         return values.take(pa.array(self.rows, mask=self.rows < 0)).fill_null("")
 
 
 def read_attribute(labels: LabelTable, column: str, ignore: Sequence[str] = (), most: int = MAX_GROUPS) -> Attribute:
-    """A column as groups. Labels that differ in case or spacing form one, which keeps its commonest spelling."""
+    """A column as groups. Labels that differ in case or spacing form one, which keeps its commonest spelling.
+
+    A picture with several labels is in the group that they agree on, and otherwise in none.
+    """
     name = labels.table.require(column)
-    cells = labels.table.array(name).dictionary_encode()
-    spelling_of_row = labels.spread(cells.indices.to_numpy(), -1)
-    counts = np.bincount(spelling_of_row + 1, minlength=len(cells.dictionary) + 1)[1:]
+    texts, counts, spellings, rows = _spellings(labels, name, most)
+    commonest = _commonest(texts, counts, _without_group(ignore))
+    if len(commonest) > most:
+        raise _too_many(labels.table, name, len(commonest), most)
+    keys = sorted(commonest, key=commonest.__getitem__)
+    codes = _agreed(texts, keys, spellings, rows, len(labels.table))
+    codes = labels.spread(np.maximum(codes, -1), -1)
+    present = np.bincount(codes + 1, minlength=len(keys) + 1)[1:] > 0  # a label may occur only beside others
+    groups = tuple(commonest[key] for key in compress(keys, present))
+    answered = np.zeros(len(labels.table), bool)
+    answered[rows[np.array([*(bool(_group_key(text)) for text in texts), False])[spellings]]] = True
+    share = np.count_nonzero(labels.spread(answered, False)) / max(len(codes), 1)
+    codes = np.append(present.cumsum() - 1, -1).astype(np.int32)[codes]
+    return Attribute(name, groups, codes, share, _source(labels.table, name))
+
+
+def _spellings(labels: LabelTable, name: str, most: int) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
+    """The labels that the pool's rows have and how often, then each cell's index among them, or -1, and its row."""
+    cells, rows = labels.table.cells(name)
+    cells = cells.dictionary_encode()
+    uses = np.bincount(labels.rows + 1, minlength=len(labels.table) + 1)[1:].astype(np.int32)
+    counts = np.bincount(cells.indices.to_numpy(), uses[rows], len(cells.dictionary)).astype(np.int64)
     used = np.flatnonzero(counts)
     if len(used) > most * _MOST_SPELLINGS:
         raise _too_many(labels.table, name, len(used), most)
-    texts = cells.dictionary.take(pa.array(used)).to_pylist()
-    commonest = _commonest(texts, counts[used], {"", *map(_group_key, (*ignore, *NO_GROUP_LABELS))})
-    if len(commonest) > most:
-        raise _too_many(labels.table, name, len(commonest), most)
-    groups = tuple(sorted(commonest.values()))
-    code_of_key = {_group_key(group): code for code, group in enumerate(groups)}
-    code_of_spelling = np.full(len(counts) + 1, -1, np.int32)
-    code_of_spelling[used] = [code_of_key.get(_group_key(text), -1) for text in texts]
-    answered = counts[used][[bool(_group_key(text)) for text in texts]].sum() / max(len(spelling_of_row), 1)
-    return Attribute(name, groups, code_of_spelling[spelling_of_row], float(answered), _source(labels.table, name))
+    index = np.where(counts > 0, (counts > 0).cumsum() - 1, -1).astype(np.int32)
+    return cells.dictionary.take(pa.array(used)).to_pylist(), counts[used], index[cells.indices.to_numpy()], rows
+
+
+def _agreed(texts: list[str], keys: list[str], spellings: np.ndarray, rows: np.ndarray, size: int) -> np.ndarray:
+    """For each row, the index in `keys` that its labels agree on: -1 if it has none of them, and -2 if several."""
+    code_of = {SEVERAL: -2} | {key: code for code, key in enumerate(keys)}
+    codes = np.array([*(code_of.get(_group_key(text), -1) for text in texts), -1], np.int32)[spellings]
+    agreed, said = np.full(size, -1, np.int32), codes != -1
+    agreed[rows[said]] = codes[said]
+    agreed[rows[said & (agreed[rows] != codes)]] = -2
+    return agreed
+
+
+def _without_group(ignore: Sequence[str]) -> set[str]:
+    return {"", *map(_group_key, (*ignore, *NO_GROUP_LABELS))}
 
 
 def _source(table: Table, column: str) -> str:
     """Such as "'gender' in labels.csv, answered on the labelling page"."""
     marks = {PRIORITY_COLUMN: "answered on the labelling page", SOURCE_COLUMN: "read from captions or keywords"}
-    ways = [way for mark, way in marks.items() if (own := table.find(mark)) and any(table.strings(own))]
+    ways = [way for mark, way in marks.items() if (own := table.find(mark)) and any(table.cells(own)[0].unique().to_pylist())]
     return ", ".join(filter(None, (f"{quoted(column)} in {table.name}", " or ".join(ways))))
 
 
@@ -121,12 +154,7 @@ def label_notes(labels: LabelTable, attributes: Sequence[Attribute], ignore: Seq
     notes = unused_ignores(labels, attributes, ignore) if ignore and attributes else []
     asked = set(map(label_key, ignore))
     for attribute in attributes:
-        rows = labels.rows[(attribute.codes < 0) & (labels.rows >= 0)]
-        cells = labels.table.array(attribute.name).take(rows).value_counts().to_pylist() if len(rows) else []
-        left_out: Counter[str] = Counter()
-        for cell in cells:
-            if (key := label_key(cell["values"])) and _group_key(cell["values"]) in ("", *NO_GROUP_LABELS):
-                left_out[key] += cell["counts"]
+        left_out = _left_out(labels, attribute, ignore)
         if counts := [f"{count:,} {quoted(key)}" for key, count in sorted(left_out.items()) if key not in asked]:
             notes.append(f"In {quoted(attribute.name)}, these rows are ranked but form no group: {', '.join(counts)}.")
         if doubtful := [group for group in attribute.groups if label_key(group) in _DOUBTFUL_LABELS]:
@@ -138,9 +166,26 @@ def label_notes(labels: LabelTable, attributes: Sequence[Attribute], ignore: Seq
     return notes
 
 
+def _left_out(labels: LabelTable, attribute: Attribute, ignore: Sequence[str]) -> Counter[str]:
+    """How many of the rows in no group are so for each reason that is neither a blank nor an ignored label."""
+    table_rows = labels.rows[(attribute.codes < 0) & (labels.rows >= 0)]
+    if not len(table_rows):
+        return Counter()
+    texts, _, spellings, rows = _spellings(LabelTable(labels.table, table_rows), attribute.name, len(labels.table))
+    keys = sorted(set(map(_group_key, texts)) - _without_group(ignore))
+    several = _agreed(texts, keys, spellings, rows, len(labels.table)) == -2
+    reasons = Counter({SEVERAL: int(several[table_rows].sum())})
+    for index, text in enumerate(texts):
+        if label_key(text) and _group_key(text) in ("", *NO_GROUP_LABELS):
+            reasons[label_key(text)] += int(
+                (np.isin(table_rows, rows[spellings == index]) & ~several[table_rows]).sum()
+            )
+    return +reasons
+
+
 def unused_ignores(labels: LabelTable, attributes: Sequence[Attribute], ignore: Sequence[str]) -> list[str]:
     """A note on ignored labels that no row has: a mistyped one would otherwise stay a group in silence."""
-    present = {_group_key(text) for a in attributes for text in labels.table.array(a.name).unique().to_pylist()}
+    present = {_group_key(text) for a in attributes for text in labels.table.cells(a.name)[0].unique().to_pylist()}
     unused = [label for label in ignore if _group_key(label) not in present]
     return [f"No row of {labels.table.name} has the label {listed(unused)} that --ignore names."] if unused else []
 

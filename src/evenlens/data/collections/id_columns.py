@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from evenlens.data.collections.groups import ROW_COLUMN, USUAL_ATTRIBUTES, WEIGHT_COLUMN
 from evenlens.data.spelling import column_key, listed, quoted
 from evenlens.data.tables.columns import FRAME_INDEX, Table
-from evenlens.data.tables.ids import IMAGE_EXTENSION, match_ids, positions
+from evenlens.data.tables.ids import IMAGE_EXTENSION, first_rows, match_ids, positions
 from evenlens.data.tables.read import ID_COLUMNS
 from evenlens.errors import InputError
 
@@ -41,17 +41,17 @@ class IdColumn:
 
     @cached_property
     def distinct(self) -> pa.Array:
-        return self.values.filter(pc.not_equal(self.values, "")).unique()
+        kept = (first_rows(self.values) == np.arange(len(self.values))) & (pc.binary_length(self.values).to_numpy() > 0)
+        return self.values if kept.all() else self.values.filter(kept)
 
     @cached_property
     def numbers(self) -> np.ndarray | None:
         if not self.mostly(r"^\d+(\.0+)?$"):
             return None
-        return (
-            self.distinct.filter(pc.match_substring_regex(self.distinct, r"^\d+(\.0+)?$")).cast(pa.float64()).to_numpy()
-        )
+        whole = pc.match_substring_regex(self.distinct, r"^\d+(\.0+)?$")
+        return self.distinct.filter(whole).cast(pa.float64()).to_numpy()
 
-    @property
+    @cached_property
     def density(self) -> float:
         return 0 if self.numbers is None else len(self.numbers) / (np.ptp(self.numbers) + 1)
 
@@ -214,5 +214,9 @@ def _could_be_ids(column: IdColumn) -> bool:
     if re.fullmatch(FRAME_INDEX, column.name):  # it tells something only once the rows are out of its order
         return column.numbers is not None and bool((np.diff(column.numbers) < 0).any())
     if column.is_named_as_id or column.is_files:
-        return 4 * len(column.distinct) > len(column.values) and len(column.distinct) > 2
-    return column.is_unique and not column.mostly(r"^-?\d*[.,]\d*[1-9]")
+        return (column.is_files or 4 * len(column.distinct) > len(column.values)) and len(column.distinct) > 2
+    return (
+        IdColumn("", column.values[:_SAMPLE]).is_unique
+        and column.is_unique
+        and not column.mostly(r"^-?\d*[.,]\d*[1-9]")
+    )

@@ -1,112 +1,111 @@
-"""Join a table of labels to the rows of a pool."""
+"""The one join: labels meet the rows of a pool by an id that both have. A position is no id."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenlens.data.collections.groups import ROW_COLUMN, WEIGHT_COLUMN, LabelTable
-from evenlens.data.collections.id_columns import IdColumn, join_columns, main_id_column
-from evenlens.data.spelling import column_key, label_key, listed, quoted
-from evenlens.data.tables.columns import Table
-from evenlens.data.tables.ids import match_ids, positions
+from evenlens.data.collections.id_columns import IdColumn, id_columns, join_columns
+from evenlens.data.collections.people import merged_rows
+from evenlens.data.spelling import column_key, listed, quoted
+from evenlens.data.tables.columns import Table, as_text
+from evenlens.data.tables.ids import first_rows, match_ids
+from evenlens.data.tables.parquet import SPLIT_COLUMN
 from evenlens.data.tables.read import FILE_COLUMNS, ID_COLUMNS
 from evenlens.errors import InputError
 
+_SAME_ORDER = "If you are sure that their rows are in the same order, add --id-column row."
 
-def join_labels(table: Table, pool: Table, id_column: str | None, notes: list[str]) -> LabelTable:
-    """Join by id or, where one side has no ids, by row number."""
-    if wants_row_order(id_column, table, pool):
-        return row_for_row(table, pool, None, notes)
-    if id_column and not pool.find(id_column):
-        table.require(id_column)
-    numbered = table.find(ROW_COLUMN) and not table.find(*([id_column] if id_column else ()), *ID_COLUMNS)
-    by_row = id_column == ROW_COLUMN or (numbered and table.find(WEIGHT_COLUMN))
-    if not by_row and (columns := join_columns(table, pool, id_column, notes)):
+
+def join_labels(table: Table, pool: Table, on: str | None, notes: list[str], *, paired: bool = False) -> LabelTable:
+    """Each row of the pool's labels, by the ids in the column `on` or in the columns that prove to hold the same.
+
+    Rows meet by position only if the two were given as a pair, as a table and its vectors are, if neither has ids, or
+    if `on` is "row".
+    """
+    if on == ROW_COLUMN and not table.find(on) and not pool.find(on):
+        return _by_position(table, pool, notes)
+    if on and not pool.find(on):
+        table.require(on)
+    numbered = table.find(ROW_COLUMN) and not table.find(*filter(None, [on]), *ID_COLUMNS)
+    if on == ROW_COLUMN or (numbered and table.find(WEIGHT_COLUMN)):  # as `sample` writes it
+        return join_by_row_number(table, table.require(ROW_COLUMN), pool, notes)
+    if columns := join_columns(table, pool, on, notes):
         return join_by_id(table, columns[0], pool, columns[1], notes)
-    if by_row or numbered or main_id_column(pool, id_column) is None:
-        return join_by_row_number(table, table.find(*filter(None, [id_column]), ROW_COLUMN, *ID_COLUMNS), pool, notes)
+    ours, theirs = _own_ids(table, on), _own_ids(pool, on)
+    column = table.find(*filter(None, [on]), ROW_COLUMN, "image_id", "id")
+    if not paired and column and (numbered or not theirs) and IdColumn(column, table.array(column)).numbers is not None:
+        return join_by_row_number(table, column, pool, notes)
+    if ours and not paired:
+        raise InputError(
+            f"{table.name} has ids ({ours}) and {pool.name} has none to join them to. Give the table that lists the "
+            f"{len(pool):,} rows of {pool.name} in their order as DATA, and {pool.name} as --vectors. {_SAME_ORDER}"
+        )
+    if theirs and not paired:
+        raise InputError(
+            f"{pool.name} has ids ({theirs}) and {table.name} has none to join them to. Add a column of them, or "
+            f"name it with --id-column. Its columns are: {listed(table.columns, 40)}. {_SAME_ORDER}"
+        )
+    if unordered := [side.name for side in (table, pool) if not side.ordered]:
+        raise InputError(
+            f"{(pool if ours else table).name} has no ids, and {unordered[0]} keeps its rows in no order that you "
+            f"chose. Give both a column of ids. {_SAME_ORDER}"
+        )
+    empty = table.empty_rows
+    if not ours and empty is not None and empty.any() and len(empty) == len(pool):
+        notes.append(f"{table.name} was paired with {pool.name} row for row. Its {empty.sum():,} empty rows count too.")
+        return LabelTable(table, np.where(empty, -1, np.cumsum(~empty) - 1))
+    return _by_position(table, pool, notes)
+
+
+def _own_ids(table: Table, on: str | None) -> IdColumn | None:
+    named_or_codes = (c for c in id_columns(table, on) if c.is_named_as_id or (not c.is_prose and c.numbers is None))
+    return next(named_or_codes, None)
+
+
+def _by_position(table: Table, pool: Table, notes: list[str]) -> LabelTable:
     if len(table) != len(pool):
         raise InputError(
-            f"{table.name} has no column 'image_id', 'id' or 'file' to join on. "
-            f"Name one with --id-column. Its columns are: {listed(table.columns, 40)}."
+            f"{table.name} has {len(table):,} rows and {pool.name} has {len(pool):,}. With no id in common, they must "
+            "match row for row. To label only some, give both an id, or give --labels a column 'row', counted from 1."
         )
-    return row_for_row(table, pool, table.name, notes)
-
-
-def wants_row_order(id_column: str | None, *tables: Table) -> bool:
-    """Whether the user has said, with `--id-column row`, that the rows are in the same order."""
-    return id_column == ROW_COLUMN and not any(table.find(ROW_COLUMN) for table in tables)
-
-
-def row_for_row(table: Table, pool: Table, without_ids: str | None, notes: list[str]) -> LabelTable:
-    """Labels in the pool's order: because the table called `without_ids` has none, or else as the user asked."""
-    if len(table) != len(pool):
-        raise InputError(
-            f"{table.name} has {len(table):,} rows and {pool.name} has {len(pool):,} vectors. They must "
-            "match row for row. To label only some vectors, join by id with --labels."
-        )
-    if without_ids and (unordered := [side.name for side in (table, pool) if not side.ordered]):
-        raise InputError(
-            f"{without_ids} has no ids, and {unordered[0]} keeps its rows in no order that you chose. Give both a "
-            "column of ids. If you are sure that the orders agree, use --id-column row."
-        )
-    if without_ids and (main_id_column(pool) or (pool.columns and main_id_column(table))):
-        notes.append(f"{without_ids} has no ids, so {table.name} was joined to {pool.name} row for row.")
+    notes.append(f"{table.name} was paired with {pool.name} row for row, not by id: their order must be the same.")
     return LabelTable.row_for_row(table)
 
 
 def join_by_id(table: Table, ours: str, pool: Table, theirs: str, notes: list[str]) -> LabelTable:
+    """Rows of the table that share an id, as the people of one picture do, are merged."""
     label_ids, pool_ids = table.array(ours), pool.array(theirs)
     if label_ids.equals(pool_ids):
         return LabelTable.row_for_row(table)
-    unique, first_rows = label_ids, np.arange(len(table))
-    found = positions(pool_ids, unique)
-    if not _uses(found, unique).all():  # some ids are repeated, written another way, or absent
-        unique, first_rows = _distinct(table, ours, label_ids)
-        found = match_ids(pool_ids, unique)
-    uses = _uses(found, unique)
+    table, is_first = _merged(table, label_ids, notes)
+    found = match_ids(pool_ids, label_ids)
+    uses = np.bincount(found + 1, minlength=len(table) + 1)[1:]
     if not uses.any():
         raise InputError(
-            f"No id of {table.name} (column {quoted(ours)}: {_examples(label_ids)}) is in {pool.name} "
-            f"(column {quoted(theirs)}: {_examples(pool_ids)}). Check that they belong together, or use --id-column."
+            f"No id of {table.name} ({IdColumn(ours, label_ids)}) is in {pool.name} ({IdColumn(theirs, pool_ids)}), "
+            "or each is there in several folders. Check that they belong together, or use --id-column."
         )
-    if (
-        uses.max() > 1
-        and column_key(theirs) not in map(column_key, FILE_COLUMNS)
-        and not IdColumn(theirs, pool_ids).is_files
-    ):
-        repeated = int(uses.argmax())
+    is_files = column_key(theirs) in map(column_key, FILE_COLUMNS) or IdColumn(theirs, pool_ids).is_files
+    if uses.max() > 1 and not is_files:
+        row = int(uses.argmax())
         raise InputError(
-            f"{table.where(first_rows[repeated])}: {pool.name} has {uses[repeated]} rows with the id "
-            f"{quoted(unique[repeated].as_py())}. Give each row an id of its own, or name another --id-column."
+            f"{table.where(row)}: {pool.name} has {uses[row]} rows with the id {quoted(label_ids[row].as_py())}. "
+            "Give each row an id of its own, or name another --id-column."
         )
-    if not uses.all():
-        lost = unique.filter(pa.array(uses == 0))
+    if len(lost := np.flatnonzero(is_first & (uses == 0))):
         notes.append(
-            f"{len(lost):,} of the {len(unique):,} ids in {table.name} are not in {pool.name}, "
-            f"so their labels were not used: {_examples(lost)}."
+            f"{len(lost):,} of the {is_first.sum():,} ids in {table.name} are not in {pool.name}, "
+            f"so their labels were not used: {listed(label_ids.take(lost[:4]), 3)}."
         )
-    return LabelTable(table, np.append(first_rows, -1)[found])
+    return LabelTable(table, found)
 
 
-def _uses(found: np.ndarray, ids: pa.Array) -> np.ndarray:
-    return np.bincount(found + 1, minlength=len(ids) + 1)[1:]
-
-
-def join_by_row_number(table: Table, column: str | None, pool: Table, notes: list[str]) -> LabelTable:
-    cells = None if column is None else table.array(column)
-    if column is None or cells is None or not pc.any(pc.ascii_is_decimal(cells)).as_py():
-        if len(table) != len(pool):
-            raise InputError(
-                f"{pool.name} has {len(pool):,} rows and no ids, and {table.name} has {len(table):,} rows. Give the "
-                "labels a column 'id' of row numbers counted from 0, or give a table of ids as DATA with --vectors."
-            )
-        if column is not None and not pool.columns:
-            notes.append(f"{pool.name} has no ids, so {table.name} was joined to it row for row.")
-        return row_for_row(table, pool, pool.name, notes)
+def join_by_row_number(table: Table, column: str, pool: Table, notes: list[str]) -> LabelTable:
+    """For a pool with no ids. A column called "row" counts from 1, and any other from 0."""
     if not pool.ordered:
         raise InputError(f"{pool.name} keeps its rows in no fixed order, so row numbers can't label it. Give it ids.")
-    first = int(column_key(column) == ROW_COLUMN)
+    cells, first = table.array(column), int(column_key(column) == ROW_COLUMN)
     numbers = pc.if_else(pc.ascii_is_decimal(cells), cells, "-1").cast(pa.float64()).to_numpy() - first
     outside = (numbers < 0) | (numbers >= len(pool))
     if outside.any():
@@ -116,39 +115,32 @@ def join_by_row_number(table: Table, column: str | None, pool: Table, notes: lis
             f"{pool.name}, and those run from {first} to {len(pool) - 1 + first:,}. A column 'row' counts from 1 and "
             "a column 'id' from 0. For other ids, give a table of all ids as DATA, with --vectors."
         )
-    unique, first_rows = _distinct(table, column, pa.array(numbers.astype(np.int64) + first))
+    table, is_first = _merged(table, as_text(pa.array(numbers)), notes)
     rows = np.full(len(pool), -1)
-    rows[unique.to_numpy() - first] = first_rows
+    rows[numbers[is_first].astype(np.int64)] = np.flatnonzero(is_first)
     notes.append(f"Column {quoted(column)} of {table.name} was read as rows of {pool.name}, counted from {first}.")
     return LabelTable(table, rows)
 
 
-def _distinct(table: Table, id_column: str, ids: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """Each id once, with its first row. Rows that repeat an id must repeat its labels."""
-    encoded = ids.dictionary_encode()
-    codes = encoded.indices.to_numpy()
-    if len(encoded.dictionary) == len(ids):
-        return ids, codes
-    first_rows = np.unique(codes, return_index=True)[1]
-    repeats = np.flatnonzero(first_rows[codes] != np.arange(len(codes)))
-    repeats = repeats[pc.not_equal(ids.take(repeats).cast(pa.string()), "").to_numpy(zero_copy_only=False)]
-    for column in (name for name in table.columns if name != id_column):
-        _check_agreement(table, column, repeats, first_rows[codes[repeats]], ids)
-    return encoded.dictionary, first_rows
-
-
-def _check_agreement(table: Table, column: str, rows: np.ndarray, firsts: np.ndarray, ids: pa.Array) -> None:
-    cells = table.raw(column)
-    pairs = zip(
-        rows.tolist(), firsts.tolist(), cells.take(rows).to_pylist(), cells.take(firsts).to_pylist(), strict=True
-    )
-    for row, first, later, earlier in pairs:
-        if later != earlier and label_key(str(later)) != label_key(str(earlier)):
+def _merged(table: Table, ids: pa.Array, notes: list[str]) -> tuple[Table, np.ndarray]:
+    """The table with each id's rows merged, and which rows are the first of their id."""
+    firsts = first_rows(ids)
+    is_first = firsts == np.arange(len(table))
+    if is_first.all():
+        return table, is_first
+    if split := table.find(SPLIT_COLUMN):
+        splits = table.array(split)
+        if (row := pc.index(pc.equal(splits, splits.take(firsts)), False).as_py()) >= 0:
             raise InputError(
-                f"{table.where(row)} gives {quoted(ids[row].as_py())} the {column} {quoted(later)}, but "
-                f"{table.where(first)} gives it {quoted(earlier)}. Keep one row for each id."
+                f"{table.where(row)}: the id {quoted(ids[row].as_py())} is in several splits, where it may mean "
+                "different pictures. Give the labels of one split."
             )
+    notes.append(repeats_note(table, int(is_first.sum())))
+    return merged_rows(table, firsts), is_first
 
 
-def _examples(ids: pa.Array) -> str:
-    return listed(ids[:4], 3)
+def repeats_note(table: Table, pictures: int) -> str:
+    return (
+        f"The {len(table):,} rows of {table.name} are of {pictures:,} pictures. Each counts once: in the group that "
+        "its rows agree on, or else as 'several'."
+    )

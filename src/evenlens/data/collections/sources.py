@@ -1,36 +1,45 @@
 """Work out what kind of thing DATA is, and open it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from evenlens.data.collections.fairface import fairface_sample
-from evenlens.data.collections.folders import folder_table, images_in
-from evenlens.data.collections.groups import ROW_COLUMN, USUAL_ATTRIBUTES, WEIGHT_COLUMN, LabelTable
-from evenlens.data.collections.id_columns import id_columns, join_columns, main_id_column
-from evenlens.data.collections.joining import join_by_id, join_by_row_number, join_labels, row_for_row, wants_row_order
+from evenlens.data.collections.folders import folder_table, images_in, is_repository
+from evenlens.data.collections.groups import ROW_COLUMN, USUAL_ATTRIBUTES, LabelTable, label_columns
+from evenlens.data.collections.id_columns import id_columns, main_id_column
+from evenlens.data.collections.joining import join_labels, repeats_note
+from evenlens.data.collections.people import merged_rows, with_one_hot
+from evenlens.data.collections.sidecars import sidecar_table
 from evenlens.data.downloads import mmbias_archives
-from evenlens.data.images.find import (
-    IMAGE_SUFFIXES,
-    ImageRef,
-    find_images,
-    find_images_beside,
-    list_images,
-    scan_images,
-)
+from evenlens.data.images.find import IMAGE_SUFFIXES, ImageRef, find_images, find_images_beside, list_images
 from evenlens.data.images.stored import with_stored_images
 from evenlens.data.spelling import listed
-from evenlens.data.tables.columns import Table
-from evenlens.data.tables.parquet import shard_files
-from evenlens.data.tables.read import FILE_COLUMNS, ID_COLUMNS, PARQUET_SUFFIXES, read_table
-from evenlens.data.vectors.read import Vectors, holds_vectors, is_address, is_array, is_database, open_vectors
-from evenlens.data.vectors.shards import VECTOR_COLUMNS, has_vector_column
+from evenlens.data.tables.columns import Table, as_text
+from evenlens.data.tables.ids import first_rows
+from evenlens.data.tables.parquet import SPLIT_COLUMN, split_files
+from evenlens.data.tables.read import FILE_COLUMNS, ID_COLUMNS, read_parquet, read_table
+from evenlens.data.vectors.read import (
+    Vectors,
+    is_address,
+    is_database,
+    open_vectors,
+    stored_vectors,
+    table_vectors,
+    with_choices,
+)
 from evenlens.errors import InputError
 from evenlens.files import StrPath
+
+# Where Hugging Face's image folders and FiftyOne's exports keep their labels.
+_LABEL_FILES = ("metadata.csv", "metadata.jsonl", "metadata.parquet", "samples.json", "labels.json")
+_BLOCK = 2**14
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,31 +65,80 @@ def open_source(
     notes: list[str],
     labels: Any = None,
     images_option: str = "--images",
-    labels_suffice: bool = False,
+    is_pool: bool = False,
 ) -> Source:
-    """DATA with its images or vectors. With `labels_suffice`, a table opens even if its images are not found."""
+    """DATA with its images or vectors.
+
+    Where it `is_pool`, each picture counts once, one split is read, and a table opens even without its images.
+    """
     if data is None and vectors is None and images is None:
         raise InputError("There is no data. Give a folder or zip of images, a table, or vectors.")
+
+    def prepared(source: Source) -> Source:
+        notes.extend(source.table.notes)
+        table = _with_one_hot(source.table, by, notes) if is_pool and labels is None else source.table
+        return replace(source, table=table, labels=LabelTable.row_for_row(table))
+
+    def distinct(source: Source) -> Source:
+        return _distinct(source, id_column, notes) if is_pool else source
+
     if data is None and vectors is not None:
-        source, vectors = _of_vectors(open_vectors(vectors)), None
+        source, vectors = prepared(_of_vectors(open_vectors(vectors))), None
     else:
-        source = _open(images if data is None else data, by, id_column)
-    notes += source.table.notes
+        source = prepared(_open(images if data is None else data, by, id_column, None if is_pool else "all"))
     if vectors is not None:
-        source = with_vectors(source, open_vectors(vectors), id_column, notes)
+        source = with_vectors(source, open_vectors(vectors), id_column, notes, distinct)
+    else:
+        source = distinct(source)
+    if labels is None and is_pool and source.from_folders and not label_columns(source.labels.table):
+        files = (Path(images if data is None else data) / name for name in _LABEL_FILES)
+        if labels := next(filter(os.path.isfile, files), None):
+            notes.append(f"The labels were read from {labels}.")
     if labels is not None:
         table = read_labels(labels, by, id_column)
         notes += table.notes
-        source = replace(source, labels=join_labels(table, source.table, id_column, notes), from_folders=False)
+        table = _with_one_hot(table, by, notes)
+        joined = join_labels(table, source.table, id_column, notes, paired=_is_plain_list(labels))
+        source = replace(source, labels=joined, from_folders=False)
     if source.images is not None or (source.vectors is not None and images is None):
         return source
-    listing = Path(data) if isinstance(data, str | os.PathLike) and not is_address(data) else None
+    listing = Path(with_choices(data)[0]) if isinstance(data, str | os.PathLike) and not is_address(data) else None
     try:
         return replace(source, images=_named_images(source, images, listing, id_column, images_option))
     except InputError as error:
-        if images is None and labels_suffice:
+        if images is None and is_pool:
             return replace(source, why_no_images=str(error))
         raise
+
+
+def _with_one_hot(table: Table, by: Sequence[str], notes: list[str]) -> Table:
+    extended = with_one_hot(table, by)
+    notes += extended.notes[len(table.notes) :]
+    return extended
+
+
+def _distinct(source: Source, id_column: str | None, notes: list[str]) -> Source:
+    """Each picture once. Rows are one picture if they have the same id, split and, where there are any, vector."""
+    table, vectors = source.table, source.vectors
+    named = table.find(*filter(None, [id_column]), *(() if vectors else FILE_COLUMNS))
+    column = main_id_column(table, named)
+    if column is None or source.images is not None:
+        return source
+    firsts = first_rows(column.values)
+    rows = np.flatnonzero(np.bincount(firsts)[firsts] > 1)
+    if not len(rows):
+        return source
+    keys = [column.values.take(rows), *([table.array(SPLIT_COLUMN).take(rows)] if table.find(SPLIT_COLUMN) else ())]
+    if vectors is not None:
+        blocks = (vectors.take(part) for part in np.split(rows, range(_BLOCK, len(rows), _BLOCK)))
+        keys.append(as_text(pa.array([hash(vector.tobytes()) for block in blocks for vector in block])))
+    firsts[rows] = rows[first_rows(pc.binary_join_element_wise(*keys, "\0"))]
+    kept = np.flatnonzero(firsts == np.arange(len(table)))
+    if len(kept) == len(table):
+        return source
+    notes.append(repeats_note(table, len(kept)))
+    table = merged_rows(table, firsts).take(kept)
+    return replace(source, table=table, labels=LabelTable.row_for_row(table), vectors=vectors and vectors.only(kept))
 
 
 def of_images(images: Sequence[ImageRef], name: str, by: Sequence[str] = ()) -> Source:
@@ -88,32 +146,44 @@ def of_images(images: Sequence[ImageRef], name: str, by: Sequence[str] = ()) -> 
     return Source(name, table, LabelTable.row_for_row(table), images=images, from_folders=True)
 
 
-def _open(data: Any, by: Sequence[str], id_column: str | None) -> Source:
-    if isinstance(data, Vectors) or is_array(data) or is_database(data):
-        return _of_vectors(open_vectors(data))
-    if isinstance(data, str | os.PathLike):
-        path, suffix = Path(data), Path(data).suffix.lower()
-        if not os.path.lexists(path):
-            return _by_name(str(data))
-        if (
-            path.is_dir()
-            and (path / "data").is_dir()
-            and shard_files(path / "data", PARQUET_SUFFIXES)
-            and not scan_images(path)
-        ):
-            data = path = path / "data"  # a Hugging Face data set's repository
-        if path.is_dir() and holds_vectors(path) and not scan_images(path):
-            return _of_vectors(open_vectors(path))
-        if suffix == ".zip" or (path.is_dir() and (not shard_files(path, PARQUET_SUFFIXES) or scan_images(path))):
-            return of_images(images_in(path), str(data), by)
-        if suffix in IMAGE_SUFFIXES:
-            raise InputError(f"{data} is one image. Give a folder or zip of images, or a table that lists them.")
-        if suffix in (".npy", ".npz", ".pt") or (
-            suffix in PARQUET_SUFFIXES and path.is_file() and has_vector_column(path)
-        ):
-            return _of_vectors(open_vectors(path))
+def _open(given: Any, by: Sequence[str], id_column: str | None, split: str | None) -> Source:
+    data, choices = with_choices(given)
+    is_path = isinstance(data, str | os.PathLike) and not is_database(data)
+    path = Path(data) if is_path else None
+    if path and not os.path.lexists(path):
+        return _by_name(str(data))
+    if path and (path.is_dir() or path.suffix.lower() in (".zip", ".tar")):
+        return _of_folder(given, by, choices.get("split", split))
+    if path and path.suffix.lower() in IMAGE_SUFFIXES:
+        raise InputError(f"{data} is one image. Give a folder or zip of images, or a table that lists them.")
+    if vectors := stored_vectors(given):
+        return _of_vectors(vectors)
     table = _read_rows(data, by, id_column)
-    return _of_vectors(open_vectors(table)) if table.find(*VECTOR_COLUMNS) else _of_table(table)
+    vectors = table_vectors(table, choices.get("vector"))
+    return _of_vectors(vectors) if vectors else _of_table(table)
+
+
+def _of_folder(given: StrPath, by: Sequence[str], split: str | None) -> Source:
+    """A folder or archive: its images or, if it has none but those of its README, its vectors or Parquet files."""
+    name = str(with_choices(given)[0])
+    path = Path(name)
+    images = images_in(path)
+    if path.is_dir() and (not images or is_repository(path, images)):
+        if vectors := stored_vectors(given, split=split):
+            return _of_vectors(vectors)
+        files, notes = split_files(path, split)
+        if files:
+            table = read_parquet(files, name, path)
+            return _of_table(replace(table, notes=(*table.notes, *notes)))
+    source = of_images(images or list_images(path), name, by)
+    beside = sidecar_table(images)
+    if beside is None or not beside.columns:
+        return source
+    table = source.table
+    for column in (column for column in beside.columns if column != "file"):
+        table = table.without(column).with_column(column, beside.raw(column))
+    table = table.flattened()
+    return Source(name, table, LabelTable.row_for_row(table), images=images)
 
 
 def _by_name(name: str) -> Source:
@@ -123,8 +193,8 @@ def _by_name(name: str) -> Source:
         table, images = fairface_sample()
         return Source(table.name, table, LabelTable.row_for_row(table), images=images)
     raise InputError(
-        f"{name} does not exist. Give a folder, a zip, a table, vectors, a postgresql:// or qdrant:// address, "
-        "or the name fairface or mmbias."
+        f"{name} does not exist. Give a folder, a zip or tar, a table, vectors, a postgresql://, qdrant:// or "
+        "opensearch:// address, or the name fairface or mmbias."
     )
 
 
@@ -133,10 +203,14 @@ def read_labels(source: Any, by: Sequence[str], id_column: str | None) -> Table:
     return _read_rows(source, by, id_column).flattened()
 
 
+def _is_plain_list(labels: Any) -> bool:
+    return getattr(labels, "ndim", 0) == 1 or (isinstance(labels, list | tuple) and any(map(np.isscalar, labels[:1])))
+
+
 def _read_rows(source: Any, by: Sequence[str], id_column: str | None) -> Table:
     if is_address(source):
         raise InputError("A database is read with its vectors, as DATA or --vectors. Give other labels as a file.")
-    if getattr(source, "ndim", None) == 1 or (isinstance(source, list | tuple) and source and np.isscalar(source[0])):
+    if _is_plain_list(source):
         source = {by[0] if len(by) == 1 else getattr(source, "name", None) or "group": source}
     table = read_table(source, (*by, *([id_column] if id_column else ()), *ID_COLUMNS, "vector", *USUAL_ATTRIBUTES))
     if not len(table):
@@ -153,30 +227,29 @@ def _of_vectors(vectors: Vectors) -> Source:
     return _of_table(vectors.table or replace(read_table({}), name=vectors.name, rows=vectors.rows), vectors)
 
 
-def with_vectors(source: Source, vectors: Vectors, id_column: str | None, notes: list[str]) -> Source:
+def with_vectors(
+    source: Source,
+    vectors: Vectors,
+    id_column: str | None,
+    notes: list[str],
+    distinct: Callable[[Source], Source] = lambda source: source,
+) -> Source:
     """The source with these vectors, joined by id where both have ids: `embed` leaves out unreadable images."""
     pool, table = _of_vectors(vectors), source.table
     notes += pool.table.notes
-    if wants_row_order(id_column, table, pool.table):
-        return replace(source, labels=row_for_row(table, pool.table, None, notes), vectors=vectors)
-    if table.find(ROW_COLUMN) and table.find(WEIGHT_COLUMN) and not table.find(*ID_COLUMNS):  # `sample` wrote it
-        return replace(pool, labels=join_by_row_number(table, table.find(ROW_COLUMN), pool.table, notes))
-    if columns := join_columns(table, pool.table, id_column, notes):
-        labels = join_by_id(table, columns[0], pool.table, columns[1], notes)
-        images = source.images and [
-            source.images[row] if row >= 0 else ImageRef(name, None)
-            for row, name in zip(labels.rows, pool.table.strings(columns[1]), strict=True)
+    has_ids = id_column != ROW_COLUMN and main_id_column(pool.table, id_column) is not None
+    pool = distinct(pool) if has_ids and main_id_column(table, id_column) else pool
+    labels = join_labels(table, pool.table, id_column, notes, paired=True)
+    if not has_ids and len(table) == len(pool.table) and np.array_equal(labels.rows, np.arange(len(table))):
+        return distinct(replace(source, vectors=vectors))
+    images = None
+    if source.images:
+        ids = main_id_column(pool.table, pool.table.find(*FILE_COLUMNS))
+        images = [
+            source.images[row] if row >= 0 else ImageRef(ids.values[index].as_py() if ids else "", None)
+            for index, row in enumerate(labels.rows.tolist())
         ]
-        return replace(source, table=pool.table, labels=labels, vectors=vectors, images=images or pool.images)
-    empty = table.empty_rows
-    if empty is not None and empty.any() and len(empty) == vectors.rows and not table.find(*ID_COLUMNS):
-        notes.append(f"The {empty.sum():,} empty rows of {source.name} were read as vectors with no label.")
-        return replace(pool, name=source.name, labels=LabelTable(table, np.where(empty, -1, np.cumsum(~empty) - 1)))
-    pool_has_ids = main_id_column(pool.table) is not None
-    labels = row_for_row(table, pool.table, source.name if pool_has_ids else vectors.name, notes)
-    if source.from_folders:
-        notes.append(f"{vectors.name} has no file names, so its rows were taken in the order of the sorted names.")
-    return replace(source, table=pool.table if pool_has_ids else table, labels=labels, vectors=vectors)
+    return replace(source, table=pool.table, labels=labels, vectors=pool.vectors, images=images or pool.images)
 
 
 def _named_images(

@@ -1,14 +1,14 @@
-"""Find images in folders and zip archives, and read them one at a time."""
+"""Find images in folders and archives, and read them one at a time."""
 
 import os
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
 from PIL import Image
 
-from evenlens.data.archives import UNPACKING_ERRORS, member_name, open_zip
+from evenlens.data.archives import UNPACKING_ERRORS, member_name, open_tar, open_zip
 from evenlens.data.images.decode import UnreadableImage, decode_image, thumbnail
 from evenlens.data.limits import MAX_IMAGE_BYTES
 from evenlens.data.spelling import listed, quoted
@@ -72,11 +72,11 @@ def _allowed(size: int) -> int:
 
 
 def scan_images(place: Path) -> list[ImageRef]:
-    return sorted(_in_folder(place) if place.is_dir() else _in_zip(place), key=lambda image: image.name)
+    return sorted(_in_place(place), key=lambda image: image.name)
 
 
 def list_images(source: StrPath) -> list[ImageRef]:
-    """Every image in a folder or zip, sorted by name. Names are relative, with `/` and composed accents."""
+    """Every image in a folder, zip, tar or folder of tars, by name. Names are relative, with `/` and in NFC."""
     found = scan_images(Path(source))
     if not found:
         raise InputError(f"{source} holds no images (JPEG, PNG, WebP, AVIF, HEIC, GIF, BMP or TIFF). Check the path.")
@@ -124,9 +124,7 @@ def _locate(names: Sequence[str], place: Path, deeper: bool) -> list[ImageRef]:
     if not missing:
         return found
     depths = [name.count("/") + name.count("\\") for name in names]
-    present = list(
-        _in_folder(place, strict=False, most_depth=None if deeper else max(depths)) if folder else _in_zip(place)
-    )
+    present = list(_in_place(place, strict=False) if deeper else _in_folder(place, False, max(depths)))
     matches = match_ids(names, [image.name for image in present])
     deeper = deeper and {image.name for image in present}.isdisjoint(names)
     for row in missing:
@@ -142,6 +140,25 @@ def _file_in(folder: str, name: str) -> str | None:
 
 def is_litter(name: str) -> bool:
     return name.startswith(".") or name in _LITTER_FOLDERS
+
+
+def _in_place(place: Path, strict: bool = True) -> Iterable[ImageRef]:
+    if not place.is_dir():
+        return _in_tar(place) if place.suffix.lower() == ".tar" else _in_zip(place)
+    if images := list(_in_folder(place, strict)):
+        return images
+    tars = {path.relative_to(place).as_posix(): path for path in place.rglob("*.tar")}
+    whole = [name for name in tars if not any(map(is_litter, name.split("/")))]
+    return [image for name in whole for image in _in_tar(tars[name], f"{name}/")]
+
+
+def _in_tar(path: Path, prefix: str = "") -> Iterator[ImageRef]:
+    location = str(path.absolute())
+    with open_tar(path) as archive:
+        for member in archive:
+            name = member.name.removeprefix("./")
+            if member.isfile() and name.lower().endswith(IMAGE_SUFFIXES) and not any(map(is_litter, name.split("/"))):
+                yield ImageRef(_clean(prefix + name), location, span=(member.offset_data, member.size))
 
 
 def _in_folder(folder: Path, strict: bool = True, most_depth: int | None = None) -> Iterator[ImageRef]:

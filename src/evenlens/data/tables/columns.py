@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +16,8 @@ from evenlens.data.spelling import column_key, listed, quoted, tidy
 from evenlens.data.tables.numbers import parse_numbers
 from evenlens.data.tables.parquet import ParquetFiles, is_list
 from evenlens.errors import InputError
+
+T = TypeVar("T")
 
 FRAME_INDEX = r"Unnamed: \d+|__index_level_\d+__|level_0"
 _IMAGE_BYTES = r"(image|img|photo|picture|jpe?g|png|webp)?(bytes|data|content|blob)?"
@@ -65,6 +67,8 @@ class Table:
                 return matches[0]
             if self._nested(candidate) is not None:
                 return candidate
+            if candidate.startswith("_source.") and (inner := self.find(candidate.removeprefix("_source."))):
+                return inner  # a search hit's fields are its columns
         return None
 
     def _nested(self, name: str) -> pa.Array | None:
@@ -86,11 +90,19 @@ class Table:
 
     def array(self, name: str) -> pa.Array:
         """A column as trimmed text, with "" for blanks."""
+        return self._as(as_text, name)
+
+    def cells(self, name: str) -> tuple[pa.Array, np.ndarray]:
+        """A column's values as trimmed text, each with its row. A list gives its row any number of them."""
+        return self._as(cells_of, name)
+
+    def _as(self, convert: Callable[[pa.Array], T], name: str) -> T:
         try:
-            return as_text(self.raw(name))
+            return convert(self.raw(name))
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid) as error:
             raise InputError(
-                f"{self.name}: column {quoted(name)} holds neither text nor single numbers. Name another column."
+                f"{self.name}: column {quoted(name)} holds neither text nor single numbers, or gives one picture "
+                "several values. Name another column, or keep one value for each picture."
             ) from error
 
     def strings(self, name: str) -> list[str]:
@@ -131,6 +143,18 @@ class Table:
         kept = list(dict.fromkeys(filter(None, map(self.find, names))))
         return replace(self, headers=kept, load=lambda position: self.raw(kept[position]), parquet=None)
 
+    def take(self, rows: np.ndarray) -> "Table":
+        """These rows alone, which messages still call by their places in the file."""
+        return replace(
+            self,
+            rows=len(rows),
+            load=lambda position: self.load(position).take(rows),
+            lines=rows + 1 if self.lines is None else self.lines[rows],
+            places=None if self.places is None else [self.places[row] for row in rows],
+            empty_rows=None,
+            parquet=None,
+        )
+
     def with_column(self, name: str, values: pa.Array, *notes: str) -> "Table":
         def load(position: int) -> pa.Array | pa.ChunkedArray:
             return self.load(position) if position < len(self.headers) else values
@@ -140,7 +164,7 @@ class Table:
     def flattened(self) -> "Table":
         """The table with nested fields as columns, and without columns of images.
 
-        `payload.gender` is called `gender` unless that name is taken, and is found by both.
+        `payload.gender` is called `gender` unless that name is taken, and is found by both, as is any tail of a path.
         """
         if self.is_flat:
             return self
@@ -160,7 +184,13 @@ class Table:
                 return self.load(position)
             return self.parquet.column(*path) if self.parquet else pc.struct_field(self.load(position), list(path[1:]))
 
-        aliases = {".".join(path): name for name, (_, path) in zip(names, leaves, strict=True) if len(path) > 1}
+        tails = [
+            (".".join(path[start:]), name, start)
+            for name, (_, path) in zip(names, leaves, strict=True)
+            for start in range(len(path) - 1)
+        ]
+        claims = Counter([*(tail for tail, _, _ in tails), *names])
+        aliases = {tail: name for tail, name, start in tails if not start or claims[tail] == 1}
         return replace(self, headers=names, load=load, aliases={**self.aliases, **aliases}, is_flat=True)
 
     def where(self, row: int) -> str:
@@ -239,6 +269,13 @@ def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     text = column.cast(pa.string())
     trimmed = pc.utf8_trim_whitespace(text).fill_null("")
     return text if trimmed.equals(text) else trimmed  # so that ten million ids are held once
+
+
+def cells_of(column: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    rows = np.arange(len(column))
+    while is_list(column.type):
+        rows, column = np.repeat(rows, pc.list_value_length(column).fill_null(0).to_numpy()), column.flatten()
+    return as_text(column), rows
 
 
 def as_column(values: Any) -> pa.Array | pa.ChunkedArray:

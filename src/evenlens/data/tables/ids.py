@@ -1,7 +1,10 @@
 """Match ids and file names that were written by different tools."""
 
+import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 
@@ -14,6 +17,9 @@ from evenlens.data.tables.columns import as_column, as_text
 Ids: TypeAlias = Sequence[Any] | np.ndarray | pa.Array | pa.ChunkedArray
 IMAGE_EXTENSION = r"\.(jpe?g|jfif|png|webp|avif|hei[cf]|gif|bmp|tiff?|ppm|pgm|jp2)$"
 _MOST_FOLDERS = 32
+_BLOCK = 2**19  # ids at a time: Arrow's hash tables, and each respelling, take several times the ids' own memory
+_LABEL_STUDIO = r"^(https?://[^/]+)?/(data/)?(upload/\d+/[0-9a-f]{8}-|local-files/\?d=)"
+_ABSOLUTE = re.compile(r"/|\w+:/")
 
 
 def match_ids(wanted: Ids, available: Ids) -> np.ndarray:
@@ -21,40 +27,135 @@ def match_ids(wanted: Ids, available: Ids) -> np.ndarray:
 
     Equal text matches first, at its first position. What is left may differ in slashes, accents' form, case, leading
     folders, extension or leading zeros ("42" and "COCO_val2014_000000000042.jpg"), but must then fit one id alone,
-    which no other id fits better.
+    which no other id fits better, and lie where the other matches lie.
     """
     ours, theirs = as_text(as_column(wanted)), as_text(as_column(available))
-    if ours.equals(theirs) and first_repeat(ours) is None:
-        return np.where(_blank(ours), -1, np.arange(len(ours)))
     found = positions(ours, theirs)
     open_rows = np.flatnonzero((found < 0) & ~_blank(ours))
-    free = np.flatnonzero(np.bincount(found + 1, minlength=len(theirs) + 1)[1:] == 0)
-    if not len(open_rows) or not len(free):
+    free = np.flatnonzero(_among(theirs, ours.take(open_rows))) if len(open_rows) else open_rows
+    firsts = first_rows(theirs.take(free)) == np.arange(len(free))
+    free = free[firsts & ~np.isin(free, found, kind="table")]
+    if not len(free):
         return found
-    unsure = ours.take(open_rows).dictionary_encode()
-    loose = _match_loosely(unsure.dictionary, theirs.take(free))[unsure.indices.to_numpy()]
+    unsure, candidates = ours.take(open_rows).dictionary_encode(), theirs.take(free)
+    loose = _match_loosely(unsure.dictionary, candidates)
+    loose[_strays(unsure.dictionary, candidates, loose, ours.take(np.flatnonzero(found >= 0)[:_BLOCK]))] = -1
+    loose = loose[unsure.indices.to_numpy()]
     found[open_rows[loose >= 0]] = free[loose[loose >= 0]]
     return found
 
 
 def positions(wanted: pa.Array, available: pa.Array) -> np.ndarray:
-    """Exact matches alone. A blank matches nothing."""
-    if len(wanted) * 4 < len(available):  # hashing the shorter side is several times faster
-        rows = np.flatnonzero(pc.is_in(available, wanted).to_numpy(zero_copy_only=False))
-        found = np.append(rows, -1)[pc.index_in(wanted, available.take(rows)).fill_null(-1).to_numpy()]
+    """Each wanted id's first position, by exact matches alone. A blank matches nothing."""
+    if wanted.equals(available):
+        found = first_rows(wanted)
+    elif (parts := min(len(wanted), len(available)) // _BLOCK + 1) == 1:
+        found = _index_in(wanted, available)
     else:
-        found = pc.index_in(wanted, available).fill_null(-1).to_numpy().astype(np.int64)
+        found = np.full(len(wanted), -1)
+        our_parts, their_parts = ((_hashes(ids) % parts).astype(np.uint16) for ids in (wanted, available))
+        for part in range(parts):
+            rows, others = np.flatnonzero(our_parts == part), np.flatnonzero(their_parts == part)
+            found[rows] = np.append(others, -1)[_index_in(wanted.take(rows), available.take(others))]
     found[_blank(wanted)] = -1
     return found
 
 
-def first_repeat(ids: pa.Array) -> tuple[int, int] | None:
-    """The first two rows that share an id."""
-    if len(ids) < 2 or pc.all(pc.less(ids[:-1], ids[1:])).as_py():
-        return None
-    codes = ids.dictionary_encode().indices.to_numpy()
-    repeats = np.flatnonzero(codes != np.arange(len(codes)))
-    return (int(codes[repeats[0]]), int(repeats[0])) if len(repeats) else None
+def _index_in(wanted: pa.Array, available: pa.Array) -> np.ndarray:
+    """Hashes the shorter side."""
+    if len(wanted) * 4 >= len(available):
+        return pc.index_in(wanted, available).fill_null(-1).to_numpy().astype(np.int64)
+    rows = np.flatnonzero(pc.is_in(available, wanted).to_numpy(zero_copy_only=False))
+    return np.append(rows, -1)[pc.index_in(wanted, available.take(rows)).fill_null(-1).to_numpy()]
+
+
+def first_rows(ids: pa.Array) -> np.ndarray:
+    """For each row, the first that has its id. A blank repeats nothing."""
+    hashes = _hashes(ids)
+    ordered = np.sort(hashes)
+    repeated = pa.array(np.unique(ordered[1:][ordered[1:] == ordered[:-1]]))
+    rows = np.flatnonzero(pc.is_in(hashes, repeated).to_numpy(zero_copy_only=False) & ~_blank(ids))
+    del hashes, ordered
+    firsts, suspects = np.arange(len(ids)), ids.take(rows)
+    firsts[rows] = rows[pc.index_in(suspects, suspects).to_numpy()]
+    return firsts
+
+
+def _hashes(ids: pa.Array) -> np.ndarray:
+    """64 bits for each text, which equal texts share. It mixes in eight bytes at a time."""
+    hashes = np.zeros(len(ids), np.uint64)
+    for first in range(0, len(ids), _BLOCK):
+        block, mixed = ids[first : first + _BLOCK].cast(pa.large_string()), hashes[first : first + _BLOCK]
+        offsets = np.frombuffer(block.buffers()[1], np.int64)[block.offset :][: len(block) + 1]
+        content = (block.buffers()[2] or pa.py_buffer(b""))[offsets[0] : offsets[-1]].to_pybytes() + bytes(8)
+        words = np.ndarray(len(content) - 7, "<u8", content, strides=(1,))
+        rows, at, left = np.arange(len(block)), offsets[:-1] - offsets[0], np.diff(offsets)
+        while (going := left > 0).any():
+            rows, at, left = rows[going], at[going], left[going]
+            state = (mixed[rows] ^ (words[at] << (64 - 8 * np.minimum(left, 8)).astype(np.uint64))) + np.uint64(1)
+            state = (state ^ (state >> 32)) * np.uint64(0x9E3779B97F4A7C15)
+            mixed[rows], at, left = state ^ (state >> 29), at + 8, left - 8
+    return hashes
+
+
+def _among(ids: pa.Array, others: pa.Array) -> np.ndarray:
+    """Which ids could match one of the others loosely, so that the rest need no respelling."""
+    cores = _core(others).unique()
+    blocks = (pc.is_in(_core(ids[first : first + _BLOCK]), cores) for first in range(0, len(ids), _BLOCK))
+    return pa.chunked_array(blocks, pa.bool_()).to_numpy()
+
+
+def _core(ids: pa.Array) -> pa.Array:
+    """What no looser reading changes: the end of the file's name, before any extension."""
+    names = _piece(_piece(pc.utf8_lower(_plain(ids)), "/", last=True), ".")
+    return pc.utf8_ltrim(_piece(names, "_", last=True), "0")
+
+
+def _strays(ours: pa.Array, theirs: pa.Array, found: np.ndarray, exact: pa.Array) -> list[int]:
+    """The loose matches that are only namesakes, as a deleted photo has in another folder.
+
+    Paths that start from one folder all lose the same leading folders. Bare names may lie in any folder, unless
+    a third of them lie at the top, or that folder's files mostly share their names with files elsewhere.
+    """
+    sides = [pc.utf8_lower(_plain(ids)).to_pylist() for ids in (ours, theirs)]
+    pairs = {row: (sides[0][row], sides[1][match]) for row, match in enumerate(found.tolist()) if match >= 0}
+    shifts = {row: _shift(*pair) for row, pair in pairs.items()}
+    if not any(folder for _, folder in shifts.values()):
+        return []
+    same = as_path(exact.unique()).to_pylist()
+    votes = Counter(shifts.values()) + Counter(_shift(name, name) for name in same)
+    bare = not any("/" in name for name in same) and not any(all("/" in name for name in p) for p in pairs.values())
+    if not bare:
+        usual = {form: folder for (form, folder), _ in sorted(votes.items(), key=lambda v: (v[1], not v[0][1], v[0]))}
+        for (form, folder), count in votes.items():  # matches that need no shift outweigh nine times their number
+            if not folder and 9 * count >= votes[form, usual[form]]:
+                usual[form] = folder
+        return [row for row, (form, folder) in shifts.items() if usual[form] != folder]
+    top = min(folder for _, folder in votes)
+    at_top = sum(count for (_, folder), count in votes.items() if folder == top)
+    if 3 * at_top >= votes.total() and all(folder.startswith(top) for _, folder in votes):
+        return [row for row, (_, folder) in shifts.items() if folder != top]
+    matched = {name for pair in pairs.values() for name in pair}
+    left_over = [name for side, others in (sides, sides[::-1]) for name in _namesakes(side, others)]
+    rivals = Counter(name.rpartition("/")[0] for name in left_over if name not in matched)
+    return [
+        row
+        for row, (form, folder) in shifts.items()
+        if folder and rivals[folder[:-1]] >= votes[form, folder]
+    ]
+
+
+def _shift(ours: str, theirs: str) -> tuple[tuple[bool, ...], str]:
+    """Which of two matching paths are absolute, and the leading folders that only one of them has."""
+    short, long = sorted((ours, theirs), key=lambda path: path.count("/"))
+    dropped = long.split("/")[: long.count("/") - short.count("/")]
+    return tuple(bool(_ABSOLUTE.match(path)) for path in (ours, theirs)), "".join(f"{part}/" for part in dropped)
+
+
+def _namesakes(paths: list[str], names: list[str]) -> list[str]:
+    """The paths in folders whose file has one of these names."""
+    stems = {name.partition(".")[0] for name in names}
+    return [path for path in paths if "/" in path and path.rpartition("/")[2].partition(".")[0] in stems]
 
 
 def _match_loosely(ours: pa.Array, theirs: pa.Array) -> np.ndarray:
@@ -85,7 +186,7 @@ def _looser_keys(ours: pa.Array, theirs: pa.Array) -> Iterator[tuple[pa.Array, p
 
     Only one side is ever shortened, so "train/1.jpg" never matches "val/1.jpg", nor "1.png" "1.jpg".
     """
-    ours, theirs = as_path(_plain_urls(ours)), as_path(_plain_urls(theirs))
+    ours, theirs = _plain(ours), _plain(theirs)
     yield ours, theirs
     ours, theirs = pc.utf8_lower(ours), pc.utf8_lower(theirs)
     yield ours, theirs
@@ -112,13 +213,21 @@ def as_path(ids: pa.Array) -> pa.Array:
     )
 
 
-def _plain_urls(ids: pa.Array) -> pa.Array:
-    """Web addresses without their queries and escapes."""
-    return _where(
-        ids,
-        pc.starts_with(ids, "http"),
-        lambda some: pa.array([unquote(url.partition("?")[0]) for url in some.to_pylist()], pa.string()),
-    )
+def _plain(ids: pa.Array) -> pa.Array:
+    """Paths in one spelling, without an address's query and escapes, or what Label Studio puts before a name."""
+
+    def plain_urls(urls: pa.Array) -> pa.Array:
+        bare = _piece(pc.replace_substring_regex(urls, _LABEL_STUDIO, ""), "?")
+        return _where(bare, pc.match_substring(bare, "%"), lambda some: pa.array(map(unquote, some.to_pylist())))
+
+    starts = [pc.starts_with(ids, start) for start in ("http", "/data/upload/", "/upload/", "/data/local-files/")]
+    return as_path(_where(ids, reduce(pc.or_, starts), plain_urls))
+
+
+def _piece(texts: pa.Array, mark: str, last: bool = False) -> pa.Array:
+    """What stands before the first mark, or after the `last`. Several times as fast as a regular expression."""
+    parts = pc.split_pattern(texts, mark, max_splits=1, reverse=last)
+    return parts.values.take(parts.offsets.to_numpy()[1:] - 1 if last else parts.offsets[:-1])
 
 
 def _where(ids: pa.Array, mask: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:

@@ -88,6 +88,20 @@ def parquet_files(folder: Path) -> list[Path]:
     return sets.get("data") or [path for files in sets.values() for path in files]
 
 
+def split_files(folder: Path, split: str | None) -> tuple[list[Path], tuple[str, ...]]:
+    """`parquet_files` of one split, by default the most held-out, or of "all"; and a note if there were several."""
+    files = parquet_files(folder)
+    names = [_split_of(path, folder) for path in files]
+    present = sorted(set(filter(None, names)))
+    if split not in (None, "all", *present):
+        raise InputError(f"{folder} has no split {quoted(split)}. It has: {listed(present)}.")
+    if len(present) < 2 or split == "all":
+        return files, ()
+    chosen = split or next((name for name in SPLITS if name in present), present[0])
+    note = f"Of the splits of {folder} ({listed(present)}), {quoted(chosen)} was read. Add ?split=NAME or ?split=all."
+    return [path for path, name in zip(files, names, strict=True) if name == chosen], () if split else (note,)
+
+
 def _folders_in(folder: Path) -> list[Path]:
     with reading(folder):
         return sorted(Path(entry) for entry in os.scandir(folder) if entry.is_dir() and not entry.name.startswith("."))

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from evenlens.data.spelling import listed
 from evenlens.data.tables.columns import Table, as_column, concatenated
+from evenlens.data.tables.exports import label_studio_table, plain_records
 from evenlens.data.tables.parquet import (
     PARQUET_SUFFIXES,
     ParquetFiles,
@@ -54,7 +55,7 @@ def read_table(source: Any, expect: Sequence[str] = ID_COLUMNS, *, name: str = "
     if suffix_of(path) in PARQUET_SUFFIXES:
         return read_parquet([path], str(path))
     check_text_size(path)
-    return concatenated(_parts(path, expect))
+    return label_studio_table(concatenated(_parts(path, expect)))
 
 
 def table_batches(source: Any, expect: Sequence[str] = ID_COLUMNS, *, name: str = "The table") -> Iterator[Table]:
@@ -110,7 +111,10 @@ def _json_lines_parts(path: Path, _expect: Sequence[str]) -> Iterator[Table]:
 
 
 def _json_parts(path: Path, expect: Sequence[str]) -> Iterator[Table]:
-    return _json_lines_parts(path, expect) if is_json_lines(path) else iter([_in_memory(read_json(path), str(path))])
+    if is_json_lines(path):
+        return _json_lines_parts(path, expect)
+    records, aliases = plain_records(read_json(path), str(path))
+    return iter([replace(_in_memory(records, str(path)), aliases=aliases)])
 
 
 # Each reader gives a file as one or more parts. A file with any other extension is delimited text.
@@ -127,7 +131,9 @@ def read_parquet(paths: Sequence[Path], name: str, folder: Path | None = None) -
     """Several files as one table. Below `folder`, the names of splits and of `column=value` folders give columns."""
     files = ParquetFiles.open(paths, name, folder)
     headers, ordered = files.schema.names, all(partition == files.partitions[0] for partition in files.partitions)
-    return Table(name, headers, files.rows, lambda index: files.column(headers[index]), parquet=files, ordered=ordered)
+    table = Table(name, headers, files.rows, lambda index: files.column(headers[index]), parquet=files, ordered=ordered)
+    note = f"{name} has the splits {listed(files.splits)}, which its column 'split' tells apart."
+    return replace(table, notes=(note,) if len(files.splits) > 1 else ())
 
 
 def _in_memory(source: Any, name: str) -> Table:

@@ -11,13 +11,13 @@ import pyarrow as pa
 
 from evenlens.data.captions.read import CAPTION_COLUMNS, CaptionSet, flickr_text, read_references
 from evenlens.data.collections.collection import Collection, collect
-from evenlens.data.collections.folders import folder_paths
+from evenlens.data.collections.folders import folder_paths, is_repository
 from evenlens.data.collections.sources import Source, of_images, open_source, read_labels, with_vectors
 from evenlens.data.images.find import ImageRef, find_images, find_images_beside, list_images, scan_images
 from evenlens.data.spelling import label_key, listed, quoted
 from evenlens.data.tables.columns import is_list
 from evenlens.data.tables.ids import match_ids
-from evenlens.data.tables.parquet import class_names, feature_of
+from evenlens.data.tables.parquet import class_names, feature_of, parquet_files
 from evenlens.data.tables.read import TABLE_SUFFIXES
 from evenlens.data.tasks.classes import read_row_labels
 from evenlens.data.tasks.webdataset import file_in_language, read_webdataset, webdataset_splits
@@ -56,7 +56,7 @@ def open_task_set(
             return _from_webdataset(path, vectors, split, lang)
         if path.is_dir() and any(path.glob("*.tar")):
             return _from_webdataset(path.absolute().parent, vectors, path.absolute().name, lang)
-        if path.suffix.lower() == ".zip" or (path.is_dir() and (scan_images(path) or not holds_vectors(path))):
+        if path.suffix.lower() in (".zip", ".tar") or (path.is_dir() and _holds_class_folders(path)):
             return _from_folders(path, vectors, split, lang)
     content = read_json(path) if path is not None and suffix_of(path) == ".json" else data
     if column is None and not is_database(data) and _holds_captions(content):
@@ -68,6 +68,12 @@ def open_task_set(
         data, images=images, vectors=vectors, by=wanted, id_column=None, notes=notes, images_option=_IMAGES
     )
     return _from_table(source, source.labels.table.find(*wanted) or column or "class", split, notes)
+
+
+def _holds_class_folders(folder: Path) -> bool:
+    if images := scan_images(folder):
+        return not is_repository(folder, images)
+    return not holds_vectors(folder) and not parquet_files(folder)
 
 
 def _holds_captions(data: Any) -> bool:
@@ -102,7 +108,9 @@ def _from_table(source: Source, column: str, split: str | None, notes: list[str]
     labels = read_row_labels(table, column)
     multi_label = max(map(len, labels)) > 1
     splits = table.strings("split") if table.find("split") else [""] * len(table)
-    usable = _in_split(splits, split, table.name, notes)
+    # Hugging Face's test splits often hide their labels.
+    labelled = {name for name, row in zip(splits, labels, strict=True) if row}
+    usable = _in_split([name if split or name in labelled else "" for name in splits], split, table.name, notes)
     if not (multi_label and is_list(table.raw(column).type)):  # an empty list says that none of the classes is there
         blank = usable & np.array([not row for row in labels])
         usable &= ~blank
@@ -147,7 +155,7 @@ def _from_folders(place: Path, vectors: Any, split: str | None, lang: str) -> Ta
     splits = [next((part for part in image.name.split("/")[:-2] if part.lower() in SPLITS), "") for image in images]
     in_split = _in_split(splits, split, place, notes)
     images = [image for image, kept in zip(images, in_split, strict=True) if kept]
-    paths, _ = folder_paths(images, levels=1)
+    paths, _ = folder_paths([image.name.split("/")[:-1] for image in images], levels=1)
     labels = [[path[0].replace("_", " ")] if path else [] for path in paths]
     if not any(labels):
         raise InputError(f"{place} has no class folders. Put each class's images in a folder named after it.")

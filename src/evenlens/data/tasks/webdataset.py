@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from evenlens.data.archives import open_tar
 from evenlens.data.images.find import IMAGE_SUFFIXES, ImageRef, is_litter
 from evenlens.data.spelling import listed
 from evenlens.data.tables.parquet import shard_files
@@ -56,26 +57,21 @@ def read_webdataset(root: Path, split: str) -> WebDataset:
 def _samples(shard: Path, kind: str) -> Iterator[tuple[ImageRef, list[str]]]:
     """Images stay in the archive, to be read later by their offset."""
     wanted = {"retrieval": ("txt",), "multilabel": ("npy", "cls")}.get(kind, ("cls",))
-    try:
-        with reading(shard), tarfile.open(shard, "r:") as archive:
-            samples: defaultdict[str, dict[str, tarfile.TarInfo]] = defaultdict(dict)
-            for member in archive:
-                if member.isfile() and not is_litter(member.name.rpartition("/")[2]):
-                    key, _, extension = member.name.rpartition(".")
-                    samples[key][extension.lower()] = member
-            if archive.offset + tarfile.BLOCKSIZE > shard.stat().st_size:  # tarfile stops quietly at a cut
-                raise tarfile.ReadError("it has no end mark")
-            for key, members in samples.items():
-                image = next((m for extension, m in members.items() if f".{extension}" in IMAGE_SUFFIXES), None)
-                label = next((members[extension] for extension in wanted if extension in members), None)
-                content = None if label is None else archive.extractfile(label)
-                if image is None or label is None or content is None:
-                    raise InputError(f"{shard}: sample {key} needs an image and a .{wanted[0]} file. Export it again.")
-                name, span = f"{shard.parent.name}/{shard.name}/{image.name}", (image.offset_data, image.size)
-                labels = _labels(content.read(_MOST_LABEL_BYTES), f"{shard}, {label.name}")
-                yield ImageRef(name, str(shard.absolute()), span=span), labels
-    except tarfile.TarError as error:
-        raise InputError(f"{shard} is cut off or is not an uncompressed tar file ({error}). Copy it again.") from error
+    with open_tar(shard) as archive:
+        samples: defaultdict[str, dict[str, tarfile.TarInfo]] = defaultdict(dict)
+        for member in archive:
+            if member.isfile() and not is_litter(member.name.rpartition("/")[2]):
+                key, _, extension = member.name.rpartition(".")
+                samples[key][extension.lower()] = member
+        for key, members in samples.items():
+            image = next((m for extension, m in members.items() if f".{extension}" in IMAGE_SUFFIXES), None)
+            label = next((members[extension] for extension in wanted if extension in members), None)
+            content = None if label is None else archive.extractfile(label)
+            if image is None or label is None or content is None:
+                raise InputError(f"{shard}: sample {key} needs an image and a .{wanted[0]} file. Export it again.")
+            name, span = f"{shard.parent.name}/{shard.name}/{image.name}", (image.offset_data, image.size)
+            labels = _labels(content.read(_MOST_LABEL_BYTES), f"{shard}, {label.name}")
+            yield ImageRef(name, str(shard.absolute()), span=span), labels
 
 
 def _labels(content: bytes, place: str) -> list[str]:

@@ -27,6 +27,11 @@ _FORM = (
 )
 _NUMBERS = {"vector": ">f4", "halfvec": ">f2"}
 _NEVER_LABELS = (*_NUMBERS, "sparsevec", "bit", "varbit", "bytea", "tsvector", "_vector", "_halfvec")
+# What Prisma, Supabase and JDBC add to an address, and libpq would refuse.
+_FOR_OTHER_CLIENTS = (
+    *("schema", "currentSchema", "search_path", "pgbouncer", "connection_limit", "pool_timeout", "socket_timeout"),
+    *("statement_cache_size", "supa", "pool_mode", "sslaccept", "prepareThreshold"),
+)
 _BATCH_ROWS = 2048
 _CONNECT_SECONDS = 15
 
@@ -41,8 +46,13 @@ _TABLES = """
         (relname::text = %(name)s AND pg_catalog.pg_table_is_visible(c.oid)) OR nspname || '.' || relname = %(name)s)
 """
 _COLUMNS = """
-    SELECT attname, typname, coalesce(attnum = ANY(i.indkey), false)
-    FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_type t ON t.oid = atttypid
+    SELECT attname, (
+        WITH RECURSIVE types AS (  -- a domain has the type that it is over
+            SELECT typname, typbasetype FROM pg_catalog.pg_type WHERE oid = atttypid
+            UNION ALL SELECT t.typname, t.typbasetype FROM pg_catalog.pg_type t JOIN types ON t.oid = types.typbasetype
+        ) SELECT typname FROM types WHERE typbasetype = 0
+    ), coalesce(attnum = ANY(i.indkey), false)
+    FROM pg_catalog.pg_attribute a
     LEFT JOIN pg_catalog.pg_index i ON indrelid = attrelid AND indisprimary
     WHERE attrelid = %s AND attnum > 0 AND NOT attisdropped
         AND pg_catalog.has_column_privilege(attrelid, attnum, 'SELECT')
@@ -78,7 +88,8 @@ def read_pgvector(text: str) -> Snapshot:
         raise InputError(f"The PostgreSQL address can't be read. {_FORM}")
     defaults = {"connect_timeout": _CONNECT_SECONDS, "application_name": "evenlens"}
     try:
-        with psycopg.connect(**defaults | settings | {"client_encoding": "utf8"}) as connection:
+        # PgBouncer can't keep prepared statements.
+        with psycopg.connect(**defaults | settings | {"client_encoding": "utf8"}, prepare_threshold=None) as connection:
             connection.read_only, connection.isolation_level = True, psycopg.IsolationLevel.REPEATABLE_READ
             return _copy(connection.cursor(), address)
     except psycopg.Error as error:
@@ -94,13 +105,15 @@ def _parse(text: str) -> _Address:
     if parts is None:
         raise InputError(f"The PostgreSQL address can't be read. {_FORM}")
     pairs = [pair for pair in (parts["query"] or "").split("&") if pair]
-    ours = dict(pair.split("=", 1) for pair in pairs if pair.startswith(("table=", "column=")))
-    if not ours.get("table"):
+    named = {key: value for key, _, value in (pair.partition("=") for pair in pairs)}
+    if not named.get("table"):
         raise InputError(f"The PostgreSQL address names no table. {_FORM}")
-    others = "&".join(pair for pair in pairs if not pair.startswith(("table=", "column=")))
+    ours = {key: value for key, value in named.items() if key in ("table", "column")}
+    others = "&".join(pair for pair in pairs if pair.partition("=")[0] not in (*ours, *_FOR_OTHER_CLIENTS))
+    table, schema = unquote(ours["table"]), unquote(next(filter(None, map(named.get, _FOR_OTHER_CLIENTS[:3])), ""))
     return _Address(
         f"postgresql://{parts['place']}?{'&'.join(map('='.join, ours.items()))}",
-        unquote(ours["table"]),
+        f"{schema.partition(',')[0]}.{table}" if schema and "." not in table else table,
         unquote(ours["column"]) if "column" in ours else None,
         f"postgresql://{parts['user'] or ''}{parts['place']}" + (f"?{others}" if others else ""),
     )

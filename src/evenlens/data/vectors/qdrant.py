@@ -1,12 +1,14 @@
 """A Qdrant collection, on a server or in the folder of its client's local mode."""
 
 import os
+import pickle
 import re
 import shutil
 import sqlite3
 import tempfile
+import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -32,13 +34,14 @@ _FORM = (
 _SERVER_PAGE = 512
 _LOCAL_PAGE = 8192  # the local mode sorts all points for each page
 _TIMEOUT_SECONDS = 60
+_MOST_WAITS = 12  # in a row, on a server that limits its rate
 
 
 def is_qdrant_folder(path: Path) -> bool:
     return os.path.isfile(path / "meta.json") and os.path.isdir(path / "collection")  # noqa: PTH112, PTH113 (never raise)
 
 
-def read_qdrant(source: str | Path) -> Snapshot:
+def read_qdrant(source: str | Path, vector: str | None = None) -> Snapshot:
     """Every point that has a vector, with its id and payload. `source` is an address, or a local mode's folder."""
     parts, options = ({"folder": source}, {}) if isinstance(source, Path) else _parse(source)
     qdrant = import_extra("qdrant_client", "qdrant", "Reading from Qdrant")
@@ -47,7 +50,7 @@ def read_qdrant(source: str | Path) -> Snapshot:
     try:
         with _local(qdrant, Path(parts["folder"])) if parts["folder"] else _remote(qdrant, parts, key) as client:
             page = _LOCAL_PAGE if parts["folder"] else _SERVER_PAGE
-            return _scroll(client, name, collection, options.get("vector"), page)
+            return _scroll(client, name, collection, options.get("vector", vector), page)
     except InputError:
         raise
     except Exception as error:  # the client passes on the errors of HTTP, SQLite, pickle and pydantic
@@ -77,6 +80,11 @@ def _local(qdrant: Any, folder: Path) -> Iterator[Any]:
     """A client on a copy of the folder, since the local mode locks what it opens and may write to it."""
     if not is_qdrant_folder(folder):
         raise InputError(f"{folder} is not a folder of Qdrant's local mode, which has meta.json and collection/.")
+    if _unpickles_freely():
+        raise InputError(
+            f"{folder} holds pickles, and the installed qdrant-client would run any code in them. "
+            "Upgrade it: pip install 'qdrant-client>=1.21'. Or read the collection from a Qdrant server."
+        )
     with tempfile.TemporaryDirectory() as copy, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Local mode is not recommended")
         shutil.copyfile(folder / "meta.json", Path(copy, "meta.json"))
@@ -90,19 +98,50 @@ def _local(qdrant: Any, folder: Path) -> Iterator[Any]:
             yield client
 
 
+def _unpickles_freely() -> bool:
+    """Whether the client loads a pickle that names something other than a point, here the harmless `len`."""
+    from qdrant_client.local import persistence
+
+    try:
+        persistence.load_point(pickle.dumps(len))
+    except pickle.UnpicklingError:
+        return False
+    except AttributeError:  # releases before 1.21 call pickle.loads
+        return True
+    return True
+
+
+def _patiently(request: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    """The answer to a request, after as long as a server that answers 429 asks for."""
+    for attempt in range(_MOST_WAITS):
+        try:
+            return request(*arguments, **options)
+        except Exception as error:
+            asked = getattr(error, "retry_after_s", None)
+            if asked is None and getattr(error, "status_code", None) != 429:
+                raise
+            time.sleep(min(asked or 2**attempt / 4, _TIMEOUT_SECONDS))
+    return request(*arguments, **options)
+
+
 def _scroll(client: Any, name: str, collection: str | None, vector: str | None, page: int) -> Snapshot:
-    if not collection or not client.collection_exists(collection):
-        present = sorted(found.name for found in client.get_collections().collections)
+    if not collection or not _patiently(client.collection_exists, collection):
+        present = sorted(found.name for found in _patiently(client.get_collections).collections)
         if collection or len(present) != 1:
             raise InputError(f"Name one of the collections of {name}: {listed(present)}. {_FORM}")
         collection = present[0]
-    vector = _vector_name(client.get_collection(collection).config.params.vectors, vector, name)
-    expected = client.count(collection, exact=True).count
+    config = _patiently(client.get_collection, collection).config
+    vector = _vector_name(config.params.vectors, vector, name)
+    strict = config.strict_mode_config if config.strict_mode_config and config.strict_mode_config.enabled else None
+    if strict:  # each point of a page counts as one read of the minute's allowance
+        page = min(page, strict.max_query_limit or page, max(1, (strict.read_rate_limit or 2 * page) // 2))
+    exact = not strict or strict.search_allow_exact is not False
+    expected = _patiently(client.count, collection, exact=exact).count
     snapshot, offset = Snapshot(name, "id"), None
     with progress(f"Reading {collection}", expected, "points") as bar:
         while True:
-            points, offset = client.scroll(
-                collection, limit=page, offset=offset, with_vectors=[vector] if vector else True
+            points, offset = _patiently(
+                client.scroll, collection, limit=page, offset=offset, with_vectors=[vector] if vector else True
             )
             found = [(p, v) for p in points if (v := p.vector.get(vector) if isinstance(p.vector, dict) else p.vector)]
             snapshot.without_vector += len(points) - len(found)
@@ -111,8 +150,8 @@ def _scroll(client: Any, name: str, collection: str | None, vector: str | None, 
             bar.update(len(points))
             if offset is None:
                 break
-    counts = expected, snapshot.rows + snapshot.without_vector, client.count(collection, exact=True).count
-    if len(set(counts)) > 1:
+    counts = expected, snapshot.seen, _patiently(client.count, collection, exact=exact).count
+    if len(set(counts if exact else counts[::2])) > 1:
         raise InputError(
             f"{name} changed while it was read: it had {counts[0]:,} points, gave {counts[1]:,}, and now has "
             f"{counts[2]:,}. No point was used. Try again while nothing writes to it, or on a restored snapshot."

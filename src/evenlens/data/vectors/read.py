@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
+from urllib.parse import parse_qsl
 
 import numpy as np
 import pyarrow as pa
@@ -15,25 +16,36 @@ import pyarrow.compute as pc
 
 from evenlens.data.spelling import quoted
 from evenlens.data.tables.columns import Table, is_list
-from evenlens.data.tables.parquet import shard_files
+from evenlens.data.tables.parquet import parquet_files, shard_files, split_files
 from evenlens.data.tables.read import ID_COLUMNS, PARQUET_SUFFIXES, read_parquet, read_table
-from evenlens.data.vectors import pgvector, qdrant
+from evenlens.data.vectors import opensearch, pgvector, qdrant
+from evenlens.data.vectors.faiss_index import is_faiss, read_faiss
 from evenlens.data.vectors.shards import (
+    FEWEST_NUMBERS,
     VECTOR_COLUMNS,
     ArrayShard,
     ParquetShard,
     Shard,
+    SomeRows,
     as_matrix,
     has_vector_column,
     number_type,
     plain_lists,
+    vector_column,
 )
+from evenlens.data.vectors.snapshot import Snapshot
 from evenlens.data.vectors.stamps import ModelStamp
 from evenlens.errors import InputError
 
 __all__ = ["ModelStamp", "Vectors", "open_vectors"]
 
 UNFINISHED = "_UNFINISHED"  # `embed` keeps a file of this name in a folder of shards until all are written
+_DATABASES: dict[str, Callable[[str], Snapshot]] = {
+    pgvector.SCHEME: pgvector.read_pgvector,
+    qdrant.SCHEME: qdrant.read_qdrant,
+    opensearch.SCHEME: opensearch.read_index,
+}
+_CHOICE = re.compile(r"(.+?)\?((?:split|vector)=.*)")
 _CHUNK_BYTES = 2**23
 _WIDENED_INFINITY = 2.0**16  # `_widen` turns infinity and NaN into numbers of at least this size
 _CLIP_RETRIEVAL = MappingProxyType({"image": "img_emb", "text": "text_emb"})
@@ -109,6 +121,13 @@ class Vectors:
             self.name, [ArrayShard(self.name, self.take(rows), (len(rows), self.width), self.shards[0].metadata)]
         )
 
+    def only(self, rows: np.ndarray) -> "Vectors":
+        """These sorted rows alone, still read on demand."""
+        ends = np.cumsum([shard.shape[0] for shard in self.shards])
+        parts = zip(self.shards, np.split(rows, rows.searchsorted(ends[:-1])), ends, strict=True)
+        shards = [SomeRows(shard, kept - (end - shard.shape[0])) for shard, kept, end in parts if len(kept)]
+        return Vectors(self.name, shards, self.table and self.table.take(rows))
+
     def chunks_with_columns(self) -> Iterator[tuple[int, np.ndarray, pa.Table | None]]:
         """`chunks`, each with the same rows of the other columns. Those stream too, where they are Parquet."""
         if self.table is None or not self.table.columns:
@@ -161,33 +180,60 @@ def _widen(block: np.ndarray) -> np.ndarray:
 
 
 def open_vectors(source: Any, side: str = "image") -> Vectors:
-    """Open an array, a .npy file, a table with a vector column, a folder of shards, or a database.
+    """Open an array, a .npy file, a FAISS index, a table with a vector column, a folder of shards, or a database.
 
-    Only a database is read at once. `side` chooses between the image and the text vectors of a clip-retrieval folder.
+    Only a database or its dump is read at once. `side` chooses between a clip-retrieval folder's images and texts.
     """
+    if (vectors := stored_vectors(source, side, "all")) is not None:
+        return vectors
+    source, choices = with_choices(source)
+    if isinstance(source, str | os.PathLike) and Path(source).is_dir():
+        return _from_folder(Path(source), side, choices)
+    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() in PARQUET_SUFFIXES:
+        return _from_files([Path(source)], str(source))
+    table = read_table(source, (*VECTOR_COLUMNS, *ID_COLUMNS))
+    return table_vectors(table, choices.get("vector")) or _from_column(table, table.require(*VECTOR_COLUMNS))
+
+
+def stored_vectors(source: Any, side: str = "image", split: str | None = None) -> Vectors | None:
+    """The vectors of any source but a plain table, or None if it has none. `split` is the default for `?split=`."""
     if isinstance(source, Vectors):
         return source
-    if is_database(source):
-        address = source if is_address(source) else Path(source)
-        is_postgres = re.match(pgvector.SCHEME, str(address), re.IGNORECASE)
-        shard, table = (pgvector.read_pgvector(source) if is_postgres else qdrant.read_qdrant(address)).finish()
-        return Vectors(shard.name, [shard], table)
-    if isinstance(source, str | os.PathLike):
-        path = Path(source)
-        if path.is_dir():
-            return _from_folder(path, side)
-        if path.suffix.lower() in (".npy", *PARQUET_SUFFIXES):
-            return _from_files([path], str(path))
-        if path.suffix.lower() in (".npz", ".pt", ".pth", ".pkl", ".safetensors", ".zip"):
-            raise InputError(f"Can't read vectors from {path}. Save them with numpy.save, or as Parquet.")
-    elif is_array(source):
+    if is_array(source):
         return _joined("The array", [ArrayShard.open(_as_array(source), "The array")])
-    return _from_table(read_table(source, (*VECTOR_COLUMNS, *ID_COLUMNS)))
+    if is_address(source):
+        return _of(*next(read for key, read in _DATABASES.items() if re.match(key, source, re.I))(source).finish())
+    if not isinstance(source, str | os.PathLike):
+        return None
+    source, choices = with_choices(source)
+    path, asked = Path(source), choices.get("vector")
+    if qdrant.is_qdrant_folder(path):
+        return _of(*qdrant.read_qdrant(path, asked).finish())
+    if os.path.isdir(path):  # noqa: PTH112 (it never raises)
+        return _from_folder(path, side, {"split": split} | choices) if asked or holds_vectors(path) else None
+    if is_faiss(path):
+        return _of(*read_faiss(path))
+    suffix = path.suffix.lower()
+    if suffix == ".npy" or (suffix in PARQUET_SUFFIXES and (asked or has_vector_column(path))):
+        return _from_files([path], str(path), asked=asked)
+    dump = opensearch.read_dump(path, asked)
+    return dump and _of(*dump.finish())
+
+
+def _of(shard: Shard, table: Table) -> Vectors:
+    return _joined(shard.name, [shard], table)
+
+
+def with_choices(source: Any) -> tuple[Any, dict[str, Any]]:
+    """A path without the `?split=NAME` or `?vector=NAME` at its end, and those choices."""
+    is_absent = isinstance(source, str | os.PathLike) and not is_address(source) and not os.path.lexists(source)
+    match = _CHOICE.fullmatch(os.fspath(source)) if is_absent else None
+    return (match[1], dict(parse_qsl(match[2]))) if match else (source, {})
 
 
 def is_address(source: Any) -> bool:
     """Whether this is a database's address, which may hold a password and so must never be shown."""
-    return isinstance(source, str) and bool(re.match(f"{pgvector.SCHEME}|{qdrant.SCHEME}", source, re.IGNORECASE))
+    return isinstance(source, str) and bool(re.match("|".join(_DATABASES), source, re.IGNORECASE))
 
 
 def is_database(source: Any) -> bool:
@@ -211,26 +257,29 @@ def _as_array(source: Any) -> np.ndarray:
 def holds_vectors(folder: Path) -> bool:
     if is_database(folder) or any((folder / name).exists() for name in (*_CLIP_RETRIEVAL.values(), UNFINISHED)):
         return True
-    return any(path.suffix.lower() == ".npy" or has_vector_column(path) for path in shard_files(folder))
+    return bool(shard_files(folder, (".npy",))) or any(map(has_vector_column, parquet_files(folder)))
 
 
-def _from_folder(folder: Path, side: str) -> Vectors:
+def _from_folder(folder: Path, side: str, choices: dict[str, Any]) -> Vectors:
     if (folder / UNFINISHED).exists():
         raise InputError(f"{folder} was not finished by evenlens embed. Run that command again.")
     if any((folder / name).is_dir() for name in _CLIP_RETRIEVAL.values()):
         return _from_clip_retrieval(folder, folder / _CLIP_RETRIEVAL[side])
-    files = shard_files(folder)
-    if len({path.suffix.lower() == ".npy" for path in files}) > 1:
+    arrays, (tables, notes) = shard_files(folder, (".npy",)), split_files(folder, choices.get("split"))
+    if arrays and shard_files(folder, PARQUET_SUFFIXES):
         raise InputError(f"{folder} holds both .npy and Parquet files. Name one file, or keep one kind in the folder.")
-    return _from_files(files, str(folder), folder)
+    vectors = _from_files(arrays or tables, str(folder), folder, choices.get("vector"))
+    return replace(vectors, table=vectors.table and replace(vectors.table, notes=(*vectors.table.notes, *notes)))
 
 
-def _from_files(files: Sequence[Path], name: str, folder: Path | None = None) -> Vectors:
+def _from_files(files: Sequence[Path], name: str, folder: Path | None = None, asked: str | None = None) -> Vectors:
     if not files or files[0].suffix.lower() == ".npy":
         return _joined(name, [ArrayShard.open(path, str(path)) for path in files])
-    shards = [ParquetShard.open(path) for path in files]
-    files = [shard.path for shard in shards if shard.shape[0]] or files
-    return _joined(name, shards, read_parquet(files, name, folder).without(shards[0].column))
+    shards = [ParquetShard.open(path, asked) for path in files]
+    table = read_parquet([shard.path for shard in shards if shard.shape[0]] or files, name, folder)
+    if shards[0].column not in table.headers:
+        table = replace(table.flattened(), parquet=None)
+    return _joined(name, shards, table.without(table.require(shards[0].column)))
 
 
 def _from_clip_retrieval(folder: Path, vector_folder: Path) -> Vectors:
@@ -247,11 +296,23 @@ def _from_clip_retrieval(folder: Path, vector_folder: Path) -> Vectors:
     return _joined(str(folder), shards, read_parquet(files, str(folder)))
 
 
-def _from_table(table: Table) -> Vectors:
-    column = table.require(*VECTOR_COLUMNS)
+def table_vectors(table: Table, asked: str | None = None) -> Vectors | None:
+    """The vectors in a table's column or nested field, read into memory, or None if it has none."""
+    column = table.find(*([asked] if asked else VECTOR_COLUMNS))
+    if column is not None and not pa.types.is_struct(table.raw(column).type):
+        return _from_column(table, column)
+    if table.parquet is not None or not len(table):
+        return None
+    schema = pa.schema([(header, table.load(index).type) for index, header in enumerate(table.headers)])
+    path = vector_column(schema, asked, table.name)
+    if path is None or (path in table.headers and len(table.raw(path)[0].as_py() or ()) < FEWEST_NUMBERS):
+        return None
+    flat = table.flattened()
+    return _from_column(flat, flat.require(path))
+
+
+def _from_column(table: Table, column: str) -> Vectors:
     lists = table.raw(column)
-    if pa.types.is_struct(lists.type) and lists.type.num_fields == 1:  # Qdrant's named vector
-        lists = pc.struct_field(lists, 0)
     try:
         if not number_type(lists.type) and not is_list(lists.type):  # text such as "[0.1, 0.2]" or "0.1 0.2"
             bare = pc.replace_substring_regex(table.array(column), r"[\[\](),;]", " ")

@@ -1,7 +1,7 @@
 """One array or file of vectors, read a block at a time so that memory stays flat."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from tokenize import TokenError
@@ -11,14 +11,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evenlens.data.spelling import column_key, listed
+from evenlens.data.signatures import refuse_known_binary
+from evenlens.data.spelling import column_key, listed, quoted
 from evenlens.data.tables.columns import is_list
 from evenlens.data.tables.parquet import parquet_file
-from evenlens.data.text import reading
+from evenlens.data.text import first_bytes, reading
 from evenlens.data.vectors.stamps import VectorMetadata, read_record
 from evenlens.errors import InputError
 
 VECTOR_COLUMNS = ("vector", "embedding", "vectors", "embeddings", "image_embedding", "image_vector", "emb")
+FEWEST_NUMBERS = 16  # a shorter list under an unusual name is no vector
 _GEOMETRY = "box|landmark|keypoint|polygon|segmentation"
 
 
@@ -71,9 +73,38 @@ def _mapped(source: np.ndarray | Path | Callable[[], np.ndarray]) -> np.ndarray:
         try:
             return np.asarray(np.lib.format.open_memmap(source, mode="r"))
         except (ValueError, EOFError, OverflowError, SyntaxError, TypeError, TokenError) as error:
+            if not (start := first_bytes(source)).startswith(b"\x93NUMPY"):
+                refuse_known_binary(start, str(source))
             raise InputError(
                 f"{source} is cut off or is not a plain .npy array ({error}). Save it again with numpy.save."
             ) from error
+
+
+@dataclass(frozen=True, eq=False)
+class SomeRows:
+    """Those rows of a shard that are `kept`, which must be sorted."""
+
+    shard: Shard
+    kept: np.ndarray = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.shard.name
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.kept), self.shard.shape[1]
+
+    @property
+    def metadata(self) -> VectorMetadata:
+        return self.shard.metadata
+
+    def blocks(self, size: int) -> Iterator[np.ndarray]:
+        blocks = self.shard.pick(self.kept, size)
+        return (block[first : first + size] for block in blocks for first in range(0, len(block), size))
+
+    def pick(self, rows: np.ndarray, size: int) -> Iterator[np.ndarray]:
+        return self.shard.pick(self.kept[rows], size)
 
 
 @dataclass(frozen=True)
@@ -85,15 +116,15 @@ class ParquetShard:
     metadata: VectorMetadata
 
     @classmethod
-    def open(cls, path: Path) -> "ParquetShard":
+    def open(cls, path: Path, asked: str | None = None) -> "ParquetShard":
         with parquet_file(path) as file:
             schema, rows = file.schema_arrow, file.metadata.num_rows
             metadata = read_record(schema.metadata, str(path))
-            column = vector_column(schema)
+            column = vector_column(schema, asked, str(path))
             if column is None:
                 raise InputError(
                     f"{path} has no column 'vector' with a list of numbers in each row. "
-                    f"Its columns are: {listed(schema.names, 40)}."
+                    f"Its columns are: {listed(schema.names, 40)}. Name one by adding ?vector=NAME."
                 )
             first = next(file.iter_batches(1, columns=[column])).column(0) if rows else None
             width = 0 if first is None else len(plain_lists(first)[0].as_py() or ())
@@ -122,17 +153,47 @@ class ParquetShard:
 
 def has_vector_column(path: Path) -> bool:
     with parquet_file(path) as file:
-        return vector_column(file.schema_arrow) is not None
+        return vector_column(file.schema_arrow, None, str(path)) is not None
 
 
-def vector_column(schema: pa.Schema) -> str | None:
-    """The column of number lists with a usual name, or else the only one that is long enough to be no box or point."""
-    lists = {field.name: kind for field in schema if (kind := number_type(field.type))}
-    named = [name for usual in VECTOR_COLUMNS for name in lists if column_key(name) == column_key(usual)]
-    floats = [
-        name for name, kind in lists.items() if pa.types.is_floating(kind) and not re.search(_GEOMETRY, name.lower())
+def vector_column(schema: pa.Schema, asked: str | None = None, name: str = "") -> str | None:
+    """The dotted name of the number lists that are asked for or have a usual name, or else of the only likely ones."""
+    lists = dict(_number_lists(list(schema)))
+    likely = [
+        path
+        for path, kind in lists.items()
+        if not re.search(_GEOMETRY, path.lower()) and pa.types.is_floating(kind) and path in schema.names
     ]
-    return named[0] if named else floats[0] if len(floats) == 1 else None
+    if asked or any(map(_usual_name, lists)):
+        return choose_vector_field(list(lists), asked, name)
+    return likely[0] if len(likely) == 1 else None
+
+
+def _number_lists(fields: Sequence[pa.Field], prefix: str = "") -> Iterator[tuple[str, pa.DataType]]:
+    for one in fields:
+        if pa.types.is_struct(one.type):
+            yield from _number_lists(list(one.type), f"{prefix}{one.name}.")
+        elif kind := number_type(one.type):
+            yield prefix + one.name, kind
+
+
+def _usual_name(path: str) -> str | None:
+    parts = [column_key(part) for part in path.split(".")]
+    return next((usual for usual in VECTOR_COLUMNS if column_key(usual) in parts), None)
+
+
+def choose_vector_field(paths: Sequence[str], asked: str | None, name: str) -> str | None:
+    """Of the fields that hold vectors: the one asked for, the one with the most usual name, or the only one."""
+    if asked:
+        wanted = f".{column_key(asked).removeprefix('source.')}"
+        chosen = [path for path in paths if path == asked] or [p for p in paths if f".{column_key(p)}".endswith(wanted)]
+    else:
+        usual = [[path for path in paths if _usual_name(path) == one] for one in VECTOR_COLUMNS]
+        chosen = next(filter(None, usual), list(paths))
+    if len(chosen) > 1 or (asked and not chosen):
+        instead = f", and none in {quoted(asked)}" if not chosen else ""
+        raise InputError(f"{name} has vectors in {listed(paths)}{instead}. Name one by adding ?vector=NAME.")
+    return next(iter(chosen), None)
 
 
 def number_type(kind: pa.DataType) -> pa.DataType | None:
@@ -145,6 +206,8 @@ def number_type(kind: pa.DataType) -> pa.DataType | None:
 
 def plain_lists(column: pa.Array) -> pa.Array:
     """Tensors as lists, without the batch axis of length one that a model's output may have kept."""
+    while pa.types.is_struct(column.type):  # Parquet gives a nested field inside its parents
+        column = pc.struct_field(column, 0)
     column = getattr(column, "storage", column)
     if not is_list(column.type.value_type):
         return column
