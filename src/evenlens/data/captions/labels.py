@@ -9,6 +9,7 @@ import numpy as np
 
 from evenlens.data.captions.read import CAPTION_COLUMNS, ID_COLUMNS, ImageId, image_id
 from evenlens.data.spelling import label_key, listed, quoted
+from evenlens.data.tables.ids import first_rows
 from evenlens.data.tables.read import Table, read_table
 from evenlens.data.text import read_json, suffix_of
 from evenlens.errors import InputError
@@ -23,6 +24,7 @@ _SPELLINGS: tuple[tuple[Label, tuple[str, ...]], ...] = (
     ("man", ("man", "men", "male", "m", "boy", "masculine", "homem", "masculino")),
     ("woman", ("woman", "women", "female", "f", "w", "girl", "feminine", "mulher", "feminino")),
 )
+_MEANING = {spelling: label for label, spellings in _SPELLINGS for spelling in spellings}
 
 
 @dataclass(frozen=True)
@@ -54,14 +56,11 @@ class Activities:
 
 def read_labels(source: Any, id_column: str | None = None) -> Labels:
     table = read_table(source, (*GENDER_COLUMNS, *ID_COLUMNS))
-    genders, notes = read_genders(table)
+    genders, notes = read_genders(table, id_column)
     labels: dict[ImageId, Label | None] = {}
     keys = table.strings(table.require(*filter(None, [id_column]), *ID_COLUMNS))
     for row, (text, gender) in enumerate(zip(keys, genders, strict=True)):
-        key = image_id(text, table.where(row))
-        if key in labels:
-            raise InputError(f"{table.where(row)}: duplicate image id {key!r}. Give each image one label.")
-        labels[key] = gender
+        labels.setdefault(image_id(text, table.where(row)), gender)
     kept = sorted(((isinstance(key, str), key, gender) for key, gender in labels.items() if gender))
     return Labels(table.name, tuple(row[1] for row in kept), tuple(row[2] for row in kept), notes)
 
@@ -82,7 +81,7 @@ def read_activities(source: Any) -> Activities:
     if not table.find(*ACTIVITY_COLUMNS):
         raise InputError(f"{table.name} has no column 'activity'. If it labels images, give results to audit as well.")
     names = [label_key(name) for name in table.strings(table.require(*ACTIVITY_COLUMNS))]
-    genders, notes = read_genders(table)
+    genders, notes = _genders(table, table.strings(table.require(*GENDER_COLUMNS)))
     column = table.find("count", "n")
     times = table.numbers(column) if column else np.ones(len(table))
     if len(bad := np.flatnonzero(~((times >= 0) & (times < 2**31) & (times == np.floor(times))))):
@@ -100,13 +99,22 @@ def read_activities(source: Any) -> Activities:
     return Activities(table.name, activities, women, men, notes)
 
 
-def read_genders(table: Table) -> tuple[list[Label | None], tuple[str, ...]]:
-    """Each row's gender, and a note on the rows that are neither man nor woman."""
-    column = table.require(*GENDER_COLUMNS)
-    meaning = {spelling: label for label, spellings in _SPELLINGS for spelling in spellings}
-    written = [label_key(text) for text in table.strings(column)]
-    genders = [meaning.get(text) for text in written]
-    others = sorted({text for text in written if text not in meaning})
+def read_genders(table: Table, id_column: str | None = None) -> tuple[list[Label | None], tuple[str, ...]]:
+    """Each image's gender, on its first row, and a note on the others. Its rows must agree, or it is "several"."""
+    cells, rows = table.cells(table.require(*GENDER_COLUMNS))
+    ids = table.find(*filter(None, [id_column]), *ID_COLUMNS)
+    firsts = first_rows(table.array(ids)) if ids else np.arange(len(table))
+    said: dict[int, set[str]] = {row: set() for row in np.unique(firsts).tolist()}
+    for row, text in zip(firsts[rows].tolist(), map(label_key, cells.to_pylist()), strict=True):
+        said[row] |= {_MEANING.get(text, text)} - {""}
+    genders, notes = _genders(table, ["several" if len(texts) > 1 else "".join(texts) for texts in said.values()])
+    return list(map(dict(zip(said, genders, strict=True)).get, range(len(table)))), notes
+
+
+def _genders(table: Table, cells: list[str]) -> tuple[list[Label | None], tuple[str, ...]]:
+    column, written = table.require(*GENDER_COLUMNS), list(map(label_key, cells))
+    genders = [_MEANING.get(text) for text in written]
+    others = sorted({text for text in written if text not in _MEANING})
     if not any(genders):
         raise InputError(
             f"{table.name}: column {quoted(column)} has no known label, only {listed(others)}. "

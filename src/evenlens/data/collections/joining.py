@@ -38,8 +38,8 @@ def join_labels(table: Table, pool: Table, on: str | None, notes: list[str], *, 
         return join_by_row_number(table, column, pool, notes)
     if ours and not paired:
         raise InputError(
-            f"{table.name} has ids ({ours}) and {pool.name} has none to join them to. Give the table that lists the "
-            f"{len(pool):,} rows of {pool.name} in their order as DATA, and {pool.name} as --vectors. {_SAME_ORDER}"
+            f"{table.name} has ids ({ours}) and {pool.name} has none to join them to. Give both the same ids. For "
+            f"vectors, give a table that lists their rows in order as DATA, and their file as --vectors. {_SAME_ORDER}"
         )
     if theirs and not paired:
         raise InputError(

@@ -138,11 +138,7 @@ def _strays(ours: pa.Array, theirs: pa.Array, found: np.ndarray, exact: pa.Array
     matched = {name for pair in pairs.values() for name in pair}
     left_over = [name for side, others in (sides, sides[::-1]) for name in _namesakes(side, others)]
     rivals = Counter(name.rpartition("/")[0] for name in left_over if name not in matched)
-    return [
-        row
-        for row, (form, folder) in shifts.items()
-        if folder and rivals[folder[:-1]] >= votes[form, folder]
-    ]
+    return [row for row, (form, folder) in shifts.items() if folder and rivals[folder[:-1]] >= votes[form, folder]]
 
 
 def _shift(ours: str, theirs: str) -> tuple[tuple[bool, ...], str]:

@@ -56,7 +56,8 @@ def label_rows(table: Table, results: CaptionSet, source: Any, id_column: str | 
             f"{results.name} has {len(pool):,} captions and no ids, and {table.name} has {len(table):,} rows. "
             "Give the captions a column of ids, or give the labels a row for each caption, in their order."
         )
-    return LabelTable(table, join_labels(table, pool, id_column, notes).rows[np.array(results.ids) - 1])
+    labels = join_labels(table, pool, id_column, notes)
+    return replace(labels, rows=labels.rows[np.array(results.ids) - 1])
 
 
 def read_grouping(labels: LabelTable, options: CaptionAuditOptions, notes: list[str]) -> Grouping:

@@ -171,9 +171,11 @@ class Sheet:
                 f"{table.name} has no column {quoted(self._id_column)} that names the pictures, so it can't be "
                 "resumed. Choose another --out."
             )
-        rows = join_by_id(table, columns[0], pool, columns[1], notes).rows
+        joined = join_by_id(table, columns[0], pool, columns[1], notes)
+        for name in filter(joined.table.find, self.groups):
+            joined.table.array(name)  # refuses two answers for one picture, which the page could not correct
         self._id_column, self.ids = columns[0], pool.array(columns[1])
-        return rows
+        return joined.rows
 
     def _strange_labels(self) -> Iterator[str]:
         for name, groups in self.groups.items():
