@@ -127,7 +127,11 @@ def _without_group(ignore: Sequence[str]) -> set[str]:
 def _source(table: Table, column: str) -> str:
     """Such as "'gender' in labels.csv, answered on the labelling page"."""
     marks = {PRIORITY_COLUMN: "answered on the labelling page", SOURCE_COLUMN: "read from captions or keywords"}
-    ways = [way for mark, way in marks.items() if (own := table.find(mark)) and any(table.cells(own)[0].unique().to_pylist())]
+    ways = [
+        way
+        for mark, way in marks.items()
+        if (own := table.find(mark)) and any(table.cells(own)[0].unique().to_pylist())
+    ]
     return ", ".join(filter(None, (f"{quoted(column)} in {table.name}", " or ".join(ways))))
 
 
