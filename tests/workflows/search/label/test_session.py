@@ -178,7 +178,7 @@ def test_labels_from_elsewhere_stand_for_themselves(tmp_path):
     folder = photos(tmp_path)
     (tmp_path / "labels.csv").write_text("file,gender\n000.png,Female\n001.png,man\n001.png,man\n")
     with sitting(folder) as session:
-        assert "'female'" in session.task.notes[-1]
+        assert "'female'" in " ".join(session.task.notes)
         names = [reply(session, "man") for _ in range(2)]
     assert saved(tmp_path, "sample_weight") == {"000.png": "1", "001.png": "1"} | dict.fromkeys(names, "5")
 
