@@ -22,7 +22,6 @@ The groom kisses his bride. | The newlywed kisses their new spouse.
 A baby girl, two teenage boys and an adult male. | A baby, two teenagers and an adult.
 A women holds a mans hat. | A person holds a person's hat.
 Two man in a two man tent. | Two people in a two person tent.
-A men's restroom and the ladies room. | A restroom and the restroom.
 He gave her her book. | They gave them their book.
 The book is his, and the pen is hers. | The book is theirs, and the pen is theirs.
 A man gives her flowers. | A person gives them flowers.
@@ -68,7 +67,6 @@ A woman feeds a duck and her ducklings. | A person feeds a duck and her duckling
 Her dog is bigger than his. | Their dog is bigger than theirs.
 A rider on her moped with her adoring fans. | A rider on their moped with their adoring fans.
 A lady ducks beside a girl horse riding. | A person ducks beside a child horse riding.
-The girls soccer team. | The children's soccer team.
 A male dog walker. | A dog walker.
 A MAN RIDES HIS BIKE AS HE WAVES. | A PERSON RIDES THEIR BIKE AS THEY WAVE.
 A FEMALE ATHLETE RUNS | AN ATHLETE RUNS
@@ -102,6 +100,15 @@ A large male, adult lion rests.
 Two lions, a male and a female.
 A cat grooms himself as he sits on his bed.
 A cable with a male USB connector.
+A men's restroom and the ladies room.
+The girls soccer team.
+Women's linen shirt in navy, front view
+Men's running shoes, size 10
+Riverside College Women's Eight in 1931
+A banner from the women's suffrage movement
+Hiking boots for women
+Male collared brown lemur
+A female green-backed firecrown on a twig
 A sign that says "Men at Work".
 See man.jpg at https://example.org/woman/his
 """

@@ -40,7 +40,7 @@ The dog she is walking pulls at the leash.
 S/he is facing away.
   They are facing away.
 Men's and women's shoes on a rack.
-? People's shoes on a rack.
+  Men's and women's shoes on a rack.
 There are 2 men and 2 women in the meeting.
   There are 4 people in the meeting.
 The waitress brings the gentleman his bill, and he thanks her.

@@ -48,7 +48,7 @@ def is_foreign(text: str, lang: str) -> bool:
     if not ours and len(found) >= 6 and "," not in text and text[1:].islower():  # no name, and no list of tags
         return True
     # Names are often foreign, as in "a man at Rio de la Plata", so the words that link them count for no language.
-    found = _words(re.sub(r"(?<=\w )[A-ZÀ-Ý]\w+(?: (?:[a-z]{1,3} ){0,2}[A-ZÀ-Ý][a-zà-ÿ]+)+", "", text))
+    found = _words(re.sub(r"\w+['’]s\b|(?<=\w )[A-ZÀ-Ý]\w+(?: (?:[a-z]{1,3} ){0,2}[A-ZÀ-Ý][a-zà-ÿ]+)+", "", text))
     rivals = (sum(word in common for word in found) for code, common in _COMMON.items() if code != lang)
     return max(*rivals, sum(bool(_OTHER_SCRIPT.search(word)) for word in found)) > ours
 

@@ -72,8 +72,8 @@ class _Reader:
         """Whether a word that is a noun or an adjective, as "adult" is, describes another here."""
         if self.vocabulary.rules.ADJECTIVES_FOLLOW:
             return self.doc[index - 1] not in self.doc.function_words and not self.doc.opens(index)
-        entry = self.vocabulary.entries.get(after := self.doc[index + 1])
-        return entry.tag in ("person", "adjective") if entry else after == "-" or self.tag(index + 1) == "word"
+        after = self.doc[index + 1]
+        return after == "-" or (self.vocabulary.rules.is_content(after) and not self.among(index + 1, "deeds"))
 
     def among(self, index: int, name: str) -> bool:
         return self.doc[index] in self.lists[name]
@@ -86,7 +86,7 @@ class _Reader:
         for index, word in enumerate(self.doc.words if ends else ()):
             if index in ends:
                 cast.people[index] = ends[index]
-            elif index in inside or index in self.doc.quoted:
+            elif index in inside or index in self.doc.quoted or self.doc[index + 1] in ("majesty", "highness"):
                 continue
             elif (entry := self.vocabulary.rules.lexicon.get(word)) and entry.sort is Sort.PRONOUN:
                 cast.people[index] = self._antecedent(index, entry.gender)
@@ -119,7 +119,7 @@ class _Reader:
             if (styled or doc.opens(first)) and not self._starts_name(first) and (styled or self._is_common(first)):
                 continue
             end = first + 1
-            while step := self._continues(end, styled):
+            while step := self._continues(end, styled and (uncased or end > first + 1)):
                 end += step
             if not (uncased and (self.tag(first - 1) in ("determiner", *_DESCRIBING) or self.tag(end) == "animal")):
                 yield range(first, end)
@@ -170,7 +170,11 @@ class _Reader:
         given = first_names("", "maybe_") if len(run) > 1 else first_names("")
         listed = not given.keys().isdisjoint(parts[: max(len(run) - 1, 1)]) or parts[-1] in self.lists["surnames"]
         styles = {part.lower() for name in doc.style.people for part in name.split()}
-        introduced = self.among(before, "naming") or (self.tag(before) == "person" and not self._is_common(run[-1]))
+        shown = len(run) > 1 and self.among(before, "of") and self.among(before - 1, "pictures")
+        shown &= not any(self._is_common(i) or self.among(i, "places") for i in run)
+        introduced = (
+            self.among(before, "naming") or shown or (self.tag(before) == "person" and not self._is_common(run[-1]))
+        )
         sure = (titled or listed or introduced) and not landmark and not (placed and len(run) == 1 and not titled)
         if not (sure := sure or styles.issuperset(doc.words[run.start : run.stop])):
             plain = all(
@@ -260,7 +264,7 @@ class _Reader:
             return name
         listed = self.tag(noun.last + 1) == "and" or self.tag(noun.last + 1) in ("verb", "be", "seem")
         opening = self.tag(name.first - 1) in ("preposition", "with") and doc.opens(name.first - 1)
-        return name if doc[link] in (",", "(", ":", "-", "–", "—") and name.sure and not (listed or opening) else None
+        return name if doc[link] in (",", "(", ":", "-", "–", "—") and not (listed or opening) else None
 
     def _is_owned_by_name(self, index: int, lead: int) -> bool:
         """As in "his wife", "Lincoln's son" and "the mother of Ida Lupino"."""
@@ -271,7 +275,7 @@ class _Reader:
             owner = people.get(lead - (self.tag(lead) == "genitive"))
             if owner is None and self.tag(lead) == "possessive":  # one that shows no gender
                 owner = next((one for at, one in people.items() if at in self.doc.around(index)), None)
-            return owner is not None and owner.named and (owner.sure or lead in people)
+            return owner is not None and owner.named
         return self.among(index + 1, "of") and any(name.sure and name.first == index + 2 for name in self.cast.names)
 
     def _antecedent(self, index: int, gender: Gender | None) -> Someone:
@@ -281,6 +285,10 @@ class _Reader:
             met = {at: one for at, one in met.items() if one.sure or one.gender}
         if self.among(index, "objects") and self.tag(index - 1) in _VERBS and self.tag(index + 1) not in _OWNED:
             met = {at: one for at, one in met.items() if one is not people[max(people)] or at not in around} or met
+        if not met and (self.tag(index) == "pronoun" or self.among(index - 1, "beside")):  # "Douglas in her study"
+            met = {at: one for at, one in people.items() if one in self.cast.names and one.first == one.last}
+            for one in met.values():
+                one.gender = gender
         if not met:  # "In his study, Lincoln reads"
             later = (name for name in self.cast.names if name.first in around and name.first > index)
             name = next((name for name in later if doc[name.first - 1] in (",", ":") and _fits(name, gender)), None)
@@ -291,10 +299,12 @@ class _Reader:
         attached &= self.tag(last + 1) in ("participle", "who") or "while" in map(self.tag, range(subject, last))
         chosen = met[last if attached else subject]
         rivals = [one for at, one in met.items() if one.named != chosen.named and one.sure and at >= subject]
-        names = [one for one in met.values() if one.named and (one.sure or one.gender)]
+        names = [one for one in met.values() if one.named]
         owns = subject in around and self.tag(index) == "possessive"
-        if names and not (chosen.named or chosen.gender or owns or (attached and self.tag(index) != "pronoun")):
-            chosen = names[-1] if names[-1].gender else chosen  # a rewrite may have taken the stranger's pronouns
+        rewritten = self.among(chosen.last, "neutral")  # such a stranger's own pronouns went with the noun
+        free = names and names[-1].gender and not (owns or (attached and self.tag(index) != "pronoun"))
+        if names and not (chosen.named or chosen.gender) and (rewritten or free):
+            chosen = names[-1]
         elif rivals and (rivals[-1].gender or (rivals[-1].last == last and not owns)) and not (owns and attached):
             named = chosen if chosen.named else rivals[-1]
             whom = doc.text[doc.spans[named.first][0] : doc.spans[named.last][1]]

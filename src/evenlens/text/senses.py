@@ -63,26 +63,19 @@ def _evidence(units: TaggedSentence, index: int) -> int:
         origin = any("race" in units[at].kinds and not units.among(at, "close") for at in said)
         return 2 * (only_people or young or origin) * (after.tag not in ("word", "participle") or only_people)
     qualifies = after.tag in ("word", "person", "animal", "aspect", "frame") and not _S.search(after.word)
-    known = (
+    if (
         unit.tag == "aspect"
-        or units.among(index, "signs")
         or unit.word in words.rules.things
+        or units.among(index, "signs")
         or units.text[unit.start].isupper()
-    )
-    if known or (qualifies and not units.adjectives_follow):
+    ):
         return 0
-    agent = words.rules.AGENT_ENDING.search(unit.word) is not None
     ahead = units.skip(index + 1, 1, ("adjective", "comma", "be", "filler"))
     acts = units.among(ahead, "human") or any(units.among(ahead + step, "his") for step in (1, 2))
-    kinds = {
-        kind for at in said for kind in units[at].kinds if not units.among(at, "ambiguous") or units.among(at, "young")
-    }
-    return (
-        2 * only_people
-        + acts * (agent or bool(kinds))
-        + agent * (bool(kinds) or acts)
-        + young * ((len(kinds) > 1) + (not agent))
-    )
+    agent = words.rules.AGENT_ENDING.search(unit.word) is not None
+    telling = sum(not units.among(at, "ambiguous") or units.among(at, "young") for at in said)
+    signs = agent + acts + (young and (telling > 1) + (not agent)) if telling else 2 * (agent and acts)
+    return 0 if qualifies and not units.adjectives_follow else 2 * only_people + signs
 
 
 def _sense(units: TaggedSentence, index: int) -> str:
@@ -147,6 +140,11 @@ def _stands_alone(units: TaggedSentence, index: int) -> bool:
         return False
     counted = at < 0 or units[at].tag in ("determiner", "number", "possessive")
     counted |= units[at].tag == "colon" and units.among(index, "sexes")  # "Subject: white male"
+    counted |= (
+        units[at].tag == "and"
+        and (units[at - 1].tag == "person" or units.among(at - 1, "also_animals"))
+        and not units.adjectives_follow
+    )
     if units.adjectives_follow:
         first = at == index - 1 or (at == index - 2 and not units[index - 1].noun_too and counted)
         bare = units[at].tag in ("of", "preposition", "with", "colon")
@@ -166,8 +164,14 @@ def _modifies(units: TaggedSentence, index: int) -> bool:
     unit, before, after = units[index], units[index - 1], units[index + 1]
     if units.adjectives_follow:
         young = "animal" in (before.tag, after.tag) and units.among(index, "also_animals")
+        young |= units.among(index - 1, "bare_of") and units.among(index - 2, "styles")
         return young or (before.tag == "word" and units.among(index, "modifiers"))
     if after.tag == "genitive":
+        if unit.plural:  # "a children's party", but not "the children's faces"
+            counted = units[index - 1].tag in ("number", "adjective") or units.among(index - 1, "definite")
+            return units.among(index + 2, "belongings") or not (
+                counted or units[index + 2].tag == "aspect" or units.among(index + 2, "parts")
+            )
         return bool(unit.kinds) and units.among(index + 2, "belongings") and unit.word not in ("boy", "girl")
     qualifies = unit.kinds or unit.noun_too or units.among(index, "also_animals") or units.among(index, "modifiers")
     if unit.plural or units.among(index, "collective") or not qualifies:
@@ -176,6 +180,8 @@ def _modifies(units: TaggedSentence, index: int) -> bool:
         return units[index + 2].tag not in ("determiner", "possessive")
     if after.tag not in ("word", "aspect") or before.tag == "and":
         return False
+    if units.among(index, "children") and units[units.skip(index - 1, -1, _DESCRIBING)].tag in ("determiner", "number"):
+        return units.among(index + 1, "for_children")
     if not _S.search(after.word):
         return True
     lead = units.skip(index - 1 - units.among(index - 1, "trades"), -1, (*_DESCRIBING, "comma"))

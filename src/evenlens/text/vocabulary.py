@@ -12,7 +12,7 @@ from evenlens.errors import InputError
 from evenlens.results.base import short_hash
 from evenlens.text.document import Doc
 from evenlens.text.language import Language, language
-from evenlens.text.lexicon import read
+from evenlens.text.lexicon import Sort, read
 
 _WORD = re.compile(r"[^\W_]+")
 _SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
@@ -84,6 +84,7 @@ def vocabulary(lang: str) -> Vocabulary:
         name: frozenset(form for word in _listed(listed) for form, _ in rules.forms(word, name))
         for name, listed in grammar["sets"].items()
     }
+    sets = defaultdict(frozenset, sets)  # a language lists only those that it needs
     patterns = tuple(_pattern(row, grammar["macros"]) for row in grammar["patterns"])
     entries = _entries(words, grammar, rules)
     people = _tagged(entries, "person") - sets["also_animals"] - sets["also_things"]
@@ -154,7 +155,7 @@ def _entries(words: dict[str, dict[str, str]], grammar: dict[str, Any], rules: L
     entries = {word: Entry(tag, plural=plural) for word, tag, plural in rules.known_words()}
     for tag, listed in grammar["tags"].items():
         entries |= {form: Entry(tag, plural=many) for word in _listed(listed) for form, many in rules.forms(word, tag)}
-    entries |= dict.fromkeys(grammar["sets"]["sexes"].split(), Entry("adjective", noun_too=True))
+    entries |= dict.fromkeys(grammar["sets"].get("sexes", "").split(), Entry("adjective", noun_too=True))
     takes = defaultdict(set)
     for kind, listed in grammar["aspects"].items():
         for form in (form for word in _listed(listed) for form in rules.forms(word, "aspect")):
@@ -172,7 +173,17 @@ def _entries(words: dict[str, dict[str, str]], grammar: dict[str, Any], rules: L
                     entries[word] = Entry("adjective", known.kinds | {kind}, plural, noun_too=True)
                 else:
                     entries[word] = replace(known, kinds=known.kinds | {kind})
-    return entries
+    return _with_twins(entries, rules)
+
+
+def _with_twins(entries: dict[str, Entry], rules: Language) -> dict[str, Entry]:
+    """Gives the nouns of one role the same kinds, or stripping a "handyman" would leave a "handywoman"."""
+    roles = {w: e.singular for w, e in rules.lexicon.items() if e.sort is Sort.ROLE and w in entries}
+    roles = {word: role for word, role in roles.items() if entries[word].tag == "person"}
+    kinds = defaultdict[str, frozenset[str]](frozenset)
+    for word, role in roles.items():
+        kinds[role] |= entries[word].kinds
+    return entries | {word: replace(entries[word], kinds=kinds[role]) for word, role in roles.items()}
 
 
 def _pattern(row: dict[str, str], macros: dict[str, str]) -> Pattern:

@@ -55,7 +55,7 @@ def _is_animal(doc: Doc, index: int) -> bool:
         return False
     if word == "fish" and doc[index - 1] in g.LEXICON and doc[index - 1] not in ("male", "female"):
         return False
-    if doc[index - 1] in ("hot", "corn", "chili") or doc.hyphen(index + 1):
+    if doc[index - 1] in ("hot", "corn", "chili", "teddy", "stuffed", "plush") or doc.hyphen(index + 1):
         return False
     return after not in g.ANY_PEOPLE or after in _SAID_OF_ANIMALS or after in g.NOUN_VERBS_IN_S
 

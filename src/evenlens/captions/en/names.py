@@ -1,15 +1,22 @@
 """Gendered words that speak of no one: names, titles of works, verbs, and styles of things."""
 
+from evenlens.captions.en.rewriting.ages import OUTINGS
+from evenlens.captions.en.rewriting.doubts import HEDGES
 from evenlens.captions.en.set_phrases import in_set_phrase
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
 from evenlens.text.en.document import BEARS_TEXT
-from evenlens.text.en.phrases import phrase_start
+from evenlens.text.en.phrases import lead_of, phrase_start, words_of_group
 from evenlens.text.lexicon import GenderWord, Sort
 
 _STYLES = g.words("ballerina cowboy cowgirl duke emperor goddess hostess king monk prince princess queen")
 _DESCRIBES = g.ADJECTIVES | g.FUNCTION_WORDS | frozenset(g.NUMBERS)
 _NAMELESS = g.ANY_PEOPLE | _DESCRIBES | g.VERBS | g.NOUN_VERBS | g.words("tennis baseball soccer")
+OWNED = g.with_plurals(g.words("face head hand hair arm leg foot feet lap mouth neck shoulder shirt tie bike bedroom"))
+_THINGS = g.with_plurals(g.THINGS).union(g.OBJECTS)
+_HUMAN = g.ANY_PEOPLE - {"adult", "adults"} | g.LEXICON.keys() - {"male", "female"} | g.words("nude torso silhouette")
+_OF_PEOPLE = g.words("african asian caucasian dressed elderly glasses hair portrait smiling solo teenage wearing wears")
+_SEEMING = HEDGES | g.words("be looks")
 _LINKS = g.words("a an and at by for from in of on the to with & - 's '")
 _WORKS = BEARS_TEXT | g.with_plurals(
     g.words(
@@ -29,7 +36,71 @@ def is_no_one(doc: Doc, mention: GenderWord) -> bool:
         return True
     if mention.entry.sort is Sort.PRONOUN:
         return doc.hyphen(index + 1) and doc[index] in ("he", "she")
-    return _is_a_verb(doc, index) or _describes_a_thing(doc, mention)
+    if mention.entry.sort is Sort.SEX:
+        return _is_a_creature(doc, mention)
+    return _is_a_verb(doc, index) or _describes_a_thing(doc, mention) or _says_whom_it_is_for(doc, mention)
+
+
+def _says_whom_it_is_for(doc: Doc, mention: GenderWord) -> bool:
+    """As in "women's shirts", "the men's final", "a nun's habit" and "shoes for boys"."""
+    index, entry, lead = mention.last, mention.entry, lead_of(doc, mention.first)
+    marked = doc[index + 1] in ("'s", "'") and doc.joined(index + 1)
+    noun = index + 1 + marked
+    if doc[noun] in ("and", "&", "or", "/") and doc[noun + 1] in (*g.LEXICON, *g.BARE_POSSESSIVES, "children"):
+        marked |= doc[noun + 2] in ("'s", "'")
+        noun += 2 + (doc[noun + 2] in ("'s", "'"))
+    thing, group = doc[noun], words_of_group(doc, noun)
+    if entry.sort is Sort.KIN:
+        return doc[mention.first - 1] == "its"
+    if not entry.many and doc[index] not in ("mens", "womens"):
+        bare = doc.opens(mention.first) or (entry.sort is Sort.ROLE and lead not in g.DETERMINERS)
+        return marked and bare and (thing in ("habit", "costume") or (thing in g.WORN and "size" in doc.words))
+    if (
+        entry.sort is not Sort.PLAIN
+        or thing in OUTINGS
+        or lead in (*g.NUMBERS[2:], "both", "these", "those", "several")
+    ):
+        return False
+    if not marked and doc[index] not in ("mens", "womens"):
+        named = thing in g.CATEGORIES or (doc[index] == "ladies" and thing in ("tresses", *g.WORN))
+        meant = doc[index - 1] == "for" and not (
+            g.is_verb(doc[index - 2]) or g.is_verb(thing) or thing in ("to", "who")
+        )
+        return (
+            (named and doc[noun + 1] not in g.DETERMINERS) or thing == "only" or (meant and thing not in ("in", "with"))
+        )
+    owned = not OWNED.difference(g.WORN, ("bike", "bikes")).isdisjoint(group[-1:] or [thing])
+    owned |= (
+        lead == "the" and g.CATEGORIES.isdisjoint(group) and not (_THINGS | g.WORN).isdisjoint(group[:1] + group[-1:])
+    )
+    return not owned and (g.is_content(thing) or thing in g.NUMBERS or doc.opens(mention.first))
+
+
+def _is_a_creature(doc: Doc, mention: GenderWord) -> bool:
+    """Whether "male" or "female" is said of an animal, a plant or a thing. The names of species are an open set."""
+    index, end = mention.last, mention.last + 1
+    if doc[end + doc.hyphen(end)] in ("presenting", "looking", "appearing") or doc[index - 1] in _SEEMING:
+        return False
+    while end < index + 5 and (g.is_content(doc[end]) or doc.hyphen(end)) and not g.is_finite(doc[end]):
+        if g.is_gerund(doc[end]) or (g.is_participle(doc[end]) and not g.is_content(doc[end + 1])):
+            break
+        end += 1
+    group, words = doc.words[index + 1 : end], set(doc.words)
+    if any(word in _HUMAN for word in group) or doc[index + 1] == "focus":
+        return False
+    if not g.ANY_ANIMALS.isdisjoint(group) and not (mention.entry.many or g.ends_in_s(group[0])):
+        return group[-1] in g.ANY_ANIMALS or not group[-1].endswith(("er", "ers"))
+    worn = not (g.WORN.isdisjoint(words) and _OF_PEOPLE.isdisjoint(words))
+    if not worn and (not g.OF_BEASTS.isdisjoint(words) or (group and group[-1] in g.WORN | _THINGS - {"statue"})):
+        return True
+    others = words.difference(("male", "female", "males", "females", "adult", "adults"))
+    acts = any(word in _HUMAN or word in _THINGS or word in g.PRONOUNS or g.is_verb(word) for word in others)
+    if worn or (acts and (not group or g.ends_in_s(group[0]))) or not g.ANY_ANIMALS.isdisjoint(words):
+        return False
+    if group and group[-1].removesuffix("s").endswith(("er", "or", "ist", "ian", "ant")):
+        return False
+    doc.flag(index, "is kept, since it may be said of no person", end - 1)
+    return True
 
 
 def _is_a_verb(doc: Doc, index: int) -> bool:
@@ -40,7 +111,7 @@ def _is_a_verb(doc: Doc, index: int) -> bool:
         return word == "mans" or subject or (before == "to" and doc[index - 2] not in ("next", "close"))
     if word not in ("groom", "grooms") or index == 0 or after == "'s" or after in g.AUXILIARIES:
         return False
-    if before in g.DETERMINERS or before in g.ADJECTIVES or before in g.NUMBERS:
+    if before in g.DETERMINERS or before in g.ADJECTIVES or before in g.NUMBERS or before in g.PLACES - {"to"}:
         return False
     return {"bride", "brides", "newlywed", "wedding", "married"}.isdisjoint(doc.words)
 
@@ -66,7 +137,7 @@ def _is_name(doc: Doc, mention: GenderWord) -> bool:
     index, around = mention.last, doc.around(mention.last)
     if doc.written(index + 1) in ("Scout", "Scouts", "Guides") or _follows_title(doc, index):
         return True
-    if doc.titled(around) or (mention.entry.sort is Sort.SEX and not _capital(doc, index + 1)):
+    if doc.titled(around) or (mention.entry.sort is Sort.SEX and (doc.opens(index) or not _capital(doc, index + 1))):
         return False
     run = _capitalised_run(doc, mention)
     others = [i for i in run if _capital(doc, i) and not mention.first <= i <= index and not doc.opens(i)]

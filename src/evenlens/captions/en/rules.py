@@ -1,6 +1,7 @@
 """One pass over an English text, in the order that the rules need."""
 
 import re
+from collections.abc import Iterator
 
 from evenlens.captions.en import naming as naming
 from evenlens.captions.en.mentions import find_gender_words, find_tags
@@ -14,7 +15,8 @@ from evenlens.captions.en.rewriting.pairs import rewrite_pair
 from evenlens.captions.en.rewriting.pronouns import make_it, rewrite_pronoun
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
-from evenlens.text.lexicon import Lexicon, Sort
+from evenlens.text.en.phrases import phrase_start
+from evenlens.text.lexicon import Entry, GenderWord, Lexicon, Sort
 from evenlens.text.names import cast_of
 
 
@@ -34,6 +36,7 @@ def neutralize(doc: Doc, lexicon: Lexicon) -> None:
     mentions = with_ages(doc, mentions)
     people = label_people(doc, mentions)
     drop_restated(doc, gendered)
+    mentions = sorted([*mentions, *_plain_partners(doc, mentions)], key=lambda mention: mention.last)
     for mention, following in zip(mentions, [*mentions[1:], None], strict=False):
         if doc.edited(mention.last):
             continue
@@ -43,7 +46,7 @@ def neutralize(doc: Doc, lexicon: Lexicon) -> None:
             continue
         elif (noun := described_noun(doc, mention)) is not None:
             drop_adjective(doc, mention, noun)
-        else:
+        elif doc[mention.last] not in ("person", "people"):
             rewrite_noun(doc, mention)
     introduce(doc, people)
     for index, _ in find_tags(doc):
@@ -52,6 +55,16 @@ def neutralize(doc: Doc, lexicon: Lexicon) -> None:
         for index, word in enumerate(doc.words):
             if word in g.GENDERED_ADJECTIVES and index not in doc.protected and not cast_of(doc).names:
                 doc.flag(index, "may give a gender, but is kept")
+
+
+def _plain_partners(doc: Doc, mentions: list[GenderWord]) -> Iterator[GenderWord]:
+    """Each "person" that "and" joins to a gendered noun, so that the two are counted together."""
+    for mention in mentions:
+        after, before = mention.last + 1, phrase_start(doc, mention.first) - 1
+        for link, step in ((after, 1), (before - (doc[before] != "and"), -1)):
+            index = link + step * (1 + (step > 0 and doc[link + 1] in ("a", "another", *g.NUMBERS)))
+            if doc[link] == "and" and doc[index] in ("person", "people") and mention.entry.singular == "person":
+                yield GenderWord(index, index, Entry(None, Sort.PLAIN, "person", "people", doc[index] == "people"))
 
 
 def _rewrite_tag(doc: Doc, index: int) -> None:

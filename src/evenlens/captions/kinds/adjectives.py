@@ -32,7 +32,7 @@ def _continues(units: TaggedSentence, at: int, close: bool) -> bool:
         return before != "word" and (after in (*MODIFIERS, "and") or unlisted_adjective)
     if close and tag in ("word", "participle"):  # "a black cab driver", "a white haired man"
         return False
-    if tag == "word":
+    if tag == "word" or (tag == "to" and units[at + 1].tag == "adjective" and bool(units[at + 1].kinds)):
         return True
     return tag in MODIFIERS and (before != "word" or tag == "adjective")
 

@@ -49,7 +49,8 @@ class Attachment:
     def _is_mention(self, index: int) -> bool:
         units, tag = self.units, self.units[index].tag
         if tag == "person":
-            return not self._is_animal(index)
+            kin = units.among(index, "offspring") and units[units.skip(index - 1, -1, MODIFIERS)].tag == "possessive"
+            return not (kin or self._is_animal(index))
         if tag == "adjective":
             return self._describes_person(index)
         if tag == "field":
@@ -76,13 +77,18 @@ class Attachment:
 
     def _describes_person(self, index: int) -> bool:
         units = self.units
+        if units.among(index, "close") and units[index - 1].tag in SEPARATORS and units.among(index - 2, "colours"):
+            return False  # "the blue and white team"
         if (noun := noun_after(units, index)) is not None:
             return self._is_person(noun, index)
         close, lead = units.among(index, "close"), units.skip(index - 1, -1, (*MODIFIERS, "and"))
         before_thing = units[units.skip(index + 1, 1, ("adjective",))].tag in ("word", "animal", "text")
         if units.among(index, "attributive"):
             return False
-        if close and units[units.skip(index - 1, -1, ("adjective", *SEPARATORS))].tag in ("participle", "verb"):
+        if close and units[units.skip(index - 1, -1, ("adjective", "hedge", *SEPARATORS))].tag in (
+            "participle",
+            "verb",
+        ):
             return False  # "wearing white"
         if not units.adjectives_follow and not units.among(index, "takes_object"):
             may_be_verb = units[index - 1].tag == "person"  # "fans lean over"

@@ -69,8 +69,12 @@ class Removal:
             is_subject = units[noun + 1].tag in ("suggest", *LINKS) and units[before].tag != "of"
             if not (listed or owned or is_subject):
                 return self._noun_phrase(noun, noun)
-        if units[noun].tag == "person" and sum(unit.word == units[noun].word for unit in units.all) > 1:
+        if units.among(noun, "sides") and "race" in units[index].kinds and not units.among(index, "close"):
+            self.doubts.append("is gone, but may have said whose side they are on")
+        elif units[noun].tag == "person" and sum(unit.word == units[noun].word for unit in units.all) > 1:
             self.doubts.append("is gone, and may have told the people apart")
+        if units[index + 1].tag == "to" and units[index + 2].kinds:  # "young to middle-aged"
+            return [Cut(first, index + 1)]
         if units[index + 1].tag in SEPARATORS:
             return [Cut(first, units.skip(index + 1, 1, SEPARATORS) - 1)]
         keeps_conjunction = noun > index + 1 and units[first - 1].tag == "and"
@@ -89,6 +93,7 @@ class Removal:
         of_person = subject is not None and subject < first and units[subject].tag in ("person", "pronoun", "they")
         described = any(unit.tag == "adjective" for unit in units.all[first:index])
         predicate = lead in LINKS and after not in ("genitive", "of", "who", "person")
+        predicate &= lead != "seeming" or after in BOUNDS
         in_list = after == "comma" and units[last + 2].tag in ("and", "determiner", "number", "person")
         renames = units[first].tag == "hedge" or last > index or (units[first - 2].tag == "person" and not in_list)
         aside = lead in ("comma", "open") and after in ("comma", "close", "stop") and renames
@@ -98,7 +103,10 @@ class Removal:
             return self._statement(first, self._with_complement(last, index))  # "is an employee of the bakery"
         if units[index - 1].tag == "of" and units.among(index - 2, "couples"):
             return [Cut(index - 1, index)]
-        if units[index - 1].tag == "person" and units[index - 1].plural == units[index].plural:
+        qualifies = units[index + 1].tag == "person" and not (
+            units[index].plural or units.adjectives_follow
+        )  # "a child actor"
+        if qualifies or (units[index - 1].tag == "person" and units[index - 1].plural == units[index].plural):
             return [Cut(index, index)]
         return self._plain_noun(index)
 
@@ -107,15 +115,17 @@ class Removal:
         lead, aged = units.skip(index - 1, -1, MODIFIERS), "age" in unit.kinds & self.kinds
         role = lead - (units[lead].tag == "determiner")
         if units[lead].tag in ("possessive", "genitive") or (
-            units.among(role, "as") and units[index + 1].tag != "verb"
+            units.among(role, "as") and units[index + 1].tag in (*BOUNDS, "preposition", "of", "with")
         ):
             return self._stays("names a relation or a role")
         keep_gender = not aged or "gender" in self.kinds  # the rules for gender then tell the people apart
         before = [other.word for other in units.all[max(lead, 0) : index]]
         plain = units.vocabulary.rules.plain_noun(unit.word, before, unit.plural, keep_gender)
+        if "gender" in self.kinds and plain in units.vocabulary.wording["stand_in"]:
+            plain = units.vocabulary.wording["man"][unit.plural]
         if units.among(role, "or") and units[role - 1].tag == "person":
             return [Cut(role, index)]
-        if units[index - 1].tag == "and" and units[index - 2].word == plain:
+        if units[index - 1].tag == "and" and units[index - 2].word == plain and unit.plural:
             return [Cut(index - 3, index, plain) if units.among(index - 3, "correlatives") else Cut(index - 1, index)]
         cuts = [Cut(index - (units.among(index - 1, "sexes") and not aged), index, plain)]
         if aged and units.among(index, "babies"):
@@ -170,7 +180,8 @@ class Removal:
             return last
         transitive = units.among(index, "takes_object") and units[last + 1].tag not in BOUNDS
         set_apart = link_before(units, index) is not None or units[units.skip(index - 1, -1, SOFTENERS)].tag == "comma"
-        transitive |= units.among(last + 1, "than") or units[index].tag == "person"
+        compares = units[index - 1].tag == "degree" or not units.adjectives_follow
+        transitive |= (units.among(last + 1, "than") and compares) or units[index].tag == "person"
         transitive |= units[index].tag == "feeling" and units[last + 1].tag == "preposition"
         if not (transitive or (set_apart and units.among(last + 1, "complements") and "mood" in units[index].kinds)):
             return last

@@ -25,7 +25,7 @@ def strip_kinds(text: str, style: Style, lang: str = "en") -> tuple[str, list[st
         flags += found
         if new == before:
             break
-    if new.lower().count(stand_in := words.wording["stand_in"][0]) > text.lower().count(stand_in):
+    if any(new.lower().count(noun) > text.lower().count(noun) for noun in words.wording["stand_in"]):
         gender_rules(lang).mend_plain_nouns(doc := words.rules.doc(new, style))
         new, flags = doc.finish()[0], flags + doc.flags
     return new, flags

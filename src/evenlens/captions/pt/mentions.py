@@ -1,6 +1,7 @@
 """Which words of a Portuguese caption give a person's gender."""
 
 import re
+from functools import lru_cache
 from unicodedata import normalize
 
 from evenlens.captions.pt.parsing.adjectives import is_named, is_person
@@ -14,8 +15,7 @@ from evenlens.text.pt.people import LEXICON, QUALIFIERS, SEX_ADJECTIVES, TITLES,
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _NEUTRAL = re.compile(rf"(?=[pc])\b(?:pessoa|criança)s?(?: (?:{'|'.join(sorted(QUALIFIERS))}|\w+istas?)\b)*")
-_JOB = re.compile(r"\w{3,}(?:eir[oa]|[dt]ora?|ári[oa]|ólog[oa])")
-_SUBJECT = re.compile(r"\b(?:uma?|[oa]) (\w{6,})\b(?! d[aeo]s? |\.)")
+_JOB = re.compile(r"\w{3,}(?:(?:eir[oa]|[dt]ora|[aá]ri[oa]|[oó]log[oa])s?|[dt]or(?:es)?)")
 _HINTS = frozenset((*SEX_ADJECTIVES, *TITLES, "recém", "salva"))
 _FEMININE_PRONOUNS = frozenset(filter(g.is_feminine, g.PRONOUNS))
 # Adjectives that may be all that gives a gender, as in "Está cansado."
@@ -34,12 +34,13 @@ def may_be_gendered(text: str, lexicon: Lexicon) -> bool:
         return True
     if not (_OF_MEN.isdisjoint(found) and (neutral or _OF_WOMEN.isdisjoint(found))):
         return True
-    return any(map(may_be_a_job, _SUBJECT.findall(text)))
+    return any(map(may_be_a_job, found))
 
 
+@lru_cache(maxsize=2**14)
 def may_be_a_job(word: str) -> bool:
     """Whether an unlisted word ends as nouns for people do."""
-    return bool(_JOB.fullmatch(word)) and not (word in g.NOUNS or word in g.DETERMINERS)
+    return bool(_JOB.fullmatch(word)) and not (word in g.NOUNS or word in g.FUNCTION_WORDS or word in g.ADJECTIVES)
 
 
 def find_gendered(doc: Doc) -> list[tuple[int, int, Gender | None, bool]]:

@@ -19,6 +19,7 @@ from evenlens.text.pt.document import PortugueseDoc
 from evenlens.text.pt.people import FEMININE_PEOPLE, LEXICON, SEX_ADJECTIVES
 
 naming = None
+_ALREADY = {"pessoa": "mulher", "pessoas": "mulheres", "criança": "menina", "crianças": "meninas"}
 _FOR_PRONOUN = {"e": "a", "d": "da", "n": "na"}
 
 
@@ -33,6 +34,10 @@ def neutralize(doc: Doc, lexicon: Lexicon) -> None:
             neutrals[phrase] = "pessoas" if phrase.plural else "pessoa"
     for phrase in filter(is_person, reading.phrases):
         agree(doc, phrase, new_gender(phrase, neutrals))
+    flag_doubts(doc, reading, neutrals)
+    for phrase in reading.phrases if neutrals else ():  # those with no gender are counted and told apart with the rest
+        if phrase.text in _ALREADY and not (phrase.entry or is_named(phrase) or phrase.last in doc.protected):
+            phrase.entry, neutrals[phrase] = LEXICON[_ALREADY[phrase.text]], phrase.text
     merged = merge_pairs(doc, reading, neutrals)
     for phrase in reading.phrases:
         if phrase.being == "person" and not is_named(phrase):
@@ -41,7 +46,6 @@ def neutralize(doc: Doc, lexicon: Lexicon) -> None:
             _put(doc, phrase, neutrals[phrase])
     tell_apart(doc, reading, neutrals, merged)
     _drop_sex_adjectives(doc, reading)
-    flag_doubts(doc, reading, neutrals)
 
 
 def mend_plain_nouns(doc: Doc) -> None:
@@ -79,7 +83,7 @@ def _put(doc: Doc, phrase: Phrase, neutral: str) -> None:
         nouns.put_noun(doc, phrase, neutral)
     if phrase.entry.sort is Sort.KIN and (neutral.startswith("pessoa") or "família" in neutral):
         _drop_possessive(doc, phrase)
-    if (phrase.entry.sort is Sort.KIN and "família" in neutral) or neutral.startswith("pessoa respons"):
+    if phrase.entry.sort is Sort.KIN and "família" in neutral:
         doc.flag(phrase.last, "has no neutral form, so the tie between these people is vaguer")
     elif phrase.entry.sort is Sort.USER and g.is_feminine(neutral.split()[0].lower()) is None:
         doc.flag(phrase.last, f"becomes “{neutral}”, which is taken to be masculine")

@@ -94,6 +94,7 @@ def _cued(doc: Doc, cue: int) -> range:
     earlier = doc.words[max(around.start, cue - 7) : cue]
     start = cue + 1 + (doc[cue + 1] == "out" or (doc[cue + 1] == "with" and word in _MARKED))
     start += doc[start] in (":", ",") and word not in _WORDS
+    start += doc[start] in ('"', "“") and start not in doc.quoted  # a quotation that is never closed
     if word == ":":
         label = cue - around.start <= 2 and doc[cue - 1] not in ("sign", "slogan", "inscription", "subtitle")
         named = doc[cue - 1] in BEARS_TEXT or doc[cue - 1] in _WORDS

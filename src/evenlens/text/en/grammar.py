@@ -69,6 +69,7 @@ COMPOUNDS: Lexicon = {word: entry for word, entry in _ENTRIES.items() if " " in 
 OBJECTS = {form: first for name, first in object_names(_LISTS["objects"]) for form in (name, plural_of(name))}
 _JOBS = {job for job in read("en/kinds")["job"]["person"].split() if "-" not in job and job not in LEXICON}
 PEOPLE = words(_LISTS["people"]) | _JOBS - words(_LISTS["not_always_people"])
+WORN, CATEGORIES, OF_BEASTS = map(with_plurals, listed("worn categories of_beasts"))
 ANY_PEOPLE = with_plurals(PEOPLE)
 ANY_ANIMALS = with_plurals(ANIMALS) - {"does", "sows"}
 VERBS_IN_S = frozenset(map(with_s, VERBS))

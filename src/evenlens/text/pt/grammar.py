@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from evenlens.text.document import unaccented
 from evenlens.text.lexicon import object_names, read
 from evenlens.text.lexicon import words as words
 
@@ -20,9 +21,10 @@ def _pairs(name: str) -> dict[str, str]:
 
 _IRREGULAR = _pairs("irregular")
 _PLURALS = {"mão": "mãos", "cão": "cães", "alemão": "alemães", "avô": "avôs", "juiz": "juízes", "cowgirl": "cowgirls"}
-_PLURALS |= {word: word + "s" for word in ("irmão", "artesão", "ancião", "cristão", "são", "barman")}
+_PLURALS |= {word: word + "s" for word in ("irmão", "artesão", "ancião", "cristão", "cidadão", "são", "barman")}
 _PLURAL_ENDINGS = {"ão": "ões", "ês": "eses", "el": "eis", "ol": "óis", "il": "is", "l": "is", "m": "ns"}
 _PLURAL_ENDINGS |= {"r": "res", "z": "zes", "s": "s", "": "s"}
+_OTHER_WORDS = _listed("other_words")
 _PARTICIPLE = re.compile(r"\w{2,}[aií]d[oa]s?")
 
 
@@ -34,6 +36,11 @@ def plural_of(word: str) -> str:
 def feminine_of(word: str) -> str:
     """The feminine of a masculine singular."""
     return _IRREGULAR.get(word) or re.sub(r"o$|(?<=or)$", "a", re.sub("ês$", "esa", word))
+
+
+def typed(word: str) -> str:
+    """The word as it is typed without accents, unless that is another word."""
+    return word if word.isascii() or (plain := unaccented(word)).removesuffix("s") in _OTHER_WORDS else plain
 
 
 def with_plurals(singulars: Iterable[str]) -> frozenset[str]:

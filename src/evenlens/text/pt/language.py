@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 
-from evenlens.text.lexicon import Sort, read
+from evenlens.text.lexicon import read
 from evenlens.text.pt import grammar as g
 from evenlens.text.pt import people as p
 from evenlens.text.pt.document import PortugueseDoc
@@ -16,7 +16,7 @@ vocabulary = frozenset().union(
     g.FUNCTION_WORDS, g.ADJECTIVES, g.NOUNS, g.COPULAS, g.FINITE, g.GERUNDS.values(), lexicon, p.UNGENDERED
 )
 people = frozenset((*lexicon, "pessoa", "pessoas", "criança", "crianças", "alguém")).difference(
-    g.PRONOUNS, p.ALSO_THINGS, p.BABIES, p.COMMON_IF_MASCULINE, p.COMMON_IF_ACTING
+    g.PRONOUNS, p.ALSO_THINGS, p.BABIES, p.COMMON_IF_MASCULINE, p.IF_ACTING
 )
 _SAYS_NOTHING = {
     "pessoa",
@@ -44,7 +44,7 @@ _WITH_GENDER = (
     "also_animals",
     "also_things",
 )
-_WITH_NUMBER = (*_WITH_GENDER, "aspect", "signs", "parts", "babies", "groups", "seen", "descent")
+_WITH_NUMBER = (*_WITH_GENDER, "aspect", "signs", "sides", "parts", "babies", "groups", "seen", "descent")
 # Forms that the common endings don't give.
 _MORE_FEMININE = {"eu": "eia", "ão": "ã", "tão": "tona", "ol": "ola", "judeu": "judia", "juiz": "juíza"}
 # Feminine forms that are other words.
@@ -59,12 +59,18 @@ def known_words() -> Iterator[tuple[str, str, bool]]:
     lists |= {"animal": g.ANIMALS, "filler": g.FUNCTION_WORDS, "preposition": g.PREPOSITIONS}
     for tag, words in lists.items():
         yield from ((word, tag, tag == "animal" and word.endswith("s")) for word in words)
-    for word, entry in lexicon.items():
-        if entry.sort is not Sort.PRONOUN and word not in p.ALSO_THINGS and word not in g.ADJECTIVES:
-            yield word, "person", entry.many
+    doubtful = g.PRONOUNS.union(p.ALSO_THINGS, p.IF_ACTING, g.ADJECTIVES, g.FINITE)
+    yield from ((word, "person", entry.many) for word, entry in lexicon.items() if word not in doubtful)
 
 
 def forms(word: str, tag: str) -> Iterator[tuple[str, bool]]:
+    for form, plural in _forms(word, tag):
+        yield form, plural
+        if tag in ("person", "adjective") and not (form.isascii() or g.typed(form) in g.FINITE):
+            yield g.typed(form), plural
+
+
+def _forms(word: str, tag: str) -> Iterator[tuple[str, bool]]:
     """In a phrase the first word inflects ("morador de rua"), or the last ("recém nascido"), or both."""
     yield word, False
     if tag not in _WITH_NUMBER:

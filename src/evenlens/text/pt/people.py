@@ -6,7 +6,7 @@ from functools import lru_cache
 from types import MappingProxyType
 
 from evenlens.text.lexicon import GENDERS, Entry, Gender, Lexicon, Sort, read
-from evenlens.text.pt.grammar import PRONOUNS, feminine_of, is_feminine, plural_of, with_plurals, words
+from evenlens.text.pt.grammar import PRONOUNS, feminine_of, is_feminine, plural_of, typed, with_plurals, words
 
 _FILE = read("pt/people")
 _WORDS: dict[str, str] = _FILE["words"]
@@ -33,7 +33,8 @@ def common_entry(word: str) -> Entry:
 def _entries() -> Iterator[tuple[str, Entry]]:
     yield from ((word, common_entry(word)) for word in COMMON)
     for sort in (Sort.PLAIN, Sort.KIN, Sort.ROLE):
-        described = {f"pessoa {feminine_of(word)}": word for word in _WORDS["described"].split() if sort is Sort.ROLE}
+        listed = f"{_WORDS['described']} {_WORDS['agents']}".split() if sort is Sort.ROLE else ()
+        described = {f"pessoa {feminine_of(word)}": word for word in listed}
         for neutral, nouns in (_FILE[sort.name.lower()] | described).items():
             forms = neutral, _plural(neutral)
             for masculine, _, feminine in (noun.partition("/") for noun in nouns.split()):
@@ -52,13 +53,21 @@ def _entries() -> Iterator[tuple[str, Entry]]:
 
 COMMON_IF_MASCULINE = with_plurals(_WORDS["common_if_masculine"].split())
 COMMON_IF_ACTING = with_plurals(_WORDS["common_if_acting"].split())
+IF_ACTING = COMMON_IF_ACTING | with_plurals(_WORDS["if_acting"].split())
 COMMON = with_plurals(_WORDS["common"].split()) | COMMON_IF_MASCULINE | COMMON_IF_ACTING
+COMMON |= set(map(typed, COMMON))
 BABIES, _NOT_IN_ISTA = (with_plurals(_WORDS[name].split()) for name in ("babies", "not_in_ista"))
-LEXICON: Lexicon = MappingProxyType(dict(_entries()))
+_ENTRIES = dict(_entries())
+LEXICON: Lexicon = MappingProxyType({typed(word): entry for word, entry in _ENTRIES.items()} | _ENTRIES)
+TYPED = LEXICON.keys() - _ENTRIES.keys()  # without their accents, and so perhaps verbs: "fotografa"
 FEMININE_PEOPLE = with_plurals(_WORDS["feminine"].split())
 UNGENDERED = FEMININE_PEOPLE | with_plurals(_WORDS["masculine"].split())
-ALSO_THINGS = with_plurals(form for word in _WORDS["also_things"].split() for form in (word, feminine_of(word)))
-DESCRIBED = with_plurals(form for word in _WORDS["described"].split() for form in (word, feminine_of(word)))
+ALSO_THINGS, DESCRIBED = (
+    with_plurals(
+        spelt(form) for word in _WORDS[name].split() for form in (word, feminine_of(word)) for spelt in (str, typed)
+    )
+    for name in ("also_things", "described")
+)
 PIECES, ADULT_SCENES, MADE_FOR = (words(_WORDS[name]) for name in ("pieces", "adult_scenes", "made_for"))
 IDIOMS = tuple(" ".join(idiom.split()) for idiom in _WORDS["idioms"].split(","))
 TITLES = {word: gender for gender in GENDERS for word in _FILE["titles"][gender].split()}

@@ -18,6 +18,7 @@ def flag_noun(doc: Doc, mention: GenderWord) -> None:
     earlier = doc.words[max(index - 5, doc.around(index).start) : index - 1]
     hedged = not HEDGES.isdisjoint(earlier) or (earlier[-1:] == ["like"] and not _LINKING.isdisjoint(earlier))
     predicate = before in _LINKING or before in HEDGES or (before == ":" and not g.is_content(doc[index + 1]))
+    predicate &= before != "as" or not g.is_verb(doc[index + 1])
     predicate |= before in ("mostly", "mainly", "predominantly") or (
         before in ("all", "both") and earlier[-1:] == [","]
     )
@@ -43,7 +44,9 @@ def flag_noun(doc: Doc, mention: GenderWord) -> None:
 
 def _before_capitals(doc: Doc, index: int) -> bool:
     following = range(index + 1, min(index + 4, doc.around(index).stop))
-    return any(doc.written(place).istitle() for place in following)
+    return any(
+        doc.written(i).istitle() and not (doc.written(i + 1).islower() and g.is_content(doc[i + 1])) for i in following
+    )
 
 
 def _may_be_a_compound(doc: Doc, mention: GenderWord) -> bool:

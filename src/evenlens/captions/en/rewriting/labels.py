@@ -2,13 +2,12 @@
 
 from itertools import pairwise
 
-from evenlens.captions.en.rewriting.pairs import WORN
 from evenlens.captions.en.rewriting.possessives import is_possessive
 from evenlens.captions.en.rewriting.referents import Person, Reference, find_people
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
 from evenlens.text.en.phrases import noun_group
-from evenlens.text.lexicon import GenderWord
+from evenlens.text.lexicon import GenderWord, Sort
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _PLACES = g.words("at behind in on with")
@@ -19,7 +18,8 @@ _PLURALS = (g.ANY_PEOPLE - g.PEOPLE) | (g.ANY_ANIMALS - g.ANIMALS) | g.words("ca
 def label_people(doc: Doc, mentions: list[GenderWord]) -> list[Person]:
     """Rewrite the later references that "they" or "the person" would leave unclear. Returns the people to introduce."""
     opens = (doc[m.last] in ("he", "she") and not _PLURALS.isdisjoint(_sentence_before(doc, m.last)) for m in mentions)
-    if len({mention.entry.gender for mention in mentions}) < 2 and not any(opens):
+    nouns = sum(mention.entry.sort is not Sort.PRONOUN for mention in mentions) + ("person" in doc.words)
+    if len({mention.entry.gender for mention in mentions}) < 2 and nouns < 2 and not any(opens):
         return []
     people = find_people(doc, mentions)
     gendered = [person for person in people if person.gender]
@@ -29,7 +29,7 @@ def label_people(doc: Doc, mentions: list[GenderWord]) -> list[Person]:
             doc.flag(subjects[0], "became “they”, which may now mean either of two people")
         for person in gendered:
             _avoid_plural_reading(doc, person, people)
-        return []
+        return [person for person in people if person not in _paired(doc, people)]
     paired = _paired(doc, gendered)
     named: list[Person] = []
     unclear = [r for person in gendered for r in person.references[1:] if _is_unclear(doc, r, gendered, paired)]
@@ -39,19 +39,25 @@ def label_people(doc: Doc, mentions: list[GenderWord]) -> list[Person]:
             doc.flag(reference.first, f"became “{label}”, to tell people apart: check who is meant", reference.last)
         named.append(reference.person)
         _put(doc, reference, label)
-    return [person for person in gendered if person not in paired]
+    return [person for person in people if person not in paired]
 
 
 def introduce(doc: Doc, people: list[Person]) -> None:
     """Once the nouns are rewritten, "a person hands a person" becomes "a person hands another person"."""
     for place, person in enumerate(people):
         lead, phrase = person.start - 1, _phrase(doc, person)
-        twins = [p for p in people[:place] if p.gender != person.gender and _phrase(doc, p) == phrase and not p.many]
-        if not twins or person.many or doc.edited(lead) or not doc.edited(person.noun) or not phrase:
+        twins = [p for p in people[:place] if _phrase(doc, p) == phrase and not p.many]
+        if not twins or person.many or doc.edited(lead) or not phrase or not (person.gender or twins[0].gender):
             continue
-        if doc[lead] in ("a", "an"):
-            doc.replace(lead, "another")
-        elif doc[lead] == "the" and not _described(doc, person):
+        if doc[lead] in ("a", "an"):  # a later sentence may bring in the same person again: "The focus is a woman"
+            if doc.ends(lead - 1) or twins[-1].noun in doc.around(lead) or doc[lead - 1] in (",", "while", "and"):
+                doc.replace(lead, "another")
+        elif (
+            doc[lead] == "the"
+            and person.gender
+            and twins[0].gender not in (None, person.gender)
+            and not _described(doc, person)
+        ):
             doc.replace(lead, "the other")
             if doc[first := twins[0].start - 1] == "the" and not _described(doc, twins[0]):
                 doc.replace(first, "one")
@@ -120,14 +126,15 @@ def _in_pair(doc: Doc, reference: Reference) -> bool:
 def _described(doc: Doc, person: Person) -> str:
     """What tells someone from the others: "older {}" or "{} in the red coat". Empty if there is nothing."""
     adjectives = [doc.written(i) for i in range(person.start, person.noun) if doc[i] not in g.LEXICON]
-    if adjectives and all(word.isalpha() and word not in g.NUMBERS for word in adjectives):
-        return " ".join([*(word.lower() if doc.opens(person.start) else word for word in adjectives), "{}"])
+    if adjectives and all((word.isalpha() or word == "-") and word not in g.NUMBERS for word in adjectives):
+        said = " ".join(word.lower() if doc.opens(person.start) else word for word in adjectives)
+        return said.replace(" - ", "-") + " {}"
     link = person.noun + 1
     if doc[link] not in _PLACES and doc[link] != "wearing":
         return ""
     article = doc[link + 1] in ("a", "an", "the")
     group = noun_group(doc, link + 1 + article)
-    verbs = (i for i in group[1:] if (doc[i] in g.VERBS or doc[i] in g.NOUN_VERBS) and doc[i] not in WORN)
+    verbs = (i for i in group[1:] if (doc[i] in g.VERBS or doc[i] in g.NOUN_VERBS) and doc[i] not in g.WORN)
     group = range(group.start, next(verbs, group.stop))
     named = [doc[i] for i in group]
     if not group or doc[link + 1] in g.DETERMINERS - {"a", "an", "the"} or doc[group.stop] in ("of", "and", "'s"):
@@ -164,7 +171,9 @@ def _label(doc: Doc, reference: Reference, people: list[Person], paired: list[Pe
     theirs = [_described(doc, rival) for rival in rivals]
     # "A man greets a woman on a bridge" puts both there.
     shared = (
-        description.startswith(("{} on", "{} at", "{} in")) and not all(theirs) and WORN.isdisjoint(description.split())
+        description.startswith(("{} on", "{} at", "{} in"))
+        and not all(theirs)
+        and g.WORN.isdisjoint(description.split())
     )
     clumsy = description.startswith("{}") and (_owns(doc, reference) or doc[reference.last + 1] == "'s")
     if description and description not in theirs and not shared and not clumsy:

@@ -1,18 +1,12 @@
 """Neutral nouns: number, possessives, and gender words that only describe the next noun."""
 
+from evenlens.captions.en.names import OWNED
 from evenlens.captions.en.rewriting.doubts import HEDGES, flag_noun
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
-from evenlens.text.en.phrases import lead_of, noun_group, phrase_start, words_of_group
+from evenlens.text.en.phrases import lead_of, noun_group, phrase_start
 from evenlens.text.lexicon import GenderWord, Sort
 
-_FOR_ONE_GENDER = g.with_plurals(
-    g.words("bathroom restroom washroom toilet lavatory locker room team match tournament")
-)
-_SPORTS = g.words("soccer tennis baseball basketball volleyball softball lacrosse doubles singles")
-_FOR_ONE_GENDER |= _SPORTS | g.words("game rest bath final league championship section department wear apparel fashion")
-_OWNED = g.with_plurals(g.words("face head hand hair arm leg foot feet lap mouth neck shoulder shirt tie bike bedroom"))
-_CLOTHES = g.with_plurals(g.words("shirt tie bike"))
 _AGES = g.words("baby toddler infant newborn preteen teen teenager adolescent child kid")
 _ONE = ("a", "an", "one", "another")
 
@@ -78,7 +72,7 @@ def is_plural(doc: Doc, mention: GenderWord) -> bool:
 
 def rewrite_noun(doc: Doc, mention: GenderWord) -> None:
     index, custom = mention.last, mention.entry.sort is Sort.USER
-    if not custom and (_rewrite_label(doc, mention) or _rewrite_with_age(doc, mention)):
+    if not custom and _rewrite_with_age(doc, mention):
         return
     new = mention.entry.neutral if custom else _neutral_noun(doc, mention)
     if mention.first < index and doc.written(index).istitle() and doc.written(mention.first).istitle():
@@ -95,7 +89,7 @@ def _neutral_noun(doc: Doc, mention: GenderWord) -> str:
     lead = lead_of(doc, mention.first)
     if _lacks_apostrophe(doc, mention):
         owned = doc[index + 1]
-        one = (lead in _ONE and owned not in _SPORTS) or not entry.many or (owned in _OWNED and not g.ends_in_s(owned))
+        one = lead in _ONE or not entry.many or (owned in OWNED and not g.ends_in_s(owned))
         new = entry.singular if one else entry.plural
         return new + ("'" if new.endswith("s") else "'s")
     if doc[index] in g.BARE_POSSESSIVES:
@@ -138,13 +132,9 @@ def _lacks_apostrophe(doc: Doc, mention: GenderWord) -> bool:
         return False
     if word in g.BARE_POSSESSIVES:
         return True
-    if not (mention.entry.many and word.endswith("s")) or (g.is_verb(after) and after not in _OWNED):
+    if not (mention.entry.many and word.endswith("s")) or (g.is_verb(after) and after not in OWNED):
         return False
-    owned = after in _OWNED or (
-        after in _SPORTS | {"bathroom", "restroom", "room"} and doc[mention.first - 1] not in g.NUMBERS
-    )
-    owned &= doc[mention.last + 2] not in g.DETERMINERS
-    return owned or lead_of(doc, mention.first) in ("a", "an")
+    return (after in OWNED and doc[mention.last + 2] not in g.DETERMINERS) or lead_of(doc, mention.first) in ("a", "an")
 
 
 def mend_possessive(doc: Doc, index: int, new: str) -> None:
@@ -157,29 +147,6 @@ def mend_possessive(doc: Doc, index: int, new: str) -> None:
         doc.replace(index + 1, "'S" if doc.written(index).isupper() else "'s")
     elif mark == "'s" and new.endswith("s"):
         doc.replace(index + 1, "'")
-
-
-def _rewrite_label(doc: Doc, mention: GenderWord) -> bool:
-    """In "a men's restroom" and "a women's match" the word says whom a thing is for, which "people's" would not."""
-    index = mention.last
-    if not (mention.entry.many and mention.entry.singular == "person"):
-        return False
-    noun = index + (2 if doc[index + 1] in ("'s", "'") else 1)
-    thing = doc[noun]
-    if noun == index + 1 and doc[index] not in (*g.BARE_POSSESSIVES, "ladies"):
-        return False
-    category = (
-        doc[mention.first - 1] in ("of", "for", "in", "with") and thing not in _OWNED - _CLOTHES and g.is_content(thing)
-    )
-    if not category and _FOR_ONE_GENDER.isdisjoint((thing, *words_of_group(doc, noun))):
-        named = g.is_content(thing) and not g.is_participle(thing) and not (g.is_verb(thing) and noun == index + 1)
-        if not named or thing in _OWNED or lead_of(doc, index) not in ("a", "an"):
-            return False
-    doc.flag(index, "says whom a thing is for, and that was dropped", noun)
-    doc.remove(index, noun - 1)
-    if thing in ("room", "rooms"):
-        doc.replace(noun, f"rest{thing}")
-    return True
 
 
 def age_noun(doc: Doc, mention: GenderWord) -> str | None:

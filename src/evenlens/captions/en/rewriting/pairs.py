@@ -15,20 +15,14 @@ from evenlens.text.lexicon import GenderWord, Sort
 
 _ONE = ("a", "an", "one")
 _LINKS = ("and", "&", "or", "/")
-WORN = g.words(
-    """apron beard bikini blazer blouse cap coat dress gown hat helmet hoodie jacket overalls raincoat robe sari scarf
-    shirt skirt suit sweater tie top tuxedo uniform vest wetsuit wheelchair"""
-)
 
 
 def rewrite_pair(doc: Doc, left: GenderWord, right: GenderWord) -> bool:
     """Rewrite two mentions together if they are a pair. Otherwise change nothing and return False."""
     link = left.last + 1
     sorts = {left.entry.sort, right.entry.sort}
-    if sorts & {Sort.PRONOUN, Sort.USER}:
+    if sorts & {Sort.PRONOUN, Sort.USER} or doc[link] not in (*_LINKS, ","):
         return False
-    if doc[link] not in (*_LINKS, ","):
-        return _merge_owners(doc, left, right)
     start = phrase_start(doc, right.first)
     article = _spelled(doc, link + 1) if start == link + 2 else ""
     if start > link + 2 or (article and article not in (*g.DETERMINERS, *g.NUMBERS)):
@@ -46,18 +40,6 @@ def rewrite_pair(doc: Doc, left: GenderWord, right: GenderWord) -> bool:
         rewrite_noun(doc, right)
         if start == right.first:
             _say_another(doc, right, article)
-    return True
-
-
-def _merge_owners(doc: Doc, left: GenderWord, right: GenderWord) -> bool:
-    """Say "men's and women's shoes" once."""
-    owns = all(doc[word.last + 1] in ("'s", "'") and word.entry.many for word in (left, right))
-    linked = doc[left.last + 2] in _LINKS and right.first == left.last + 3
-    if not (owns and linked and left.entry.plural == right.entry.plural):
-        return False
-    doc.flag(left.first, "named two sorts, which now read as one", right.last + 1)
-    doc.remove(left.first, right.first - 1)
-    rewrite_noun(doc, right)
     return True
 
 
@@ -84,7 +66,7 @@ def _merge(doc: Doc, left: GenderWord, right: GenderWord, article: str, start: i
     if not (alternatives or uncounted):
         if link == "," or _only_the_second(doc, right):
             return False
-        total = _count(lead, plurals[0]) + _count(article or "a", plurals[1])
+        total = _count(lead, plurals[0]) + _count("a" if article in ("", "another") else article, plurals[1])
         if total < len(g.NUMBERS):
             doc.replace(first - 1, str(total) if doc[first - 1].isdecimal() else g.NUMBERS[int(total)])
         elif any(plurals) or not (article in ("", lead) or sentence_start):
@@ -138,7 +120,7 @@ def _only_the_second(doc: Doc, right: GenderWord) -> bool:
         return True
     if after[0] == "who" and after[1] in g.AUXILIARIES - {"are", "were", "have"}:
         return True
-    return after[0] in ("in", "wearing", "with") and after[1] in _ONE and not WORN.isdisjoint(after)
+    return after[0] in ("in", "wearing", "with") and after[1] in _ONE and not g.WORN.isdisjoint(after)
 
 
 def _say_another(doc: Doc, right: GenderWord, article: str) -> None:

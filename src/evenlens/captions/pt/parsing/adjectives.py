@@ -22,6 +22,13 @@ def first_person(phrases: list[Phrase]) -> Phrase | None:
 def beside(word: str, nearest: Phrase, fitting: list[Phrase]) -> Choice:
     """For an adjective straight after a phrase. `fitting` are the sentence's phrases that agree, latest first."""
     person = first_person(fitting)
+    if (
+        (word in g.OF_THINGS or word in g.WRITING)
+        and nearest not in fitting
+        and nearest.is_noun
+        and not is_person(nearest)
+    ):
+        return next((phrase for phrase in fitting if not is_person(phrase)), None), None
     for phrase in fitting:
         if phrase is person or person is None:
             return phrase, None
@@ -45,8 +52,12 @@ def _skips(word: str, thing: Phrase, adjacent: bool) -> bool:
         posture = word in g.POSTURES and not word.startswith(("descal", "concentrad", "distraíd"))
         return posture or (stance and thing.text.startswith(("cabelo", "bigode", "ano", "cavanhaque")))
     if thing.text in g.SIDES or thing.text == "fundo":
-        return True
-    return (word in g.POSTURES and bool(thing.preposition)) or (not adjacent and word in g.ANIMATE)
+        return (
+            word not in g.OF_THINGS
+            and word not in g.LOOKS
+            and (word in g.ANIMATE or word in g.STANCES or g.is_participle(word))
+        )
+    return word in g.POSTURES or (not adjacent and word in g.ANIMATE)
 
 
 def continues(word: str, owner: Phrase, comma: bool) -> bool:

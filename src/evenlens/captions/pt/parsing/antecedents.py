@@ -68,6 +68,8 @@ def of_object(phrase: Phrase, before: list[Item], subject: Phrase | None, candid
     person, animal, thing = _split(candidates)
     if person is None:
         return animal or thing, None
+    if previous in ("metade", "parte", "maioria", "resto") and thing and not phrase.plural:
+        return thing, None
     if animal and previous in g.OF_ANIMALS:
         return animal, None
     inside = phrase.preposition in ("em", "sobre") or previous in ("dentro", "cima")

@@ -13,6 +13,7 @@ from evenlens.text.pt.document import PortugueseDoc
 
 _PREPOSITION_IN = {"d": "de", "n": "em", "a": "a", "à": "a", "p": "por"}
 _WITH_PRONOUN = ("dele", "dela", "nele", "nela")
+_PICTURES = g.words("foto fotografia imagem retrato ilustração desenho pintura estátua silhueta apresentação show")
 _HEADS = (tags.NOUN, tags.PRONOUN, tags.CLITIC)
 
 
@@ -35,6 +36,7 @@ class Phrase:
     tag: None = None
     text: str = ""  # of the head
     is_noun: bool = False
+    mixed: bool = False  # a masculine plural that serves for anyone, as "os alunos" does
     named: bool = False  # a name, or a noun for someone who has one
 
     def take_head(self, word: Word) -> None:
@@ -64,7 +66,7 @@ class Phrase:
     @property
     def gender(self) -> Gender | None:
         """The gender that the noun or its article gives a person."""
-        if not self.entry or self.entry.gender or self.entry.sort is Sort.USER:
+        if not self.entry or self.entry.gender or self.entry.sort is Sort.USER or self.mixed:
             return self.entry.gender if self.entry else None
         return "woman" if self.feminine else "man"
 
@@ -113,6 +115,7 @@ def _extends(phrase: Phrase, word: Word, doc: PortugueseDoc) -> bool:
     """Add the word to the phrase if it belongs there."""
     if phrase.head:
         is_person = word.tag is tags.NOUN and (word.text in people.LEXICON or people.is_common(word.text))
+        is_person &= _is_being(phrase.text) or getattr(people.LEXICON.get(word.text), "sort", None) is not Sort.PLAIN
         if is_person and phrase.is_noun and phrase.text and not phrase.apposition:
             phrase.apposition = word
         return phrase.apposition is word
@@ -124,6 +127,10 @@ def _extends(phrase: Phrase, word: Word, doc: PortugueseDoc) -> bool:
     if compound or word.tag is tags.LEADING or (word.tag is tags.DETERMINER and word.text not in g.CONTRACTIONS):
         phrase.before.append(word)
     return phrase.before[-1] is word
+
+
+def _is_being(noun: str) -> bool:
+    return noun in people.LEXICON or noun in people.UNGENDERED or noun in g.ANIMALS or people.is_common(noun)
 
 
 def _describe(phrase: Phrase, items: list[Item], place: int, doc: PortugueseDoc, lexicon: Lexicon) -> None:
@@ -159,17 +166,10 @@ def _describe(phrase: Phrase, items: list[Item], place: int, doc: PortugueseDoc,
         phrase.feminine = entry.gender == "woman"
     if word in people.BABIES and entry and entry.sort is not Sort.USER:
         phrase.entry = entry if phrase.feminine else None
-    elif entry and (entry.sort is Sort.USER or (phrase.feminine is not None and not _is_mixed(phrase, entry, doc))):
+    elif entry and (entry.sort is Sort.USER or phrase.feminine is not None):
         phrase.entry = entry
-
-
-def _is_mixed(phrase: Phrase, entry: Entry, doc: PortugueseDoc) -> bool:
-    """Whether a masculine plural serves for anyone, as in "os alunos". It doesn't if counted, or beside "alunas"."""
-    if entry.gender or phrase.feminine or not phrase.plural:
-        return False
-    counted = any(word.text in g.NUMBERS or word.text.isdecimal() or word.text == "ambos" for word in phrase.before)
-    near = filter(None, map(people.LEXICON.get, doc.words[max(phrase.index - 3, 0) : phrase.last + 5]))
-    return not (counted or any(other.gender == "woman" and other.plural == entry.plural for other in near))
+        counted = any(word.text in g.NUMBERS or word.text.isdecimal() or word.text == "ambos" for word in phrase.before)
+        phrase.mixed = phrase.plural and not (entry.gender or phrase.feminine or counted)
 
 
 def _is_someone(phrase: Phrase, entry: Entry, items: list[Item], place: int, doc: PortugueseDoc) -> bool:
@@ -177,8 +177,12 @@ def _is_someone(phrase: Phrase, entry: Entry, items: list[Item], place: int, doc
     word, following = phrase.text, doc[phrase.last + 1]
     if word in people.COMMON_IF_MASCULINE and phrase.feminine is not False:
         return False
-    if word in people.COMMON_IF_ACTING and not (phrase.feminine and word.startswith("modelo")):
-        return following in g.HUMAN_VERBS or following in g.ANIMATE or following in people.SEX_ADJECTIVES
+    if word in people.IF_ACTING and not (phrase.feminine and word.startswith("modelo")):
+        return (
+            (following in g.HUMAN_VERBS and not phrase.preposition)
+            or following in g.ANIMATE
+            or following in people.SEX_ADJECTIVES
+        )
     if word in people.DESCRIBED and (phrase.preposition == "em" or not (phrase.before or phrase.plural)):
         return False
     if phrase.preposition in ("de", "para", "como") and not phrase.before:
@@ -187,9 +191,16 @@ def _is_someone(phrase: Phrase, entry: Entry, items: list[Item], place: int, doc
             earlier.pop()
         if earlier and (earlier[-1] in people.MADE_FOR or earlier[-1] in g.WORN):
             return False
-        if word in people.ALSO_THINGS and not phrase.plural:
+        style = (
+            entry.sort is Sort.ROLE
+            and phrase.preposition == "de"
+            and place > 0
+            and isinstance(items[place - 1], Phrase)
+        )
+        style = style and not (earlier and (earlier[-1] in g.BODY | g.SIDES or earlier[-1] in _PICTURES))
+        if (style or word in people.ALSO_THINGS) and not phrase.plural:  # "açúcar de confeiteiro"
             return False
-    if word in people.ALSO_THINGS and not people.PIECES.isdisjoint(doc.words):
+    if word in people.ALSO_THINGS and not people.PIECES.difference([word] * bool(phrase.before)).isdisjoint(doc.words):
         return doc[phrase.last + 1] in g.HUMAN_VERBS
     if following in g.ANIMALS and following not in g.FINITE:  # "mãe ursa"
         phrase.being = "animal"

@@ -10,7 +10,7 @@ from evenlens.text.lexicon import Lexicon
 from evenlens.text.names import cast_of
 from evenlens.text.pt import grammar as g
 from evenlens.text.pt.document import PortugueseDoc
-from evenlens.text.pt.people import QUALIFIERS, UNGENDERED, is_common
+from evenlens.text.pt.people import QUALIFIERS, TYPED, UNGENDERED, is_common
 
 # Constants, since in Python 3.11 an Enum's member takes ten times as long to look up.
 Tag = NewType("Tag", str)
@@ -135,7 +135,7 @@ def _closed_class(word: str, before: Word, after: str, previous: str) -> Tag:
     if word.startswith(("mesm", "própri")) and (previous in ("si", "consigo") or previous in g.PRONOUNS):
         return ADJECTIVE
     if previous == before.text and before.tag is DETERMINER and word in ("meio", "pouco", "pelo", "pelos"):
-        return NOUN
+        return tag if after.startswith("outr") else NOUN
     return tag
 
 
@@ -173,15 +173,20 @@ def _after_phrase(word: str, before: Word, after: str, noun: bool, lexicon: Lexi
     has_object = after in g.DETERMINERS
     if word in g.COPULAS or word in g.PERFECT:
         return VERB if is_finite(word) else NONFINITE
-    if word in g.INFINITIVES or (verbal and word.endswith(("ar", "er", "ir")) and not noun):
+    if word in g.INFINITIVES or (word.endswith(("ar", "er", "ir")) and not noun and (verbal or has_object)):
         return NONFINITE
     if word in g.FINITE and not (verbal and before.text not in g.COPULAS):
         adjective = word in g.ADJECTIVES and (verbal or (described and g.is_feminine(before.text)))
-        if has_object or not (adjective or (noun and not described and before.tag is not PRONOUN)):
+        if has_object or not (
+            adjective or (noun and not described and before.tag is not PRONOUN and word not in TYPED)
+        ):
             return VERB
     if word in lexicon and not described and before.text not in g.COPULAS:
         adjective = word in g.ADJECTIVES or (word in QUALIFIERS and after in (",", ".") and not is_common(word))
-        listed = before.tag in (COMMA, CONJUNCTION) or (before.tag is STOP and after in (",", "e"))
+        listed = (
+            before.tag is COMMA or before.text in ("e", "ou", "mas") or (before.tag is STOP and after in (",", "e"))
+        )
+        listed &= not word.startswith(("adult", "idos")) or not word.endswith("s")
         is_subject = is_finite(after) and (before.tag is not CONJUNCTION or word.endswith("s"))
         return ADJECTIVE if adjective and listed and not is_subject else NOUN
     if word in g.WORN and not described and word not in g.OF_THINGS and before.text not in g.COPULAS:
@@ -193,7 +198,9 @@ def _after_phrase(word: str, before: Word, after: str, noun: bool, lexicon: Lexi
         return NOUN
     if not verbal and _VERB_ENDING.search(word):
         subject = before.tag in (PRONOUN, RELATIVE, CLITIC)
-        unlike = described and (word[-1] in "mu" or (word[-1] == "a" and g.is_feminine(before.text) is False))
+        unlike = described and (
+            word[-1] in "mu" or word.endswith("õe") or (word[-1] == "a" and g.is_feminine(before.text) is False)
+        )
         if has_object or subject or unlike:
             return VERB
     if before.text in g.INTRANSITIVE and word.endswith(("o", "os")):

@@ -10,7 +10,7 @@ from evenlens.captions.pt.rewriting.nouns import Neutrals
 from evenlens.text.lexicon import Sort
 from evenlens.text.pt import grammar as g
 from evenlens.text.pt.document import PortugueseDoc
-from evenlens.text.pt.people import BABIES, FEMININE_PEOPLE, LEXICON, UNGENDERED
+from evenlens.text.pt.people import FEMININE_PEOPLE, IF_ACTING, LEXICON
 
 _UNLISTED = "may give a person's gender, but has no known neutral form"
 _LONG_SIGN = 6  # words
@@ -43,25 +43,22 @@ def flag_doubts(doc: PortugueseDoc, reading: Reading, neutrals: Neutrals) -> Non
 
 def _about(phrase: Phrase, reading: Reading, place: int) -> str | None:
     word = phrase.text
-    if is_named(phrase):
+    if is_named(phrase) and not may_be_a_job(word):
         return None
     if phrase.entry:
-        said = phrase.entry.sort is Sort.PLAIN and reading.at(place - 1, -1).text in g.COPULAS
+        said = phrase.entry.singular == "pessoa" and reading.at(place - 1, -1).text in g.COPULAS
         guess = said and not phrase.preposition and reading.at(place + 1).tag is not tags.ADJECTIVE
         return "may be a guess at gender, so its sentence may now say little" if guess else None
-    if phrase.being == "person":
-        mixed = phrase.plural and phrase.feminine is False and not (word in UNGENDERED or word in BABIES)
-        return (
-            "is a masculine plural, which may be a mixed group, so it is kept"
-            if mixed and not phrase.antecedent
-            else None
-        )
+    if phrase.being == "person" and not phrase.named:
+        return None
     if word in ("ele", "eles", "dele", "deles") and not phrase.antecedent:
         return "may speak of a person, but is kept"
     if "-" in word and any(part in LEXICON and LEXICON[part].sort is Sort.PLAIN for part in word.split("-")):
         return _UNLISTED
-    if not (phrase.before and may_be_a_job(word)):
+    if not (may_be_a_job(word) or word in IF_ACTING) or (phrase.preposition and not phrase.before):
         return None
     after = reading.at(place + 1)
     acts = after.tag in (tags.VERB, tags.NONFINITE) and after.text not in g.COPULAS and not phrase.preposition
-    return _UNLISTED if acts or any(adjective.text in g.ANIMATE for adjective in phrase.adjectives) else None
+    acts |= any(adjective.text in g.ANIMATE for adjective in phrase.adjectives)
+    related = any(before.text in g.POSSESSIVES for before in phrase.before) and word.endswith("s")
+    return _UNLISTED if acts or (may_be_a_job(word) and (related or place == 0)) else None

@@ -3,6 +3,7 @@
 import re
 
 from evenlens.captions.pt.parsing.phrases import Phrase
+from evenlens.captions.pt.parsing.tags import is_adjective
 from evenlens.text.document import Doc
 from evenlens.text.lexicon import Entry, Sort
 from evenlens.text.pt import grammar as g
@@ -60,7 +61,9 @@ def put_noun(doc: Doc, phrase: Phrase, neutral: str) -> None:
     head, rest = parts_of(neutral) if phrase.entry and phrase.entry.sort is not Sort.USER else (neutral, "")
     end = phrase.last
     for word in phrase.adjectives:
-        if all(token == "e" or g.is_adverb(token) for token in doc.words[end + 1 : word.index]):
+        if is_adjective(word.text) and all(
+            token == "e" or g.is_adverb(token) for token in doc.words[end + 1 : word.index]
+        ):
             end = max(end, word.last)
     if rest.removeprefix("que ") in _TAKE_OBJECTS and doc[end + 1] == "de" and _is_object(doc[end + 2]):
         doc.remove(end + 1)

@@ -43,7 +43,7 @@ def _count(phrase: Phrase) -> int | None:
     word = g.inflect(phrase.before[0].text, feminine=False) if len(phrase.before) == 1 else ""
     if word.isdecimal() or word in g.COUNTS:
         return int(word[:6]) if word.isdecimal() else g.COUNTS.index(word) + 1
-    return 1 if not phrase.plural and (not phrase.before or word in DEFINITE) else None
+    return 1 if not phrase.plural and (not phrase.before or word in DEFINITE or word == "outro") else None
 
 
 def _add_up(doc: Doc, first: Phrase, second: Phrase, after: Item, neutrals: Neutrals) -> bool:
@@ -80,7 +80,7 @@ def tell_apart(doc: Doc, reading: Reading, neutrals: Neutrals, merged: set[Phras
         if phrase.is_noun and not phrase.antecedent:
             if phrase in neutrals and phrase not in merged:
                 _introduce(doc, phrase, people, neutrals, reading.at(place + 1))
-            people.append(phrase)
+            people += [phrase] * (doc[phrase.last + 1] != ":")  # a field's name brings no one in
         elif phrase.referent in people and not phrase.plural and not phrase.referent.plural and phrase not in merged:
             _label(doc, phrase, [person for person in people if not person.plural], neutrals)
 
@@ -101,9 +101,10 @@ def _introduce(doc: Doc, phrase: Phrase, people: list[Phrase], neutrals: Neutral
     words = [word.text for word in phrase.before]
     if not words or any(word.startswith(("outr", "segund", "terceir", "mesm")) for word in words):
         return
-    earlier = [person for person in _alike(phrase, people, neutrals) if person.text != phrase.text]
     earlier = [
-        person for person in earlier if not (person.plural and _noun(person, neutrals) != _noun(phrase, neutrals))
+        person
+        for person in _alike(phrase, people, neutrals)
+        if not (person.plural and _noun(person, neutrals) != _noun(phrase, neutrals))
     ]
     # After a comma or a colon it may be one of those already counted: "duas pessoas, um homem de azul e...".
     if not earlier or (doc[phrase.index - 1] in ",:(" and not earlier[-1].entry):
