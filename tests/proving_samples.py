@@ -7,8 +7,8 @@ import numpy as np
 import planted
 import planted_fits
 
+import evenlens
 from evenlens.metrics.vectors import unit
-from evenlens.workflows.search.prove.prove import prove
 
 TABLE, VECTORS = planted.people(100, seed=3)
 FILES = TABLE["file"]
@@ -67,6 +67,6 @@ def fill(file, relevant=broadly, group=GENDERS.get):
 def settle(folder, relevant=broadly, group=GENDERS.get, **more):
     """Fill in sheets until no more rows come."""
     while True:
-        result = prove(**given(folder, **more), sheet=True)
+        result = evenlens.prove(**given(folder, **more), sheet=True)
         if not ((folder / "answers.csv").exists() and fill(folder / "answers.csv", relevant, group)):
             return result

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from evenlens.workflows.embed.embed import embed as embed
     from evenlens.workflows.search.audit import audit as audit
     from evenlens.workflows.search.fix import fix as fix
+    from evenlens.workflows.search.prove.prove import prove as prove
     from evenlens.workflows.search.search import search as search
     from evenlens.workflows.search.sweep import sweep as sweep
     from evenlens.workflows.search.watch.watch import watch as watch
@@ -63,6 +64,7 @@ _HOMES = {
     "load_repair": "repairs.repair",
     "load_result": "results.store",
     "neutralize": "captions.neutral",
+    "prove": "workflows.search.prove.prove",
     "rewrite": "captions.neutral",
     "score_captions": "workflows.captions.score",
     "search": "workflows.search.search",

@@ -25,6 +25,7 @@ from evenlens.data.tables.columns import Table, as_text
 from evenlens.data.tables.ids import first_rows
 from evenlens.data.tables.parquet import SPLIT_COLUMN, split_files
 from evenlens.data.tables.read import FILE_COLUMNS, ID_COLUMNS, read_parquet, read_table
+from evenlens.data.tasks.answers import as_labels, is_answers
 from evenlens.data.vectors.read import (
     Vectors,
     is_address,
@@ -215,7 +216,7 @@ def _read_rows(source: Any, by: Sequence[str], id_column: str | None) -> Table:
     table = read_table(source, (*by, *([id_column] if id_column else ()), *ID_COLUMNS, "vector", *USUAL_ATTRIBUTES))
     if not len(table):
         raise InputError(f"{table.name} has no rows of data. Add some.")
-    return table
+    return as_labels(table) if is_answers(table) else table
 
 
 def _of_table(table: Table, vectors: Vectors | None = None) -> Source:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evenlens.data.collections.collection import Collection
+from evenlens.data.collections.collection import Collection, collect
+from evenlens.data.collections.sources import open_source
 from evenlens.data.spelling import column_key, counted, label_key, quoted
 from evenlens.data.tasks.rankings import Ranking
 from evenlens.data.texts.queries import load_query_log
@@ -23,12 +24,11 @@ from evenlens.repairs.intent.rules import Rules
 from evenlens.repairs.repair import Repair, load_repair
 from evenlens.results.audit import FIRST_PAGE
 from evenlens.results.base import Signature
-from evenlens.workflows.search.options.steps import DataOptions, StudyOptions
+from evenlens.workflows.search.options.steps import StudyOptions
 from evenlens.workflows.search.options.values import named_lists
 from evenlens.workflows.search.prepare.model import choose_encoder
 from evenlens.workflows.search.prepare.pool import open_pool
 from evenlens.workflows.search.prepare.rankings import read_rankings
-from evenlens.workflows.search.prepare.read import read_collection
 from evenlens.workflows.search.prove.options import ProveOptions
 from evenlens.workflows.search.signature import model_signature, repair_settings
 
@@ -59,10 +59,7 @@ class Pages:
 def draw_pages(options: ProveOptions) -> Pages:
     repair = options.repair if isinstance(options.repair, Repair) else load_repair(options.repair)
     groups, notes = _groups(repair, options), list[str]()
-    source = DataOptions(images=options.images, vectors=options.vectors, id_column=options.id_column)
-    collection = replace(read_collection(options.data, source, need_groups=False), attributes=(), weights=None)
-    if collection.ids is None:
-        raise InputError(f"{collection.name} has no column that names its pictures. Name one with --id-column.")
+    collection = _read(options, notes)
     traffic, lists = _searches(options, collection, notes)
     embedder, model_notes = choose_encoder(options, [collection], repair)
     pool = open_pool(collection, embedder, whole=True)
@@ -96,6 +93,17 @@ def draw_pages(options: ProveOptions) -> Pages:
     )
     notes += [*model_notes, *pool.notes, *embedder.notes]
     return Pages(proof, searches.texts, names, places, pool, repair, groups, signature, tuple(notes))
+
+
+def _read(options: ProveOptions, notes: list[str]) -> Collection:
+    """DATA with none of its labels: a blank there may mean "nobody" or "never asked"."""
+    column = options.id_column
+    source = open_source(
+        options.data, images=options.images, vectors=options.vectors, by=(), id_column=column, notes=notes, is_pool=True
+    )
+    if (collection := collect(source, (), column)).ids is None:
+        raise InputError(f"{collection.name} has no column that names its pictures. Name one with --id-column.")
+    return collection
 
 
 def _groups(repair: Repair, options: ProveOptions) -> Groups:
