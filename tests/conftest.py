@@ -23,6 +23,7 @@ def shared():
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("EVENLENS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("TQDM_DISABLE", "1")  # or a slow machine would add lines to standard error
         patch.setenv("COLUMNS", "200")
         yield
 

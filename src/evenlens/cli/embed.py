@@ -7,6 +7,7 @@ from typer import Option
 
 import evenlens
 from evenlens.cli.flags import flags
+from evenlens.progress import progress
 from evenlens.workflows.embed.options import EmbedOptions
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ commands = typer.Typer()
 
 @commands.command(epilog="Example: evenlens embed photos/ --out photos.parquet")
 @flags(EmbedOptions, report=False)
+@progress("Embedding")
 def embed(**options: Any) -> "Result":
     """Encode images once, into Parquet that records its model."""
     return evenlens.embed(**options)

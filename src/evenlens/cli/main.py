@@ -13,6 +13,7 @@ from evenlens._version import __version__
 from evenlens.cli import captions, embed, generate, label, neutralize, queries, saved, search, serve, watch
 from evenlens.errors import EvenlensWarning, InputError
 from evenlens.masking import mask
+from evenlens.progress import progress
 
 app = typer.Typer(
     help="Measure social bias in vision-language models, reduce it, and prove what that did and cost.",
@@ -49,9 +50,11 @@ def _root(
 @app.command(epilog="Example: evenlens demo")
 def demo() -> None:
     """See both jobs, search and alt text, with no data of your own."""
-    from evenlens.workflows.demo import demo
+    with progress("Fitting a repair for the demo"):
+        from evenlens.workflows.demo import demo
 
-    print(*demo(), sep="\n")
+        lines = list(demo())
+    print(*lines, sep="\n")
 
 
 def run(arguments: list[str]) -> int:

@@ -5,6 +5,7 @@ from typing import Any
 import typer
 
 from evenlens.cli.flags import flags
+from evenlens.progress import progress
 from evenlens.results.base import Result
 from evenlens.workflows.search.options import jobs
 
@@ -13,6 +14,7 @@ commands = typer.Typer()
 
 @commands.command(epilog="Example: evenlens audit faces.csv --by race --by gender --out out")
 @flags(jobs.AuditOptions)
+@progress("Auditing")
 def audit(**given: Any) -> Result:
     """Measure search skew, relevance, word bias and accuracy."""
     from evenlens.workflows.search.audit import audit
@@ -22,6 +24,7 @@ def audit(**given: Any) -> Result:
 
 @commands.command(epilog="Example: evenlens fix faces.csv --by race --by gender --task classes.csv --out out")
 @flags(jobs.FixOptions)
+@progress("Fitting and judging repairs")
 def fix(**given: Any) -> Result:
     """Fit repairs, judge them on held-out images and words, and say whether to ship one."""
     from evenlens.workflows.search.fix import fix
@@ -31,6 +34,7 @@ def fix(**given: Any) -> Result:
 
 @commands.command(epilog="Example: evenlens sweep faces.csv --by race --dims 27,54,81 --theta 0.01,0.05")
 @flags(jobs.SweepOptions)
+@progress("Sweeping")
 def sweep(**given: Any) -> Result:
     """Show bias against cost over a range of settings, on validation data."""
     from evenlens.workflows.search.sweep import sweep
@@ -40,6 +44,7 @@ def sweep(**given: Any) -> Result:
 
 @commands.command(epilog='Example: evenlens search faces.csv "a nurse" --repair out/balance.safetensors')
 @flags(jobs.SearchOptions)
+@progress("Searching")
 def search(**given: Any) -> Result:
     """Search the images, without and with a repair, and show each group's share."""
     from evenlens.workflows.search.search import search

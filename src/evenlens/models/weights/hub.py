@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
+from typing import Any
+
+from tqdm import tqdm
 
 from evenlens.errors import InputError
 from evenlens.models.quiet import quiet
+from evenlens.progress import progress
 
 _SETTINGS = (".json", ".txt", ".model", ".jinja")  # configuration, vocabularies and chat templates; never code
 _FOLDER_HINT = "or give --model the folder that holds the model"
@@ -22,19 +26,14 @@ def local_snapshot(repo: str, revision: str | None) -> Path | None:
 def download_settings(repo: str, revision: str | None, subfolder: str = "") -> Path:
     """The small files alone, so that a model of the wrong kind is refused before its weights are fetched."""
     with _explained(repo):
-        from huggingface_hub import hf_hub_download, model_info
-        from tqdm import tqdm
-
-        class Silent(tqdm):
-            def __init__(self, *arguments: object, **options: object) -> None:
-                super().__init__(*arguments, **options | {"disable": True})
+        from huggingface_hub import model_info
 
         # Not snapshot_download: it also asks for the repository's tree, which some mirrors of the hub don't serve.
         commit = revision or "main"
         for sibling in model_info(repo, revision=revision).siblings or []:
             file = PurePosixPath(sibling.rfilename)
             if file.suffix in _SETTINGS and file.parent == PurePosixPath(subfolder):
-                saved = Path(hf_hub_download(repo, str(file), revision=commit, tqdm_class=Silent))
+                saved = _download(repo, str(file), commit)
                 commit = saved.parts[-len(file.parts) - 1]  # the rest come from this commit, even if the branch moves
     return _cache_folder(repo) / "snapshots" / commit
 
@@ -42,16 +41,33 @@ def download_settings(repo: str, revision: str | None, subfolder: str = "") -> P
 def download_first(repo: str, commit: str, choices: Sequence[Sequence[str]]) -> None:
     """Fetch the first of these sets of files that the repository has."""
     with _explained(repo):
-        from huggingface_hub import hf_hub_download
         from huggingface_hub.errors import RemoteEntryNotFoundError
 
         for files in choices:
             try:
                 for file in files:
-                    hf_hub_download(repo, file, revision=commit)
+                    _download(repo, file, commit)
             except RemoteEntryNotFoundError:
                 continue
             return
+
+
+def _download(repo: str, file: str, revision: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    with progress(f"Downloading {file}", unit="bytes") as step:
+
+        class Relay(tqdm):
+            """Draws nothing, and passes its count on. The hub may make two for one file."""
+
+            def __init__(self, *arguments: Any, **options: Any) -> None:
+                super().__init__(*arguments, **options | {"disable": True})
+
+            def update(self, n: float | None = 1) -> None:
+                self.n: int = self.n + int(n or 0)
+                step.done, step.total = max(step.done, self.n), step.total or self.total
+
+        return Path(hf_hub_download(repo, file, revision=revision, tqdm_class=Relay))
 
 
 def _cache_folder(repo: str) -> Path:
@@ -63,7 +79,7 @@ def _cache_folder(repo: str) -> Path:
 
 @contextmanager
 def _explained(repo: str) -> Iterator[None]:
-    with quiet():
+    with progress(f"Asking the Hugging Face Hub for {repo}"), quiet():
         from huggingface_hub import errors
 
         try:
