@@ -3,8 +3,11 @@
 import hashlib
 import json
 import socket
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from subprocess import PIPE
 
 import numpy as np
 import pytest
@@ -50,6 +53,7 @@ for name in sys.argv[1:]:
 class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
+        self.server.answering.wait(30)
         owner, name, *rest = f"{self.path.partition('?')[0]}/".removeprefix("/api/models")[1:].split("/")
         files, headers, status = REPOSITORIES.get(f"{owner}/{name}"), {"X-Repo-Commit": COMMIT}, 200
         if files is None:
@@ -83,7 +87,8 @@ def digest(content):
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.requests = []
+    server.requests, server.answering = [], threading.Event()
+    server.answering.set()
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
@@ -152,6 +157,29 @@ def test_with_no_network_the_message_says_what_to_do(python, monkeypatch):
 def test_what_can_only_be_a_path_is_not_looked_up(name):
     with pytest.raises(InputError, match=r"there is no such folder\. Give"):
         find_model(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "ours"),
+    [
+        ("ViT-B-16-SigLIP__webli", "ViT-B-16-SigLIP:webli"),
+        ("immich-app/ViT-B-32__laion2b-s34b-b79k", "ViT-B-32:laion2b-s34b-b79k"),
+        ("XLM-Roberta-Base-ViT-B-32__laion5b_s13b_b90k", "xlm-roberta-base-ViT-B-32:laion5b_s13b_b90k"),
+    ],
+)
+def test_a_name_as_immich_spells_it_gets_ours(name, ours):
+    with pytest.raises(InputError, match=f"immich's name .* --model open_clip:{ours}$"):
+        find_model(name)
+
+
+def test_a_slow_hub_is_named_while_it_is_awaited(hub, monkeypatch):
+    monkeypatch.delenv("TQDM_DISABLE")
+    hub.answering.clear()
+    with subprocess.Popen([sys.executable, "-c", FIND, "lab/clip"], stdout=PIPE, stderr=PIPE, text=True) as job:
+        waiting = job.stderr.readline()
+        hub.answering.set()
+        assert job.communicate()[0].startswith(COMMIT)
+    assert waiting.startswith("Asking the Hugging Face Hub for lab/clip...")
 
 
 def test_the_defaults():

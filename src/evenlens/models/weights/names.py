@@ -16,6 +16,7 @@ DEFAULT_MODELS = {"en": "google/siglip-base-patch16-224", "pt": "google/siglip2-
 # CAPIVARA + Opt. is published as an adapter alone. Its authors' OpenCLIP class names the model that it goes on.
 _ADAPTER_BASES = {"hiaac-nlp/capivara-lora": "open_clip:xlm-roberta-base-ViT-B-32:laion5b_s13b_b90k"}
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?(@[\w./-]+)?")
+_IMMICH_NAME = re.compile(r"(?:immich-app/)?(?P<architecture>[\w-]+?)__(?P<tag>[\w-]+)")
 _OPEN_CLIP_NAME = re.compile(r"open[_-]clip:(?P<architecture>[^:/]*)[:/]?(?P<weights>.*)")
 
 
@@ -72,6 +73,12 @@ def _find_one(name: str) -> Checkpoint:
         raise InputError(f"Can't load the model {name}: it is a file. Give --model the folder that holds the model.")
     if parts := _OPEN_CLIP_NAME.fullmatch(name):
         return built_in(parts["architecture"], parts["weights"])
+    if parts := _IMMICH_NAME.fullmatch(name):
+        architecture = re.sub(r"^XLM-Roberta-\w+", lambda tower: tower[0].lower(), parts["architecture"])
+        raise InputError(
+            f"Can't load the model {name}: that is immich's name for a model of open_clip. Install the 'open-clip' "
+            f"extra, and write --model open_clip:{architecture}:{parts['tag']}"
+        )
     repo = name.removeprefix("hf-hub:")
     if _HUB_NAME.fullmatch(repo):
         return replace(on_hub(repo, prefer_open_clip=repo != name), name=name)
