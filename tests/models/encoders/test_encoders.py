@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import asdict
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -96,6 +97,33 @@ def test_weights_stored_in_half_precision_are_read(models, tmp_path, monkeypatch
     embedder, (images, texts) = Embedder(folder, device="cpu"), library_vectors(folder, [picture(0)], TEXTS)
     np.testing.assert_allclose(embedder.pictures([picture(0)]), images, atol=1e-5)
     np.testing.assert_allclose(embedder.texts(TEXTS), texts, atol=1e-5)
+
+
+@pytest.mark.parametrize("stored", [torch.float32, torch.float16, torch.bfloat16])
+def test_a_torch_archive_runs_in_openvino_and_is_never_unpickled(models, tmp_path, monkeypatch, stored):
+    """As in OpenAI's CLIP, a projection is a transposed view, and tensors lie inside a shared array."""
+
+    class Program:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    monkeypatch.setenv("EVENLENS_PRECISION", "float32")
+    folder = shutil.copytree(models["clip"], tmp_path / "model", ignore=shutil.ignore_patterns("*.safetensors"))
+    weights = transformers.AutoModel.from_pretrained(models["clip"]).to(stored).state_dict()
+    pair = torch.stack([weights["visual_projection.weight"].T, weights["text_projection.weight"].T])
+    weights["visual_projection.weight"], weights["text_projection.weight"] = pair[0].T, pair[1].T
+    weights["text_model.embeddings.position_ids"] = torch.arange(MAX_TOKENS)[None]
+    torch.save(weights, folder / "pytorch_model.bin")
+    images, texts = library_vectors(folder, [picture(0)], TEXTS)
+    weights["program"] = Program()
+    torch.save(weights, folder / "pytorch_model.bin")
+
+    embedder = Embedder(folder, device="cpu")
+
+    np.testing.assert_allclose(embedder.pictures([picture(0)]), images, atol=1e-5)
+    np.testing.assert_allclose(embedder.texts(TEXTS), texts, atol=1e-5)
+    assert embedder.stamp.backend == "openvino"
+    assert not (tmp_path / "ran").exists()
 
 
 def test_an_early_clips_files_are_read_as_the_library_reads_them(models, tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""Running a CLIP or SigLIP model in OpenVINO, straight from its safetensors, with no torch."""
+"""Running a CLIP or SigLIP model in OpenVINO, straight from its weight files, with no torch."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""The towers of a CLIP or SigLIP model, written out as OpenVINO graphs from its safetensors.
+"""The towers of a CLIP or SigLIP model, written out as OpenVINO graphs from its weights.
 
 That takes a moment where tracing takes many seconds, and leaves out work that can't change the result: a tower's vector
 comes from one position, so its last layer is computed for that position alone.
