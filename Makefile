@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 # One process for each core, and so one thread in each. A file's tests stay together, since they share their fixtures.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n logical --maxprocesses 8 --dist loadfile
 
-.PHONY: demo dev test quick check bench
+.PHONY: demo dev test quick check bench vectors
 
 demo: $(VENV)/.plain
 	$(BIN)/evenlens demo
@@ -25,6 +25,9 @@ check: $(VENV)/.dev
 
 bench: $(VENV)/.dev
 	.ci/postgres $(BIN)/python benchmarks/run.py $(ONLY)
+
+vectors: $(VENV)/.dev
+	$(BIN)/python tools/built_in_vectors.py
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

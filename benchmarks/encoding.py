@@ -72,7 +72,8 @@ def run() -> list[Row]:
 
 def cpu_rows(folder: Path) -> list[Row]:
     refs, words = write_jpegs(folder, CPU_IMAGES), load_words("charged", "en")
-    texts = [words.template.format(word) for word in (*words.good, *words.bad)]
+    # The full stop keeps them apart from the texts whose vectors are built in.
+    texts = [f"{words.template.format(word)}." for word in (*words.good, *words.bad)]
     plain, ours = PlainLoop("cpu"), warmed("cpu")
     plain.images(refs[:2])
     plain.texts(texts[:2])

@@ -43,7 +43,7 @@ class VectorCache:
         last_commit = time.monotonic()
         try:
             for batch in batches:
-                waiting |= _pack(batch)
+                waiting |= pack(batch)
                 if len(waiting) >= _COMMIT_ROWS or time.monotonic() - last_commit >= _COMMIT_SECONDS:
                     stored |= self._commit(waiting)
                     waiting, last_commit = {}, time.monotonic()
@@ -58,7 +58,7 @@ class VectorCache:
         return entries | self._store.get(list(entries))
 
 
-def _pack(batch: Batch) -> dict[bytes, bytes]:
+def pack(batch: Batch) -> dict[bytes, bytes]:
     flags = np.zeros(len(batch.keys)) if batch.truncated is None else batch.truncated
     rows = np.column_stack([batch.vectors, flags]).astype("<f4")
     return {key: row.tobytes() for key, row in zip(batch.keys, rows, strict=True)}

@@ -14,7 +14,7 @@ from evenlens.errors import InputError
 from evenlens.files import StrPath
 from evenlens.models.cache.image_keys import image_keys
 from evenlens.models.cache.store import Store, key_of
-from evenlens.models.cache.vector_cache import Batch, VectorCache, unpack
+from evenlens.models.cache.vector_cache import Batch, VectorCache, pack, unpack
 from evenlens.models.devices import usable_cores
 from evenlens.models.encoders.image_batches import ImageBatches
 from evenlens.models.encoders.plans import endpoint_plan, plan
@@ -59,7 +59,7 @@ class Embedder:
         low_latency: bool = False,
     ) -> None:
         self._plan = plan(model, lang, device) if endpoint is None else endpoint_plan(model, endpoint, low_latency)
-        self._low_latency = low_latency
+        self._cached, self._low_latency = cached, low_latency
         self._cache = VectorCache(self._plan.key if cached else None)
         self._keeps_images = cached and self._plan.key is not None
         self._index = Store.index("images")
@@ -76,17 +76,18 @@ class Embedder:
     @property
     def notes(self) -> list[str]:
         """What a reader of the results should know about the encoding so far."""
-        if not self._truncated:
-            return []
-        count, example = len(self._truncated), min(self._truncated)
-        subject = "1 text was" if count == 1 else f"{count:,} texts were"
-        return [f'{subject} too long for {self.stamp.name} and truncated, such as "{example[:60]}...".']
+        notes = sorted(self._plan.notes)
+        if self._truncated:
+            count, example = len(self._truncated), min(self._truncated)
+            subject = "1 text was" if count == 1 else f"{count:,} texts were"
+            notes.append(f'{subject} too long for {self.stamp.name} and truncated, such as "{example[:60]}...".')
+        return notes
 
     def texts(self, texts: Sequence[str]) -> np.ndarray:
         if not len(texts):
             return np.empty((0, self.width), np.float32)
         keys = [_text_key(text) for text in texts]
-        entries = self._cache.get(keys)
+        entries = self._cache.get(keys) | self._built_in(texts)
         missing = {text: key for text, key in zip(texts, keys, strict=True) if key not in entries}
         if missing:
             entries |= self._encode_texts(missing)
@@ -129,6 +130,17 @@ class Embedder:
         prepared = batches((backend.prepare(image.convert("RGB")) for image in images), backend.batch)
         return np.concatenate(list(self._in_lanes(self._image_vectors, prepared)))
 
+    def _built_in(self, texts: Sequence[str]) -> dict[bytes, bytes]:
+        """Cache entries for those of the texts whose vectors come with evenlens."""
+        if not (known := [text for text in texts if text in self._known_texts]):
+            return {}
+        vectors = self._unit(np.stack([self._known_texts[text] for text in known]), len(known))
+        return pack(Batch([_text_key(text) for text in known], vectors))
+
+    @cached_property
+    def _known_texts(self) -> dict[str, np.ndarray]:
+        return self._plan.known_texts() if self._cached else {}
+
     @cached_property
     def _backend(self) -> Backend:
         backend = self._plan.load()
@@ -137,12 +149,14 @@ class Embedder:
 
     @cached_property
     def _image_backend(self) -> Backend:
-        self._backend.load_images()
+        with progress(f"Loading {self.stamp.name}"):
+            self._backend.load_images()
         return self._backend
 
     @cached_property
     def _text_backend(self) -> Backend:
-        self._backend.load_texts()
+        with progress(f"Loading {self.stamp.name}"):
+            self._backend.load_texts()
         return self._backend
 
     def _in_lanes(self, work: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:

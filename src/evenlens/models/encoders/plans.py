@@ -3,20 +3,24 @@
 import os
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from importlib.util import find_spec
+
+import numpy as np
 
 from evenlens.data.vectors.read import ModelStamp
 from evenlens.errors import InputError
 from evenlens.files import StrPath
 from evenlens.models.cache.store import key_of
 from evenlens.models.devices import best_precision, expected_device, require_torch
+from evenlens.models.encoders.built_in_vectors import built_in_vectors
 from evenlens.models.encoders.custom_backend import CustomBackend
 from evenlens.models.encoders.endpoint_backend import EndpointBackend
 from evenlens.models.encoders.pixels import Pixels
 from evenlens.models.endpoint import Endpoint
 from evenlens.models.protocols import Backend, Encoder
+from evenlens.models.tensors import can_map
 from evenlens.models.weights.architecture import ACTIVATIONS, read_architecture
 from evenlens.models.weights.checkpoints import Checkpoint
 from evenlens.models.weights.names import default_model, find_model
@@ -29,11 +33,16 @@ _ENCODING = 1  # raise this with any change to the vectors that a back end gives
 
 @dataclass(frozen=True)
 class Plan:
-    """A model that is yet to be loaded. Equal `key`s give equal vectors; with no key, none are kept on disk."""
+    """A model that is yet to be loaded. Equal `key`s give equal vectors; with no key, none are kept on disk.
+
+    `known_texts` gives the vectors that need no encoding. The back end may add to `notes` as it works.
+    """
 
     stamp: ModelStamp
     key: str | None
     load: Callable[[], Backend]
+    known_texts: Callable[[], dict[str, np.ndarray]] = dict
+    notes: set[str] = field(default_factory=set)
 
 
 def plan(model: StrPath | Encoder | None, lang: str, device: str | None) -> Plan:
@@ -46,7 +55,9 @@ def plan(model: StrPath | Encoder | None, lang: str, device: str | None) -> Plan
     backend = engine if device == "cpu" else f"{engine}-{device.partition(':')[0]}"
     stamp = ModelStamp(checkpoint.name, checkpoint.revision, precision, backend)
     key = _key(checkpoint.key, precision, backend)
-    return Plan(stamp, key, partial(_load, checkpoint, engine, device, precision))
+    return Plan(
+        stamp, key, partial(_load, checkpoint, engine, device, precision), partial(built_in_vectors, checkpoint)
+    )
 
 
 def endpoint_plan(model: object, address: str, impatient: bool) -> Plan:
@@ -54,7 +65,8 @@ def endpoint_plan(model: object, address: str, impatient: bool) -> Plan:
     if not (model and isinstance(model, str | os.PathLike)):
         raise InputError("--endpoint needs --model NAME: the model's name on that server.")
     server = Endpoint(address, "/embeddings", name := os.fspath(model), "--model", impatient)
-    return Plan(ModelStamp(name, backend="endpoint"), None, partial(EndpointBackend, server))
+    notes: set[str] = set()
+    return Plan(ModelStamp(name, backend="endpoint"), None, partial(EndpointBackend, server, notes), notes=notes)
 
 
 def identify(model: StrPath | Encoder | None, lang: str) -> tuple[ModelStamp, str]:
@@ -113,8 +125,8 @@ def _unusual_part(checkpoint: Checkpoint) -> str | None:
     """What this model has that only transformers can run, if anything."""
     if checkpoint.family == "siglip2":
         return "the NaFlex architecture"
-    if checkpoint.weights[0].suffix != ".safetensors":
-        return f"its weights in a pickle ({checkpoint.weights[0].name}), not in model.safetensors"
+    if not can_map(checkpoint.weights[0]):
+        return f"its weights ({checkpoint.weights[0].name}) in an old format of torch's, or cut short"
     with loading(checkpoint):
         model, pixels = read_architecture(checkpoint), Pixels.of(checkpoint)
     if not (model.vision.vision_use_head and {model.text.hidden_act, model.vision.hidden_act} <= ACTIVATIONS):
