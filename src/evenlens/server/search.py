@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from prometheus_client import CollectorRegistry, Gauge, Histogram
 from starlette.exceptions import HTTPException
 
-from evenlens.errors import InputError
+from evenlens.errors import EndpointError, InputError
 from evenlens.results.audit import FIRST_PAGE
 from evenlens.server import schemas
 from evenlens.server.batcher import Batcher
@@ -40,7 +40,10 @@ def repair_routes(service: Service, loaded: threading.Event, max_queue: int, reg
 
     def encode(texts: list[str]) -> list[tuple[np.ndarray, bool]]:
         sizes.observe(len(texts))
-        return service.encode(texts)
+        try:
+            return service.encode(texts)
+        except EndpointError:  # its message may quote another client's query
+            raise HTTPException(502, "The model's --endpoint gave no vectors. Try again.") from None
 
     batcher = Batcher(encode, max_queue)
     Gauge("evenlens_queued_texts", "Texts not yet encoded.", registry=registry).set_function(lambda: batcher.pending)

@@ -14,9 +14,12 @@ from evenlens.models.endpoint import Endpoint, RequestFailed
 
 
 class _Embedding(msgspec.Struct):
+    """`truncated` and `changed` are sent by `evenlens serve` alone."""
+
     embedding: list[float] | str
     index: int | None = None
     truncated: bool = False
+    changed: bool = False
 
     def vector(self) -> np.ndarray:
         if isinstance(self.embedding, str):
@@ -25,21 +28,21 @@ class _Embedding(msgspec.Struct):
 
 
 class _Embeddings(msgspec.Struct):
-    """`truncated` and `repair` are sent by `evenlens serve` alone."""
-
     data: list[_Embedding]
-    repair: str | None = None
 
 
 class EndpointBackend:
-    """Four requests of 32 texts are open at once. A server that takes fewer texts is sent fewer from then on."""
+    """Four requests of 32 texts are open at once. A server that takes fewer texts is sent fewer from then on.
+
+    What a reader of the results must know of the server's vectors is added to `notes`.
+    """
 
     batch = 16  # of images: texts come twice as many at a time
     lanes = 4
     prepare_elsewhere: Callable[[Image], Any] | None = None
 
-    def __init__(self, server: Endpoint) -> None:
-        self._server, self._most_texts = server, 2 * self.batch
+    def __init__(self, server: Endpoint, notes: set[str]) -> None:
+        self._server, self._notes, self._most_texts = server, notes, 2 * self.batch
 
     def load_texts(self) -> None:
         """The server has the model."""
@@ -54,7 +57,8 @@ class EndpointBackend:
 
     def text_vectors(self, texts: Sequence[str]) -> tuple[np.ndarray, Sequence[bool]]:
         rows: list[tuple[np.ndarray, bool]] = []
-        while some := list(texts[len(rows) : len(rows) + self._most_texts]):
+        most = self._most_texts
+        while some := list(texts[len(rows) : len(rows) + most]):
             try:
                 rows += self._read(self._server.post(input=some, encoding_format="float"), len(some))
             except RequestFailed as failure:
@@ -64,7 +68,8 @@ class EndpointBackend:
                         f"{self._server.address} gave no vector{which}: {failure}. Check that the server is well, and "
                         "that --model is an embedding model there."
                     ) from None
-                self._most_texts = min(self._most_texts, len(some) // 2)
+                most = len(some) // 2
+        self._most_texts = min(self._most_texts, most)
         if len(widths := {len(vector) for vector, _ in rows}) > 1:
             raise EndpointError(f"{self._server.address} gave vectors of widths {min(widths)} and {max(widths)}.")
         return np.stack([vector for vector, _ in rows]), [cut for _, cut in rows]
@@ -84,11 +89,11 @@ class EndpointBackend:
                 f"The reply of {self._server.address} is not one vector for each text ({error}). Check that "
                 "--endpoint is the base of an OpenAI-compatible API, often ending in /v1."
             ) from None
-        if reply.repair:
-            warnings.warn(
-                f"{self._server.address} sends its vectors through a {reply.repair} repair, so figures marked "
-                "unrepaired include that repair. To judge the model alone, give the endpoint that has none.",
-                EvenlensWarning,
-                stacklevel=1,
+        if any(row.changed for row in reply.data) and not self._notes:
+            note = (
+                f"{self._server.address} repairs the vectors that it gives, so figures marked unrepaired include that "
+                "repair. To judge the model alone, give an endpoint that has none."
             )
+            self._notes.add(note)
+            warnings.warn(note, EvenlensWarning, stacklevel=1)
         return vectors

@@ -40,7 +40,8 @@ class Service:
             return cls(repair, None, tuple(notes))
         if options.model is None and repair.model is None:
             raise InputError("The repair does not record its model. Name it with --model, or pass --no-model.")
-        embedder = Embedder(options.model or repair.model, device=options.device, cached=False, low_latency=True)
+        model = options.model or repair.model
+        embedder = Embedder(model, device=options.device, endpoint=options.endpoint, cached=False, low_latency=True)
         check_repair(repair, embedder.stamp, repair.width, allow_other_model=options.allow_other_model)
         return cls(repair, embedder, tuple(notes))
 
