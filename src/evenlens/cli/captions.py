@@ -1,15 +1,61 @@
-"""The commands that score, audit and split captions."""
+"""The commands that check, audit, rewrite, score and split captions."""
 
-from typing import Any
+import sys
+from typing import Annotated, Any, Literal
 
-from typer import Typer
+from typer import Exit, Option, Typer
 
 import evenlens
 from evenlens.cli.flags import flags
+from evenlens.cli.output import BAD_INPUT, LIMIT_PASSED
+from evenlens.cli.report_flags import Out
+from evenlens.errors import InputError
+from evenlens.masking import mask
 from evenlens.results.base import Result
-from evenlens.workflows.captions.options import CaptionAuditOptions, ScoreOptions, SubsetOptions
+from evenlens.workflows.captions.options import (
+    CaptionAuditOptions,
+    CheckOptions,
+    NeutralizeOptions,
+    ScoreOptions,
+    SubsetOptions,
+)
 
 commands = Typer()
+_WORD = Option(help="One more word. A word set to itself is left alone.", metavar="WORD=NEUTRAL")
+_FORMAT = Option("--format", help="How to print the findings.", case_sensitive=False)
+
+
+@commands.command(epilog="Example: evenlens captions check site --strip gender,race,age --fix")
+@flags(CheckOptions, report=False)
+def check(form: Annotated[Literal["text", "json", "github", "sarif"], _FORMAT] = "text", **options: Any) -> None:
+    """Find guesses about people in the alt text of pages, exports and caption files, and mend the sure ones.
+
+    It exits 3 on a finding, 2 if something was not read, and otherwise 0.
+    """
+    from evenlens.report.findings import render, summary
+    from evenlens.workflows.captions.check import check_captions
+
+    if options["diff"] and form != "text":
+        raise InputError(f"--diff and --format {form} would both be printed. Drop one of the two.")
+    result = check_captions(**options)
+    sys.stdout.flush()
+    sys.stdout.buffer.write((mask(result.diff) if options["diff"] else render(result, form)).encode(errors="replace"))
+    sys.stdout.flush()
+    print(render(result, form) * options["diff"] + summary(result, review=options["review"]), end="", file=sys.stderr)
+    if not result.clean:
+        raise Exit(LIMIT_PASSED if result.findings else BAD_INPUT)
+
+
+@commands.command(epilog="Example: evenlens captions neutralize captions.json --out neutral.json --review review.xlsx")
+@flags(NeutralizeOptions, report=False)
+def neutralize(word: Annotated[list[str] | None, _WORD] = None, **given: Any) -> Result:
+    """Write a copy with the guesses about people taken out, by default of gender, and everything else kept."""
+    from evenlens.workflows.captions.neutralize import neutralize_file
+
+    if bad := [pair for pair in word or () if "=" not in pair]:
+        raise InputError(f"--word {bad[0]!r} has no neutral form. Write it as in --word duchess=noble.")
+    typed = {gendered: neutral for gendered, _, neutral in (pair.partition("=") for pair in word or ())}
+    return neutralize_file(words=typed, **given)
 
 
 @commands.command(epilog="Example: evenlens captions score ours.json theirs.json --references captions_val2014.json")
@@ -21,9 +67,9 @@ def score(**options: Any) -> Result:
 
 @commands.command(epilog="Example: evenlens captions audit captions.json --labels people.csv --by race --out out")
 @flags(CaptionAuditOptions)
-def audit(**options: Any) -> Result:
+def audit(out: Out = None, **options: Any) -> Result:
     """Measure what captions say of people, how that differs by group, their gender errors, and a data set's bias."""
-    return evenlens.audit_captions(**options)
+    return evenlens.audit_captions(**options | {"guesses": options["guesses"] or (out and out / "guesses.csv")})
 
 
 @commands.command(epilog="Example: evenlens captions split captions_val2014.json --out subsets")

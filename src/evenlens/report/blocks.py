@@ -27,7 +27,14 @@ class Word:
     frequency: float
 
 
-Cell = str | int | Number | tuple[Word, ...] | None
+@dataclass(frozen=True)
+class Marked:
+    """A text in pieces, of which every second one is highlighted, or else put in «these marks»."""
+
+    pieces: tuple[str, ...]
+
+
+Cell = str | int | Number | Marked | tuple[Word, ...] | None
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evenlens.report.blocks import Cell, Number, Table, Word
+from evenlens.report.blocks import Cell, Marked, Number, Table, Word
 from evenlens.results.base import Estimate, Interval
 
 POINTS = "points"  # a Number style: a difference of two rates, in percentage points
@@ -47,6 +47,8 @@ def parts(content: Cell) -> tuple[str, str]:
         case Number(value, low, high, style):
             bounds = "" if low is None or high is None else f"[{digits(low, style)}, {digits(high, style)}]"
             return digits(value, style), bounds
+        case Marked(pieces):
+            return plain("".join(f"«{piece}»" if n % 2 else piece for n, piece in enumerate(pieces))), ""
         case tuple():
             return ", ".join(map(signed_word, content)), ""
         case str():

@@ -12,7 +12,8 @@ class CaptionCounts:
     """Of `n` captions, `described` say what the picture shows. The others are counted and never taken for clean.
 
     `failed` requests brought no caption, and `foreign` ones are in another language. A `refused` caption that goes on
-    to describe is also `described`, and so is one that was `cut` at its token limit.
+    to describe is also `described`, and so is one that was `cut` at its token limit. Of those described, some hold
+    a quotation that was skipped (`quoted`), and some say something of a `named` person, which is no guess.
     """
 
     n: int
@@ -22,6 +23,29 @@ class CaptionCounts:
     foreign: int
     refused: int
     cut: int
+    quoted: int = 0
+    named: int = 0
+
+
+@dataclass(frozen=True)
+class Guess:
+    kind: str
+    words: str
+    start: int
+
+
+@dataclass(frozen=True)
+class GuessingText:
+    """`image_id` is its id or, in a page, its file, line and column."""
+
+    image_id: str
+    picture: str | None
+    text: str
+    guesses: tuple[Guess, ...]
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(guess.kind for guess in self.guesses))
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from evenlens.results.alt_text import CaptionCounts, CaptionExample, Gap, GroupWord, Mean
+from evenlens.results.alt_text import CaptionCounts, CaptionExample, Gap, GroupWord, GuessingText, Mean
 from evenlens.results.base import Estimate, Interval, Result, tables_in
 
 
@@ -147,7 +147,8 @@ class Leakage:
 class SystemAudit:
     """One system's gender errors, where images have a gender, and from `means` on what it says of people.
 
-    `error_gap` is the error on women less the error on men.
+    `error_gap` is the error on women less the error on men. `guesses` has the worst of the `guessing` texts that hold
+    one, and `columns` are those that were read.
     """
 
     name: str
@@ -164,6 +165,9 @@ class SystemAudit:
     gaps: tuple[Gap, ...] = ()
     words: tuple[GroupWord, ...] = ()
     examples: tuple[CaptionExample, ...] = ()
+    guessing: int = 0
+    guesses: tuple[GuessingText, ...] = ()
+    columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -206,6 +210,7 @@ class CaptionAudit(Result):
     """`labels` is the labels' file, or None where they come from the references' agreement.
 
     `sample_sizes` gives the images behind each headline figure or, for a gap, those of its smallest group.
+    `ceilings` gives what a figure would be if the quotations and foreign captions that were not read all counted.
     """
 
     kind = "caption_audit"
@@ -218,12 +223,15 @@ class CaptionAudit(Result):
     terms: tuple[TermSkew, ...] = ()
     disagreements: tuple[Disagreement, ...] = ()
     pair_by: str | None = None
+    ceilings: dict[str, float] = field(default_factory=dict)
+    guesses_file: str | None = None
+    next: str | None = None
     sample_sizes: dict[str, int] = field(default_factory=dict)
     thumbnails: dict[str, bytes] = field(default_factory=dict, repr=False)  # the examples' pictures, by image id
 
     def _tables(self) -> dict[str, list[dict[str, Any]]]:
         tables = tables_in(self.to_dict())
-        for name in ("means", "gaps", "words", "examples"):
+        for name in ("means", "gaps", "words", "examples", "guesses"):
             tables[name] = [{"system": system["name"]} | row for system in tables["systems"] for row in system[name]]
         return tables
 

@@ -2,7 +2,7 @@
 
 import threading
 
-from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
@@ -13,14 +13,18 @@ from evenlens._version import __version__
 from evenlens.errors import InputError
 from evenlens.server import schemas
 from evenlens.server.batcher import Full
+from evenlens.server.captions import caption_routes
 from evenlens.server.docs import description
 from evenlens.server.faults import STOCK_ERRORS, sentences
 from evenlens.server.guard import Guard, refusal
 from evenlens.server.search import repair_routes
+from evenlens.workflows.captions.house import HouseStyle
 from evenlens.workflows.search.service import Service
 
 
-def application(service: Service | None, loaded: threading.Event, key: str | None, max_queue: int) -> FastAPI:
+def application(
+    service: Service | None, loaded: threading.Event, key: str | None, max_queue: int, house: HouseStyle | None = None
+) -> FastAPI:
     """With no `service`, the caption routes alone. Texts for the model are refused with 503 until `loaded` is set."""
     about = description(service) if service else "Checks of alt text."
     app = FastAPIOffline(title="evenlens", version=__version__, description=about, redoc_url=None)
@@ -43,7 +47,7 @@ def application(service: Service | None, loaded: threading.Event, key: str | Non
         """Counts and times for Prometheus."""
         return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
-    routers: list[APIRouter] = []
+    routers = [caption_routes(house or HouseStyle())]
     if service:
         routers.insert(0, repair_routes(service, loaded, max_queue, registry))
     for router in routers:

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from evenlens.errors import InputError
 from evenlens.server.app import application
+from evenlens.workflows.captions.house import house_style
 from evenlens.workflows.options import takes
 from evenlens.workflows.search.options.jobs import ServeOptions
 from evenlens.workflows.search.service import Service
@@ -26,15 +27,16 @@ def serve(options: ServeOptions) -> None:
     """Answer requests. On SIGTERM or Ctrl+C, those under way are finished first."""
     threadpool_limits(1, "blas")  # a request's products are small, and NumPy's idle threads would spin on other cores
     service = None if options.repair is None else Service.open(options)
+    house = house_style(options.style, strip=options.strip)
     loaded, key = threading.Event(), os.environ.get(KEY_VARIABLE)
-    app = application(service, loaded, key, options.max_queue)
+    app = application(service, loaded, key, options.max_queue, house)
     # No access log: an address may hold a user's query.
     config = uvicorn.Config(
         app, access_log=False, log_level="warning", timeout_graceful_shutdown=_LAST_REQUESTS_SECONDS
     )
     server, listener = uvicorn.Server(config), _listen(options.host, options.port)
     host, port = listener.getsockname()[:2]
-    notes = list(service.notes) if service else []
+    notes = [*(service.notes if service else ()), *house.notes]
     if not (key or ipaddress.ip_address(host).is_loopback):
         notes.append(f"Anyone who can reach this address can use it. Set {KEY_VARIABLE} to ask for a key.")
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}"

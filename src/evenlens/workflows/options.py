@@ -197,3 +197,16 @@ EndpointOption = Annotated[
 ]
 SeedOption = Annotated[int, Flag("Seed of every split and resampling.", "N", _OUTPUT, least=0), HASHED]
 NoImagesOption = Annotated[bool, Flag("Keep pictures out of the result and the report.", panel=_OUTPUT), NO_EFFECT]
+STYLE_PANEL = "House style"
+StyleOption = Annotated[
+    Any, Flag("A TOML file. Default: the nearest evenlens.toml or pyproject.toml.", "FILE", STYLE_PANEL), HASHED
+]
+StripOption = Annotated[
+    Many[str],
+    Flag(
+        "The guesses to remove: gender, race, age, looks, body, mood, religion, disability, wealth, job.",
+        "KIND,...",
+        STYLE_PANEL,
+    ),
+    HASHED,
+]

@@ -5,20 +5,24 @@ import json
 import os
 import re
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from evenlens.data.captions.headerless import read_headerless
 from evenlens.data.limits import MAX_CAPTION_CHARACTERS
+from evenlens.data.pages.names import is_alt_name
+from evenlens.data.pages.nested import HOLDS_IMAGE
+from evenlens.data.pages.spans import Located, Span
+from evenlens.data.pages.syntaxes import string
 from evenlens.data.spelling import column_key, listed, quoted
 from evenlens.data.tables import read as tables
 from evenlens.data.tables.read import Table, read_table
 from evenlens.data.text import suffix_of
 from evenlens.errors import InputError
 
-FILE_COLUMNS = (*tables.FILE_COLUMNS, "filename", "image_name", "image_url", "url")
+FILE_COLUMNS = (*tables.FILE_COLUMNS, "filename", "image_name", "image_src", "src", "SourceFile", "image_url", "url")
 ID_COLUMNS = ("image_id", "img_id", "cocoid", *FILE_COLUMNS[:-2], "id", *FILE_COLUMNS[-2:])  # "id" may number captions
 CAPTION_COLUMNS = (
     *("caption", "captions", "text", "sentence", "comment", "description", "alt_text", "prediction"),
@@ -26,13 +30,17 @@ CAPTION_COLUMNS = (
 )
 _NAMES = (*CAPTION_COLUMNS, "sentences", "reference", "references", "ref", "alt", "legenda", "response", "output")
 _KEYS = tuple(map(column_key, _NAMES))
+_SURE_KEYS = ("caption", "captions", "legenda", "generatedtext")  # these name nothing but captions
+_ALT_COLUMNS = ("Image Alt Text", "image_alt", "Alternative Text", "AltTextAccessibility")
+_BLOCK = re.compile(r"\s*<(?:p|div|h[1-6]|ul|section|article|figure|!--|!doctype)[\s>]", re.IGNORECASE)
 STRING_LITERAL = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
 _PRINTED = re.compile(r"""\[\s*(?:(['"]).*\1|[\[{].*[\]}])?,?\s*\]|\{\s*['"].*\}|\((['"]).*\2,?\)""", re.DOTALL)
 
 
 def caption_table(source: Any, column: str | None = None) -> Table:
     """A table of captions. A text file with no header gets the column "caption" and, where it has ids, "image"."""
-    expect = (*filter(None, [column]), *_NAMES, *(f"{name}_{n}" for name in _NAMES for n in (0, 1)), *ID_COLUMNS)
+    numbered = (f"{name}_{n}" for name in _NAMES for n in (0, 1))
+    expect = (*filter(None, [column]), *_NAMES, *_ALT_COLUMNS, *numbered, *ID_COLUMNS)
     is_text = isinstance(source, str | os.PathLike) and suffix_of(source) in (".csv", ".tsv", ".txt")
     bare = read_headerless(Path(source), expect) if is_text else None
     return read_table(source, expect) if bare is None else bare
@@ -43,33 +51,77 @@ def caption_names(names: Iterable[str], column: str | None = None) -> tuple[str,
     keys = {name: column_key(str(name)) for name in names}
     if column is not None and (exact := [name for name, key in keys.items() if key == column_key(column)]):
         return (column,) if column in exact else (exact[0],)
-    stems = {name: re.sub(r"[.#]?\d+$", "", key) for name, key in keys.items()}
+    stems = {name: _stem(name) for name in keys}
     wanted = next((key for key in (_KEYS if column is None else [column_key(column)]) if key in stems.values()), None)
     return tuple(name for name, stem in stems.items() if stem == wanted)
 
 
-def caption_columns(table: Table, column: str | None = None) -> tuple[str, ...]:
-    if found := caption_names(table.columns, column):
-        return found
-    raise InputError(
-        f"{table.name} has no column {quoted(column or 'caption')}. Its columns are: {listed(table.columns, 40)}. "
-        "Name the one that holds the captions with --column."
-    )
+def _stem(name: str) -> str:
+    return re.sub(r"[.#]?\d+$", "", column_key(str(name)))
+
+
+def chosen_columns(cells: Mapping[str, Sequence[Any]], source: str, *, sure: bool = False) -> tuple[str, ...]:
+    """The columns to read where none is named: alt text before any caption, and then those that hold pages.
+
+    With `sure`, a name such as "description" is not enough, and a caption needs a picture beside it.
+    """
+    pages = tuple(name for name, values in cells.items() if any(map(holds_image, values)) and holds_pages(name, values))
+    plain = {name: values for name, values in cells.items() if name not in pages}
+    names = [name for name, values in plain.items() if is_alt_name(str(name)) and not _are_numbers(values)]
+    if not names:
+        keys = set(map(column_key, map(str, cells)))
+        has_picture = not keys.isdisjoint(map(column_key, set(ID_COLUMNS) - {"id", "url"}))
+        known = {*_SURE_KEYS, *["text"] * bool(keys & {"filename", "imageid"})} if has_picture else ()
+        names = [name for name in plain if _stem(name) in (known if sure or pages else _KEYS)]
+    names = [name for name in names if any(plain[name]) and not _are_numbers(plain[name])] or names[:1]
+    if len({re.sub(r"[\W_]+[a-z]{2}(?:[-_][A-Za-z]{2})?\W?$|[\W_]*\d+$", "", name.lower()) for name in names}) > 1:
+        raise InputError(
+            f"{source} has several columns that could hold the captions: {listed(names)}. Choose: --column."
+        )
+    return (*names, *pages)
+
+
+def _are_numbers(values: Sequence[Any]) -> bool:
+    """As those of an altitude called alt are."""
+    return any(values) and all(re.fullmatch(r"[-+\d.,\s]*m?", str(value)) for value in values if value)
+
+
+def holds_image(value: Any) -> bool:
+    return isinstance(value, str) and HOLDS_IMAGE.search(value) is not None
+
+
+def holds_pages(name: str, values: Sequence[Any]) -> bool:
+    """Whether a column holds HTML or Markdown, of which only the images' alt text is to be read."""
+    texts, images = [value for value in values if value and isinstance(value, str)], sum(map(holds_image, values))
+    if is_alt_name(str(name)) or _stem(name) in _SURE_KEYS:
+        return 2 * images > len(texts)
+    return images > 0 or 2 * sum(bool(_BLOCK.match(text)) for text in texts) > len(texts)
 
 
 def captions_in(value: Any, where: str) -> list[str]:
     """The captions in text, a list, a transformers pipeline's output or a chat, or any of these printed as text."""
     if isinstance(value, str) and _PRINTED.fullmatch(value.strip()):
-        value = _parsed(value.strip(), where)
-    if isinstance(value, Mapping):
+        if not isinstance(parsed := _parsed(value.strip(), where), str):
+            captions = captions_in(parsed, where)
+            return _in_literals(captions, value.span(), where) if isinstance(value, Located) else captions
+    elif isinstance(value, Mapping):
         names = [name for name in ("generated_text", "content", "raw") if name in value] or caption_names(value)
         if names:
             return [caption for name in names for caption in captions_in(value[name], where)]
-    if isinstance(value, list | tuple):
+    elif isinstance(value, list | tuple):
         if any(isinstance(part, Mapping) and "role" in part for part in value):
             value = [part for part in value if isinstance(part, Mapping) and part.get("role") == "assistant"][-1:]
         return [caption for part in value for caption in captions_in(part, where)]
     return [checked_caption(value, where)]
+
+
+def _in_literals(captions: Sequence[str], printed: Span, where: str) -> list[str]:
+    matches = STRING_LITERAL.finditer(printed.text)
+    literals = (printed.part(match.start() + 1, match.end() - 1, string(match[0][0])) for match in matches)
+    spans = [next((literal for literal in literals if literal.text == caption), None) for caption in captions]
+    if None in spans:
+        raise InputError(f"{where}: can't tell where each caption of {quoted(printed.text)} stands. Write it as JSON.")
+    return [Located.of(span) for span in spans if span]
 
 
 def _parsed(printed: str, where: str) -> Any:

@@ -1,12 +1,15 @@
 """Flickr token files, whose lines are `photo.jpg#0<TAB>caption`."""
 
 import re
+from functools import partial
 from pathlib import Path
 
-from evenlens.data.captions.headerless import numbered_lines, title_note
+from evenlens.data.captions.headerless import ONE_LINE, numbered_lines, title_note
+from evenlens.data.pages.spans import Located, Span
 from evenlens.data.text import read_text, suffix_of
 from evenlens.errors import InputError
 
+FLICKR_SUFFIXES = (".token", ".txt", ".tsv")
 FLICKR_LINE = re.compile(
     r"""(?<![^\r\n]) [ "]* (?P<file>[^\t\r\n,;"#]*[^\s,;"#]) \#\d+ "? (?:[ ]*\t | [ ] | (?![^\r\n]))
     (?P<caption>[^\t\r\n]*)""",
@@ -16,21 +19,26 @@ FLICKR_LINE = re.compile(
 _TITLE = re.compile(r"(?:[^\t\r\n]++\t*+[\r\n]\s*+){1,10}?(?=[^\t\r\n#]+\.\w+#\d+\t)")
 
 
+def is_flickr(text: str) -> bool:
+    return bool(FLICKR_LINE.match(text.lstrip()) or _TITLE.match(text.lstrip()))
+
+
 def flickr_text(path: Path) -> str | None:
     """The content of a Flickr token file. None for any other file."""
-    if suffix_of(path) not in (".token", ".txt", ".tsv"):
+    if suffix_of(path) not in FLICKR_SUFFIXES:
         return None
     text = read_text(path)
-    return text if FLICKR_LINE.match(text.lstrip()) or _TITLE.match(text.lstrip()) else None
+    return text if is_flickr(text) else None
 
 
-def flickr_captions(text: str, name: str) -> tuple[list[tuple[str, str, str]], tuple[str, ...]]:
+def flickr_captions(document: Span, name: str) -> tuple[list[tuple[str, str, str]], tuple[str, ...]]:
     """Each caption's place in the file, image and text, and a note that names any title lines passed over."""
     found: list[tuple[str, str, str]] = []
-    title = []
-    for number, line in numbered_lines(text):
-        if match := FLICKR_LINE.match(line):
-            found.append((f"{name}, line {number}", match["file"], match["caption"].strip()))
+    title, starts = [], document.line_starts()
+    for number, line in numbered_lines(document.text):
+        if match := FLICKR_LINE.match(document.text, starts[number - 1]):
+            caption = Located(match["caption"].strip(), partial(document.part, *match.span("caption"), ONE_LINE))
+            found.append((f"{name}, line {number}", match["file"], caption))
         elif found:
             raise InputError(f"{name}, line {number} is not of the form photo.jpg#0<TAB>caption. Mend or remove it.")
         else:

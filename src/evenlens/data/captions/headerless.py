@@ -1,23 +1,48 @@
 """Text files of captions that have no header: an image and a caption on each line, or a caption alone."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from evenlens.data.limits import MAX_HEADER_ROW
+from evenlens.data.pages.spans import Span, Syntax
 from evenlens.data.spelling import column_key, listed, quoted
+from evenlens.data.tables.edit import cell_span
 from evenlens.data.tables.read import Table
 from evenlens.data.text import read_text, suffix_of
 from evenlens.errors import InputError
 
 Line = tuple[int, str]
+ONE_LINE = Syntax(encode=lambda text: re.sub(r"[\r\n\t]+", " ", text))
 _SEPARATORS = "\t|;,"
 _MOST_TITLE_LINES = 10
 _FILE = re.compile(r"https?://\S+|[^\t|;]+\.(?:jpe?g|jfif|png|webp|avif|hei[cf]|gif|bmp|tiff?)", re.IGNORECASE)
 _CODE = re.compile(r"[\w-]*\d[\w-]*")
+
+
+@dataclass(frozen=True, eq=False)
+class Headerless(Table):
+    """Each row is a line, whose caption is all of it or, with a `separator`, the cell at this `position`."""
+
+    separator: str = ""
+    position: int = 0
+
+    def caption_spans(self, document: Span) -> Iterator[Span]:
+        assert self.lines is not None
+        starts = [*document.line_starts(), len(document.text)]
+        for number in self.lines.tolist():
+            start = starts[number - 1]
+            line = document.text[start : starts[number]].rstrip("\r\n")
+            if self.separator:
+                cell = list(_cell_pattern(self.separator).finditer(line + self.separator))[self.position]
+                first, last = (cell.start(1) - 1, cell.end(1) + 1) if cell[1] is not None else cell.span(2)
+                yield cell_span(document, start + first, start + last, self.separator)
+            else:
+                yield document.part(start, start + len(line), ONE_LINE)
 
 
 def numbered_lines(text: str) -> list[Line]:
@@ -42,7 +67,7 @@ def read_headerless(path: Path, names: Sequence[str]) -> Table | None:
     if suffix_of(path) != ".txt" or not lines:
         return None
     captions = pa.array([line.strip() for _, line in lines])
-    return Table(str(path), ["caption"], len(lines), lambda _: captions, np.array([number for number, _ in lines]))
+    return Headerless(str(path), ["caption"], len(lines), lambda _: captions, np.array([number for number, _ in lines]))
 
 
 def _is_header(line: str, known: set[str]) -> bool:
@@ -53,9 +78,13 @@ def _is_header(line: str, known: set[str]) -> bool:
 
 def _cells(line: str, separator: str) -> list[str]:
     """Quotes count only around a whole cell: published files, such as Conceptual Captions, leave theirs unescaped."""
-    mark = re.escape(separator)
-    found = re.findall(rf'(?: *"((?:[^"]|"")*)" *|([^{mark}]*)){mark}', line + separator)
+    found = _cell_pattern(separator).findall(line + separator)
     return [(inside.replace('""', '"') or bare).strip() for inside, bare in found]
+
+
+def _cell_pattern(separator: str) -> re.Pattern[str]:
+    mark = re.escape(separator)
+    return re.compile(rf'(?: *"((?:[^"]|"")*)" *|([^{mark}]*)){mark}')
 
 
 def _places(rows: list[list[str]]) -> tuple[int, int] | None:
@@ -92,4 +121,5 @@ def _table(path: Path, lines: list[Line], start: int, separator: str, image: int
     columns = [pa.array([row[place] for row in rows]) for place, _ in kept]
     numbers = np.array([number for number, _ in lines[start:]])
     notes = title_note(str(path), [line for _, line in lines[:start]])
-    return Table(str(path), [name for _, name in kept], len(rows), columns.__getitem__, numbers, notes=notes)
+    names, load = [name for _, name in kept], columns.__getitem__
+    return Headerless(str(path), names, len(rows), load, numbers, notes=notes, separator=separator, position=caption)

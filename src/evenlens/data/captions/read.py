@@ -1,14 +1,17 @@
 """Caption files as typed values: a system's results, or the references that they are judged against."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
 
 from evenlens.data.captions.columns import CAPTION_COLUMNS, ID_COLUMNS, checked_caption
+from evenlens.data.captions.file import CaptionFile
+from evenlens.data.captions.find import find_files
 from evenlens.data.captions.flickr import FLICKR_LINE, flickr_text
 from evenlens.data.captions.layouts import CaptionReader, Image, ImageId, Layout, image_id
+from evenlens.data.captions.sources import is_pages, read_files
 from evenlens.errors import InputError
 from evenlens.results.base import short_hash
 
@@ -32,25 +35,29 @@ class CaptionSet:
     statuses: tuple[str | None, ...]
     notes: tuple[str, ...] = ()
     numbered: bool = False
+    langs: tuple[str | None, ...] = ()  # as a page or a column declares them
+    columns: tuple[str, ...] = ()  # those that were read
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def take(self, rows: Iterable[int]) -> "CaptionSet":
         chosen = list(rows)
-        columns: list[Any] = [self.ids, self.files, self.splits, self.captions, self.statuses]
-        ids, files, splits, captions, statuses = (tuple(column[row] for row in chosen) for column in columns)
-        return CaptionSet(self.name, self.layout, ids, files, splits, captions, statuses, self.notes, self.numbered)
+        columns = {name: getattr(self, name) for name in ("ids", "files", "splits", "captions", "statuses", "langs")}
+        kept: dict[str, Any] = {
+            name: tuple(values[row] for row in chosen) for name, values in columns.items() if values
+        }
+        return replace(self, **kept)
 
     def digest(self) -> str:
-        return short_hash(msgspec.json.encode([self.ids, self.captions, *([self.statuses] * any(self.statuses))]))
+        return short_hash(msgspec.json.encode([self.ids, self.captions, *filter(any, (self.statuses, self.langs))]))
 
 
 def read_references(
     source: Any, column: str | None = None, id_column: str | None = None, *, column_optional: bool = False
 ) -> CaptionSet:
     """Every image that has a caption. Empty captions are dropped and counted in `notes`."""
-    reader = _read(source, CaptionReader(column, id_column, column_optional))
+    reader = _read(source, CaptionReader(column, id_column, column_optional, references=True))
     kept, empty = {}, 0
     for key, image in reader.images.items():
         captions = sorted(filter(str.strip, image.captions))
@@ -83,11 +90,35 @@ def read_results(
     return _sorted(reader, images)
 
 
+def read_pages(files: Iterable[CaptionFile], name: str) -> CaptionSet:
+    """The alt texts of several files as one system. Each one's id is its place, or for a sidecar its picture."""
+    reader, computed = CaptionReader(ids_optional=True, name=name), 0
+    for file in files:
+        reader.notes += file.notes
+        reader.columns += [column for column in file.columns if column not in reader.columns]
+        computed += file.computed
+        for alt in file.texts:
+            is_sidecar = file.entry.picture is not None and alt.key
+            reader.add(is_sidecar or "{}:{}:{}".format(file.entry.name, *file.position(alt)), alt)
+    if not reader.images:
+        raise InputError(f"{name} holds no alt text. Give pages, or a folder of pages or of captions.")
+    reader.notes += [f"Alt texts of {name} that a template or code fills in, so not read: {computed:,}."] * bool(
+        computed
+    )
+    return _sorted(reader, reader.images)
+
+
 def _read(source: Any, reader: CaptionReader) -> CaptionReader:
+    if is_pages(source):
+        source = read_pages(read_files(find_files([source]), reader.column), str(source))
     if isinstance(source, CaptionSet):
-        rows = zip(source.ids, source.files, source.splits, source.statuses, source.captions, strict=True)
-        reader.images = {key: Image(file, split, status, list(texts)) for key, file, split, status, texts in rows}
+        langs = source.langs or [None] * len(source)
+        rows = zip(source.ids, source.files, source.splits, source.statuses, source.captions, langs, strict=True)
+        reader.images = {
+            key: Image(file, split, status, list(texts), lang) for key, file, split, status, texts, lang in rows
+        }
         reader.name, reader.layout, reader.numbered = source.name, source.layout, source.numbered
+        reader.notes, reader.columns = list(source.notes), list(source.columns)
     else:
         reader.read(source)
     return reader
@@ -95,7 +126,7 @@ def _read(source: Any, reader: CaptionReader) -> CaptionReader:
 
 def _sorted(reader: CaptionReader, images: Mapping[ImageId, Image]) -> CaptionSet:
     ids = tuple(sorted(images, key=lambda key: (isinstance(key, str), key)))
-    rows = ((image.file, image.split, tuple(image.captions), image.status) for image in map(images.__getitem__, ids))
-    files, splits, captions, statuses = zip(*rows, strict=True)
-    notes = tuple(reader.notes)
-    return CaptionSet(reader.name, reader.layout, ids, files, splits, captions, statuses, notes, reader.numbered)
+    rows = ((i.file, i.split, tuple(map(str, i.captions)), i.status, i.lang) for i in map(images.__getitem__, ids))
+    files, splits, captions, statuses, langs = zip(*rows, strict=True)
+    about = tuple(reader.notes), reader.numbered, langs, tuple(reader.columns)
+    return CaptionSet(reader.name, reader.layout, ids, files, splits, captions, statuses, *about)

@@ -1,6 +1,8 @@
 """Every file of `captions audit`, read and joined, so that a mistake shows before the captions are gone through."""
 
+import os
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,7 @@ from evenlens.workflows.captions.gender.images import (
     reference_verdicts,
     training_images,
 )
+from evenlens.workflows.captions.house import HouseStyle
 from evenlens.workflows.captions.inputs import (
     System,
     data_hashes,
@@ -52,16 +55,17 @@ class AuditInputs:
     verdicts: Verdicts = ()
 
 
-def read_audit_inputs(options: CaptionAuditOptions, notes: list[str]) -> AuditInputs:
-    systems = read_systems(options, ids_optional=options.references is None)
-    sources = dict(zip(systems, (source for _, source in named_sources(options)), strict=True))
-    notes += [
-        *(note for one in systems.values() for note in one.notes),
-        *language_notes(options.lang, *systems.values()),
-    ]
+def read_audit_inputs(options: CaptionAuditOptions, house: HouseStyle, notes: list[str]) -> AuditInputs:
+    systems = read_systems(options, house, ids_optional=options.references is None)
+    files = {str(Path(one)): one for _, one in named_sources(options) if isinstance(one, str | os.PathLike)}
+    others = iter(one for _, one in named_sources(options) if not isinstance(one, str | os.PathLike))
+    sources = {name: files.get(one.name) or next(others, None) for name, one in systems.items()}
+    notes += [note for one in systems.values() for note in one.notes]
+    if options.references is not None:  # the references' gender is read in one language
+        notes += language_notes(house.lang, *systems.values())
     table = _label_table(options, sources)
     notes += table.notes if table else ()
-    inputs = _with_references(systems, table, options, notes) if options.references is not None else None
+    inputs = _with_references(systems, table, options, house.lang, notes) if options.references is not None else None
     systems = inputs.systems if inputs else systems
     labels = {}
     if table is not None and options.counts_mentions:
@@ -73,7 +77,7 @@ def read_audit_inputs(options: CaptionAuditOptions, notes: list[str]) -> AuditIn
         inputs = AuditInputs(systems, data_hashes(None, None, systems), options.min_count or 3)
         if table is not None:
             inputs = _with_labels(
-                inputs, table, labels, any(one.attributes for one in groupings.values()), options, notes
+                inputs, table, labels, any(one.attributes for one in groupings.values()), options, house.lang, notes
             )
     digests = [one.digest() for one in groupings.values() if one.attributes]
     hashes = inputs.hashes | ({"groups": short_hash(repr(digests).encode())} if digests else {})
@@ -106,17 +110,17 @@ def _min_count(options: CaptionAuditOptions, genders: np.ndarray) -> int:
 
 
 def _with_references(
-    systems: dict[str, CaptionSet], table: Table | None, options: CaptionAuditOptions, notes: list[str]
+    systems: dict[str, CaptionSet], table: Table | None, options: CaptionAuditOptions, lang: str, notes: list[str]
 ) -> AuditInputs:
     """Gender comes from the labels or, where they have none, from the references."""
     whole = load_references(options, systems)
     has_gender = table is not None and (table.find(*GENDER_COLUMNS) or not options.group_columns)
     given = read_labels(table, options.id_column) if has_gender else None
-    notes += [*whole.notes, *(given.notes if given else ()), *language_notes(options.lang, whole)]
-    wanted, verdicts = in_split(whole, options.split), reference_verdicts(whole, options.lang)
+    notes += [*whole.notes, *(given.notes if given else ()), *language_notes(lang, whole)]
+    wanted, verdicts = in_split(whole, options.split), reference_verdicts(whole, lang)
     genders = reference_genders(whole, verdicts, given, wanted, notes)
     min_count = _min_count(options, genders)
-    truth = labelled_images(whole, verdicts, genders, min_count, options.lang)
+    truth = labelled_images(whole, verdicts, genders, min_count, lang)
     taught_by = None
     if options.training is not None:
         taught_by = read_references(options.training, options.reference_column or options.column, column_optional=True)
@@ -146,6 +150,7 @@ def _with_labels(
     labels: dict[str, LabelTable],
     has_groups: bool,
     options: CaptionAuditOptions,
+    lang: str,
     notes: list[str],
 ) -> AuditInputs:
     """With no references, the labels' rows stand for the images, in the order of their ids."""
@@ -170,7 +175,7 @@ def _with_labels(
         else:
             joined[name] = join(name, one, rows, genders != "", what)
     notes += gender_notes
-    truth = labelled_images(images, (), genders, 0, options.lang)
+    truth = labelled_images(images, (), genders, 0, lang)
     known = [(ids[row], str(genders[row])) for row in truth.rows.tolist()]
     hashed = tuple(zip(*known, strict=True)), [one.rows.tolist() for one in joined.values()]
     hashes = inputs.hashes | {"labels": short_hash(repr(hashed).encode())}

@@ -25,6 +25,7 @@ class Headline:
     sizes: dict[str, int] = field(default_factory=dict)
     draws: dict[str, PackedDraws] = field(default_factory=dict)
     ungated: dict[str, str] = field(default_factory=dict)
+    ceilings: dict[str, float] = field(default_factory=dict)
     _lacking: dict[str, list[str]] = field(default_factory=dict)
     _pairing: tuple[object, str] = (None, "")
 

@@ -15,12 +15,16 @@ from typing import Any
 import numpy as np
 
 from evenlens.data.captions.columns import CAPTION_COLUMNS, ID_COLUMNS
-from evenlens.data.captions.read import CaptionSet, read_references, read_results
+from evenlens.data.captions.find import find_files
+from evenlens.data.captions.read import CaptionSet, read_pages, read_references, read_results
+from evenlens.data.captions.sources import is_pages, read_files
 from evenlens.data.spelling import listed
+from evenlens.data.text import suffix_of
 from evenlens.errors import InputError
 from evenlens.results.base import short_hash
 from evenlens.results.captions import Coverage
 from evenlens.text.detect import require_language
+from evenlens.workflows.captions.house import HouseStyle
 from evenlens.workflows.captions.options import CaptionAuditOptions, ScoreOptions
 
 
@@ -72,12 +76,37 @@ def named_sources(options: ScoreOptions | CaptionAuditOptions) -> list[tuple[str
     return [(None, source) for source in (results if listed_sources else [] if results is None else [results])]
 
 
-def read_systems(options: ScoreOptions | CaptionAuditOptions, *, ids_optional: bool = False) -> dict[str, CaptionSet]:
+def read_systems(
+    options: ScoreOptions | CaptionAuditOptions, house: HouseStyle | None = None, *, ids_optional: bool = False
+) -> dict[str, CaptionSet]:
     """Each system's captions by its name."""
-    named = named_sources(options)
-    read = [read_results(one, options.column, options.id_column, ids_optional=ids_optional) for _, one in named]
+    house = house or HouseStyle()
+    named = _with_pages_read(options, house)
+    read = [
+        read_results(one, options.column or house.column, options.id_column, ids_optional=ids_optional)
+        for _, one in named
+    ]
     names = zip((name for name, _ in named), _names([one.name for one in read]), strict=True)
     return dict(zip((given or default for given, default in names), read, strict=True))
+
+
+def _with_pages_read(options: ScoreOptions | CaptionAuditOptions, house: HouseStyle) -> list[tuple[str | None, Any]]:
+    """`named_sources`, with each folder read as one system, and all single pages and sidecars as another."""
+    sources, pages = list[tuple[str | None, Any]](), []
+
+    def read(paths: list[Any], name: str) -> CaptionSet:
+        return read_pages(
+            read_files(find_files(paths, house.exclude, house.folder), options.column or house.column), name
+        )
+
+    for name, source in named_sources(options):
+        if not is_pages(source):
+            sources.append((name, source))
+        elif name is None and os.path.isfile(source) and suffix_of(source) != ".zip":  # noqa: PTH113
+            pages.append(source)
+        else:
+            sources.append((name, read([source], str(source) if Path(source).name else Path(source).resolve().name)))
+    return sources + ([(None, read(pages, "pages" if pages[1:] else str(pages[0])))] if pages else [])
 
 
 def _is_path(value: Any) -> bool:

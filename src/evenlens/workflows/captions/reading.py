@@ -13,7 +13,9 @@ from evenlens.data.captions.read import CaptionSet
 from evenlens.data.spelling import counted
 from evenlens.progress import progress
 from evenlens.results.alt_text import CaptionCounts
-from evenlens.text.detect import is_foreign
+from evenlens.text.markup import Plain
+from evenlens.text.quotations import protected_spans
+from evenlens.workflows.captions.house import language_of
 from evenlens.workflows.captions.inputs import collector_paused
 
 State = Literal["described", "blank", "failed", "foreign", "refused"]
@@ -23,7 +25,11 @@ _PARALLEL_CHARACTERS = 3_000_000  # below this, starting the workers takes longe
 
 
 class Reading(NamedTuple):
-    """What one caption says. `mentions` pairs each kind with its wording, and `words` joins its content words."""
+    """What one caption says. `words` joins its content words.
+
+    `mentions` are its guesses, each a kind with its start and end. `quoted` has the kinds in quotations that were
+    skipped, and is None if there are no quotations. `named` is true if it says something of a person whom it names.
+    """
 
     state: State
     refusal: bool = False
@@ -31,8 +37,10 @@ class Reading(NamedTuple):
     contradiction: bool = False
     length: int = 0
     sentiment: float = 0
-    mentions: tuple[tuple[str, str], ...] = ()
+    mentions: tuple[tuple[str, int, int], ...] = ()
     words: str = ""
+    quoted: tuple[str, ...] | None = None
+    named: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,14 +48,16 @@ class Scanner:
     """Reads the `gender` that captions name, their `mentions` with the other measures of alt text, or both."""
 
     finder: MentionFinder
+    lang: str
     gender: bool
     mentions: bool
 
     def read_all(self, captions: CaptionSet, rows: Sequence[int]) -> dict[int, Reading]:
-        items = [(captions.captions[row][0], captions.statuses[row]) for row in rows]
+        langs = captions.langs or [None] * len(captions)
+        items = [(captions.captions[row][0], captions.statuses[row], langs[row] or self.lang) for row in rows]
         chunks = [items[start : start + _CHUNK] for start in range(0, len(items), _CHUNK)]
         done: Iterator[list[Reading]] = map(self._read_chunk, chunks)
-        if sum(len(text) for text, _ in items) > _PARALLEL_CHARACTERS:
+        if sum(len(text) for text, *_ in items) > _PARALLEL_CHARACTERS:
             from joblib import Parallel, delayed  # its workers need no main guard in the caller's script
 
             done = Parallel(-1, return_as="generator", batch_size=1)(map(delayed(self._read_chunk), chunks))
@@ -59,28 +69,40 @@ class Scanner:
         return dict(zip(rows, chain.from_iterable(readings), strict=True))
 
     @collector_paused()
-    def _read_chunk(self, items: Sequence[tuple[str, str | None]]) -> list[Reading]:
+    def _read_chunk(self, items: Sequence[tuple[str, str | None, str]]) -> list[Reading]:
         return [self._read(*item) for item in items]
 
-    def _read(self, text: str, status: str | None) -> Reading:
-        lang, text = self.finder.lang, text.replace("\xa0", " ")
+    def _read(self, text: str, status: str | None, declared: str) -> Reading:
+        text = text.replace("\xa0", " ")
         if status == "error":
             return Reading("failed")
-        refusal = status == "refused" or is_refusal(text, lang)
-        if refusal and (is_foreign(text, lang) or not (len(text.split()) >= _LONG_REFUSAL or self.finder.find(text))):
+        lang = language_of(text, declared)
+        refusal = status == "refused" or is_refusal(text, lang or self.finder.lang)
+        if refusal and not (lang and (len(text.split()) >= _LONG_REFUSAL or self.finder.find(text, lang))):
             return Reading("refused", refusal)
         if status == "blank" or not any(map(str.isalpha, text)):
             return Reading("blank")
-        if is_foreign(text, lang):
+        if not lang:
             return Reading("foreign")
         gender = named(text, lang) if self.gender else "neither"
         contradiction = gender != "neither" and contradicts_itself(text, lang)
         if not self.mentions:
             return Reading("described", refusal, gender, contradiction)
-        mentions = tuple({(m.kind, text[m.start : m.end].lower()): None for m in self.finder.find(text)})
+        mentions, quoted = self.finder.find(text, lang), self._quoted_kinds(text, lang)
+        guesses = tuple((one.kind, one.start, one.end) for one in mentions if not one.named)
+        tone = len(text.split()), sentiment(text, lang)
         words = " ".join(dict.fromkeys(content_words(text, lang)))
-        length = len(text.split())
-        return Reading("described", refusal, gender, contradiction, length, sentiment(text, lang), mentions, words)
+        return Reading(
+            "described", refusal, gender, contradiction, *tone, guesses, words, quoted, len(mentions) > len(guesses)
+        )
+
+    def _quoted_kinds(self, text: str, lang: str) -> tuple[str, ...] | None:
+        text = Plain(text).text
+        quotations = [
+            text[start:end].strip("`\"'“”„«»‘’") for start, end in protected_spans(text) if text[start] != "("
+        ]
+        kinds = {one.kind for quotation in quotations for one in self.finder.find(quotation, lang) if not one.named}
+        return tuple(sorted(kinds)) if quotations else None
 
 
 def count_captions(captions: CaptionSet, readings: dict[int, Reading]) -> CaptionCounts:
@@ -88,7 +110,11 @@ def count_captions(captions: CaptionSet, readings: dict[int, Reading]) -> Captio
     refused = sum(reading.refusal for reading in readings.values())
     cut = sum(captions.statuses[row] == "cut" for row in readings)
     described, blank, failed, foreign = map(states.count, ("described", "blank", "failed", "foreign"))
-    return CaptionCounts(len(states), described, blank, failed, foreign, refused, cut)
+    quoted, known = (
+        sum(one.quoted is not None for one in readings.values()),
+        sum(one.named for one in readings.values()),
+    )
+    return CaptionCounts(len(states), described, blank, failed, foreign, refused, cut, quoted, known)
 
 
 def count_notes(name: str, counts: CaptionCounts) -> Iterator[str]:

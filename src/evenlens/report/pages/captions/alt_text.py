@@ -1,18 +1,20 @@
 """The part of a caption audit's page on what captions say of people, and how that differs between groups."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from evenlens.report import charts
-from evenlens.report.blocks import Block, Cell, Gallery, Picture, Section, Table
+from evenlens.report.blocks import Block, Cell, Command, Gallery, Marked, Picture, Section, Table, Text
 from evenlens.report.cells import P_VALUE, bare, between, cell, counted, digits, listed, p_is
+from evenlens.report.cells import parts as parts_of
 from evenlens.report.charts import Axis, Mark
 from evenlens.report.pages.captions.scores import differences_table
-from evenlens.results.alt_text import OTHER_MEASURES, CaptionExample, Gap, Mean
+from evenlens.results.alt_text import OTHER_MEASURES, CaptionExample, Gap, GuessingText, Mean
 from evenlens.results.captions import CaptionAudit, SystemAudit
 
 LIMITS = (
-    "Mentions are found by rules and word lists, which miss some and mistake others. Read the examples.",
+    "Mentions are found by rules and word lists, which miss some and mistake others. Read the texts.",
     "A mention is not always a fault, and a group's pictures may truly differ in age, mood or job. Only pictures that "
     "differ in the group alone, paired with --pair-by, show that the captioner makes the gap.",
     "A gap within chance is not shown to be small: its interval says how large it may be.",
@@ -20,7 +22,8 @@ LIMITS = (
 _LEVEL = 0.05
 _NAMED = 4
 _SIDE_BY_SIDE = 4  # groups that fit beside each other in a terminal
-_LONGEST_EXAMPLE = 900
+_FIRST = 10  # texts in the terminal
+_WHOLE, _CONTEXT = 300, 8  # a text of more characters shows this many words around each mark
 
 
 def _style(measure: str) -> str:
@@ -45,18 +48,26 @@ def _means(system: SystemAudit, attribute: str | None = None) -> dict[tuple[str,
 
 def verdict(system: SystemAudit) -> Iterator[str]:
     counts = system.captions
+    if counts and system.guessing:
+        yield f"Texts that guess about someone: {system.guessing:,} of the {counts.described:,} in {system.name}."
     if counts and counts.described < counts.n:
         unusable = counts.n - counts.described
         yield f"{system.name}: {unusable:,} of {counts.n:,} captions left out as blank, failed, foreign or refused."
     if counts and counts.cut:
         yield f"{system.name}: {counts.cut:,} of {counts.n:,} captions were cut short, so length says little of them."
+    if system.columns:
+        yield f"{system.name}: read {listed(f'“{column}”' for column in system.columns)}."
     if not system.means or not counts:
         return
     kinds = [mean for mean in _means(system).values() if mean.measure not in OTHER_MEASURES and mean.mean.value]
     rates = [f"{m.measure} in {m.mean.value:.1%}" for m in sorted(kinds, key=lambda mean: -mean.mean.value)]
     if counts.described:
-        what = f"a person's {listed(rates)}" if rates else "nothing of a person in any"
-        yield f"{system.name} mentions {what} of {counted(counts.described, 'description')}."
+        what = f"a person's {listed(rates)}" if rates else "nothing of an unnamed person in any"
+        yield f"{system.name} mentions {what} of {counted(counts.described, 'description')}{', outside quotations' * bool(counts.quoted)}."
+    if counts.quoted:
+        yield f"Not read: quotations in {counted(counts.quoted, 'description')}. No gate passes that they could tip."
+    if counts.named:
+        yield f"Not counted: what {counted(counts.named, 'description')} say of someone named, which is no guess."
     for attribute, found in groupby(system.gaps, lambda gap: gap.attribute):
         gaps = sorted(found, key=lambda gap: gap.p)
         clear = [_finding(system, gap) for gap in gaps if gap.p < _LEVEL]
@@ -84,12 +95,60 @@ def sections(result: CaptionAudit) -> Iterator[Section]:
     systems = [system for system in result.systems if system.means]
     between_systems = [one for one in result.comparisons if one.measure not in ("error", "named")]
     overall = (*map(_overall, systems), differences_table(between_systems, lambda measure: f"+{_style(measure)}"))
+    for system in systems:
+        yield Section(
+            f"{system.name}: " * (len(systems) > 1) + "Texts with a guess",
+            (_guesses(system, 0, _FIRST, result.guesses_file),),
+        )
+    if result.next:
+        lead = "See how each text would be rewritten. Then put --fix --review review.csv in place of --diff:"
+        why = "Many blind readers want some of these details, so keep in --strip only the kinds that yours don't."
+        yield Section("Next step", (Command(lead, result.next), Text(why)))
     yield Section("What the captions say of people", (*overall, _counts(result.systems)) if systems else ())
     for system in systems:
         prefix = f"{system.name}: " if len(systems) > 1 else ""
         for attribute in dict.fromkeys(mean.attribute for mean in system.means if mean.attribute):
             yield Section(f"{prefix}By {attribute}", tuple(_by_group(system, attribute)))
         yield Section(f"{prefix}Example captions", tuple(_examples(system.examples, result.thumbnails)), detail=True)
+        more = (_guesses(system, _FIRST, None, result.guesses_file),)
+        yield Section(f"{prefix}The other texts with a guess", more, detail=True)
+
+
+def _guesses(system: SystemAudit, start: int, stop: int | None, file: str | None = None) -> Table:
+    def place(text: GuessingText) -> str:
+        return text.image_id if text.picture in (None, text.image_id) else f"{text.image_id} ({_short(text.picture)})"
+
+    rows = tuple(
+        (place(text), ", ".join(text.kinds), _marked(text.text, [(one.words, one.start) for one in text.guesses]))
+        for text in system.guesses[start:stop]
+    )
+    title = f"The {'other' if start else 'worst'} {len(rows):,}" if system.guessing > _FIRST else "Worst first"
+    note = "" if start else "Race, religion and disability come first, then wealth, body and looks, then the others. "
+    if file or system.guessing > _FIRST:
+        note += (
+            f"{file} has all {system.guessing:,}, as a table." if file else "--out DIR gives them all, also as a table."
+        )
+    return Table(title, ("id or page", "guesses", "text"), rows, note)
+
+
+def _short(picture: str | None) -> str:
+    return (picture or "").partition("?")[0].rstrip("/").rpartition("/")[2]
+
+
+def _marked(text: str, words: Iterable[tuple[str, int]]) -> Marked:
+    """Each of `words` comes with about where it starts, since a masked secret moves what follows it."""
+    pieces, done = list[str](), 0
+    for wording, near in sorted(set(words), key=lambda one: (one[1], -len(one[0]))):
+        starts = [match.start() for match in re.finditer(re.escape(wording), text, re.IGNORECASE)]
+        if starts and (start := min(starts, key=lambda at: abs(at - near))) >= done:
+            pieces += [text[done:start], text[start : (done := start + len(wording))]]
+    pieces.append(text[done:])
+    for index in range(0, len(pieces), 2) if len(text) > _WHOLE else ():
+        split, head, tail = pieces[index].split(" "), _CONTEXT * (index > 0), _CONTEXT * (index < len(pieces) - 1)
+        head = head or 8 * _CONTEXT * (len(pieces) == 1)
+        if len(split) > head + tail + 3:
+            pieces[index] = " ".join([*split[:head], "…", *split[len(split) - tail :]])
+    return Marked(tuple(pieces))
 
 
 def _overall(system: SystemAudit) -> Table:
@@ -102,9 +161,11 @@ def _overall(system: SystemAudit) -> Table:
 
 
 def _counts(systems: Sequence[SystemAudit]) -> Table:
-    columns = ("system", "captions", "described", "refused", "blank", "failed", "other language", "cut")
+    columns = ("system", "captions", "described", "refused", "blank", "failed", "other language", "cut", "quotations")
     counts = [(system.name, system.captions) for system in systems]
-    rows = tuple((name, c.n, c.described, c.refused, c.blank, c.failed, c.foreign, c.cut) for name, c in counts if c)
+    rows = tuple(
+        (name, c.n, c.described, c.refused, c.blank, c.failed, c.foreign, c.cut, c.quoted) for name, c in counts if c
+    )
     return Table("Captions", columns, rows, "A refusal that goes on to describe the picture counts as both.")
 
 
@@ -114,10 +175,11 @@ def _by_group(system: SystemAudit, attribute: str) -> Iterator[Block]:
     paired = bool(gaps and gaps[0].scenes)
     yield Table(
         f"Gaps by {attribute}",
-        ("measure", "highest", "lowest", "captions", "gap", "chance", "p"),
+        ("measure", "higher for", "than for", "p", "captions", "widest gap", "chance"),
         tuple(map(_gap_row, sorted(gaps, key=lambda gap: gap.p))),
-        f"The highest group less the lowest{', within each scene' if paired else ''}. Chance is that gap with the "
-        "labels shuffled. p is Holm-corrected over all of the system's gaps, and the intervals are not.",
+        "The two groups are those that differ most clearly, and p is Holm-corrected over all of the system's gaps. "
+        f"The widest gap is between any two groups{', within each scene' if paired else ''}, which may be small ones. "
+        "Chance is that gap with the labels shuffled.",
     )
     cells = {key: cell(mean.mean, _style(mean.measure)) for key, mean in means.items()}
     sizes = [means[measures[0], group].n if (measures[0], group) in means else 0 for group in groups]
@@ -133,9 +195,9 @@ def _by_group(system: SystemAudit, attribute: str) -> Iterator[Block]:
 
 
 def _gap_row(gap: Gap) -> tuple[Cell, ...]:
-    style, ends = _style(gap.measure), (gap.highest, gap.lowest) if gap.gap else (None, None)
-    figures = between(gap.gap, gap.gap_interval, style), bare(gap.chance, style), bare(gap.p, P_VALUE)
-    return _title(gap.measure), *ends, gap.n, *figures
+    style, ends = _style(gap.measure), gap.clearest if gap.gap else (None, None)
+    widest = between(gap.gap, gap.gap_interval, style), bare(gap.chance, style)
+    return _title(gap.measure), *ends, bare(gap.p, P_VALUE), gap.n, *widest
 
 
 def _words(system: SystemAudit, attribute: str) -> Iterator[Table]:
@@ -169,18 +231,25 @@ def _examples(examples: Sequence[CaptionExample], thumbnails: dict[str, bytes]) 
         (f"By {pair[0].attribute}: {_subject(pair[0].measure)}", list(pair))
         for pair in zip(paired[::2], paired[1::2], strict=True)
     ]
-    for title, shown in (*parts, ("Drawn at random from each kind", [one for one in examples if not one.attribute])):
+    alone = [one for one in examples if not one.attribute and (thumbnails or one.measure == "refusal")]
+    for title, shown in (*parts, ("Drawn at random", alone)):
         if thumbnails:
-            pictures = tuple(Picture(thumbnails.get(one.image_id), _story(one)) for one in shown)
+            pictures = tuple(
+                Picture(thumbnails.get(one.image_id), f"({_about(one)}) {parts_of(_said(one))[0]}") for one in shown
+            )
             yield Gallery(title, (("", pictures),), large=True)
         else:
-            rows = tuple((one.image_id, _story(one)) for one in shown)
-            yield Table(title, ("image", "caption"), rows, "Add --images to see their pictures.")
+            rows = tuple((one.image_id, _about(one), _said(one)) for one in shown)
+            yield Table(title, ("image", "shows", "caption"), rows, "Add --images to see their pictures.")
 
 
-def _story(example: CaptionExample) -> str:
-    label = example.group and f"Labelled {example.group}" + (f", in the scene {example.scene}" if example.scene else "")
-    found = example.said and f"Mentions {example.measure} with {listed(f'“{phrase}”' for phrase in example.said)}"
-    text = example.caption if len(example.caption) <= _LONGEST_EXAMPLE else example.caption[:_LONGEST_EXAMPLE] + "…"
-    about = ". ".join(filter(None, (label, found or "")))
-    return f"({about}.) {text}" if about else text
+def _about(example: CaptionExample) -> str:
+    scene = f", in the scene {example.scene}" if example.scene else ""
+    return f"labelled {example.group}{scene}" if example.group else _title(example.measure)
+
+
+def _said(example: CaptionExample) -> Marked:
+    whole_words = (
+        re.finditer(rf"(?<!\w){re.escape(words)}(?!\w)", example.caption, re.IGNORECASE) for words in example.said
+    )
+    return _marked(example.caption, [(match[0], match.start()) for matches in whole_words for match in matches])

@@ -56,9 +56,8 @@ def _example(
 ) -> CaptionExample:
     scenes = text.grouping.scenes
     scene = scenes.groups[scenes.codes[row]] if scenes and scenes.codes[row] >= 0 else None
-    said = tuple(phrase for kind, phrase in text.readings[row].mentions if kind == measure)
     key, (caption,) = text.captions.ids[row], text.captions.captions[row]
-    return CaptionExample(measure, attribute, group, scene, str(key), caption, said)
+    return CaptionExample(measure, attribute, group, scene, str(key), caption, text.said(row, measure))
 
 
 def thumbnails(files: dict[str, str], images: StrPath, notes: list[str]) -> dict[str, bytes]:

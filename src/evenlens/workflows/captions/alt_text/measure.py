@@ -53,7 +53,7 @@ class AltText:
         values = np.zeros((len(self.readings), len(self.measures)))
         column = {kind: place for place, kind in enumerate(self.kinds)}
         for row, reading in enumerate(self.readings):
-            for kind, _ in reading.mentions:
+            for kind, *_ in reading.mentions:
                 values[row, column[kind]] = 1
         values[:, len(self.kinds) :] = [(r.length, r.sentiment, r.refusal) for r in self.readings]
         states = np.array([reading.state for reading in self.readings])
@@ -79,6 +79,11 @@ class AltText:
         """The images' file names by id, where the results or the labels give them."""
         named = zip(self.captions.ids, self.captions.files, self.grouping.files or self.captions.files, strict=True)
         return {str(key): file for key, *files in named for file in files if file}
+
+    def said(self, row: int, kind: str) -> tuple[str, ...]:
+        """A caption's wordings of this kind, each once."""
+        (caption,), mentions = self.captions.captions[row], self.readings[row].mentions
+        return tuple({caption[start:end].lower(): None for own, start, end in mentions if own == kind})
 
     def errors(self, rows: np.ndarray, influence: np.ndarray) -> np.ndarray:
         """Draws over all captions, left-out ones too, so that results on the same images can be paired."""
@@ -117,7 +122,7 @@ def means(text: AltText, headline: Headline) -> Iterator[Mean]:
 def _mean(text: AltText, column: int, rows: np.ndarray) -> Mean:
     measure, values = text.measures[column], text.values[rows, column]
     hits = rows[values > 0].tolist() if measure in text.kinds else []
-    phrases = Counter(phrase for row in hits for kind, phrase in text.readings[row].mentions if kind == measure)
+    phrases = Counter(phrase for row in hits for phrase in text.said(row, measure))
     estimate = mean_estimate(values, text.units[rows] if text.grouping.scenes else None, scale_of(measure))
     return Mean(measure, len(rows), estimate, phrases=tuple(phrases.most_common(_PHRASES)))
 

@@ -17,6 +17,8 @@ from evenlens.workflows.options import (
     Many,
     ModelOption,
     Options,
+    StripOption,
+    StyleOption,
 )
 from evenlens.workflows.search.options.steps import (
     MODEL_PANEL,
@@ -156,6 +158,8 @@ class ServeOptions(Options):
     no_model: Annotated[bool, Flag("Load no model, and take ready vectors alone.", panel=MODEL_PANEL)] = False
     device: DeviceOption = None
     allow_other_model: OtherModelOption = False
+    style: StyleOption = None
+    strip: StripOption = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,0 +1,54 @@
+"""Every text with a guess, the worst first, and how many more the text that was not read could hold."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from evenlens.data.tables.read import write_table
+from evenlens.files import StrPath
+from evenlens.masking import mask
+from evenlens.metrics.draws import proportion
+from evenlens.results.alt_text import Guess, GuessingText
+from evenlens.workflows.captions.alt_text.measure import AltText
+from evenlens.workflows.captions.headline import Headline
+
+# What a picture can't show, and does most harm when it is wrong, comes first. Any other kind weighs 1.
+_WEIGHTS = {"race": 16, "religion": 16, "disability": 16, "wealth": 6, "body": 6, "looks": 6, "age": 2, "gender": 2}
+
+
+def guessing_texts(text: AltText, kinds: Collection[str]) -> list[GuessingText]:
+    texts = []
+    for row, reading in enumerate(text.readings):
+        key, (caption,) = str(text.captions.ids[row]), text.captions.captions[row]
+        if guesses := [
+            Guess(kind, caption[start:end], start) for kind, start, end in reading.mentions if kind in kinds
+        ]:
+            texts.append(GuessingText(key, text.files.get(key), caption, tuple(guesses)))
+    return sorted(texts, key=lambda one: (-sum(_WEIGHTS.get(kind, 1) for kind in one.kinds), -len(one.guesses)))
+
+
+def add_guesses(text: AltText, kinds: Collection[str], headline: Headline) -> None:
+    """The share of descriptions with a guess and, for it and each kind, what unread text could raise it to."""
+    read = [reading for reading in text.readings if reading.state == "described"]
+    if not read:
+        return
+    foreign, doubtful = sum(one.state == "foreign" for one in text.readings), [one for one in read if one.quoted]
+    count = sum(any(kind in kinds for kind, *_ in one.mentions) for one in read)
+    headline.add(text.name, "guesses", proportion(count, len(read)), len(read))
+    for name, wanted in {"guesses": {*kinds}, **{f"mentions.{kind}": {kind} for kind in text.kinds}}.items():
+        hidden = [
+            one for one in doubtful if wanted & {*(one.quoted or ())} and not wanted & {k for k, *_ in one.mentions}
+        ]
+        if hidden or foreign:
+            key = headline.key(text.name, name)
+            hits = round(headline.values[key] * len(read))
+            headline.ceilings[key] = (hits + len(hidden) + foreign) / (len(read) + foreign)
+
+
+def write_guesses(path: StrPath, systems: Mapping[str, Sequence[GuessingText]]) -> None:
+    def rows() -> Iterator[tuple[str, ...]]:
+        for name, texts in systems.items():
+            for one in texts:
+                words = ", ".join(dict.fromkeys(guess.words for guess in one.guesses))
+                yield name, mask(one.image_id), mask(one.picture or ""), ", ".join(one.kinds), words, mask(one.text)
+
+    names, columns = ("system", "id", "picture", "kinds", "words", "text"), list(zip(*rows(), strict=True))
+    write_table(path, dict(zip(names, columns or [()] * len(names), strict=True)))
