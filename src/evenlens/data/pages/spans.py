@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import accumulate
-from os.path import commonprefix
 from typing import Self
 
 Edit = tuple[int, int, str]  # what replaces the characters from one offset to another
@@ -160,9 +159,16 @@ def differences(old: str, new: str) -> Iterator[Edit]:
     for tag, i, j, k, m in SequenceMatcher(None, before, after, autojunk=len(old) > 2000).get_opcodes():
         if tag != "equal":
             cut, put = "".join(before[i:j]), "".join(after[k:m])
-            head = len(commonprefix([cut, put]))
-            tail = len(commonprefix([cut[head:][::-1], put[head:][::-1]]))
+            head = _shared(cut, put)
+            tail = _shared(cut[head:][::-1], put[head:][::-1])
             yield starts[i] + head, starts[j] - tail, put[head : len(put) - tail]
+
+
+def _shared(first: str, second: str) -> int:
+    """The length of their common start."""
+    return next(
+        (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), min(len(first), len(second))
+    )
 
 
 def blanked(text: str, ranges: Iterable[tuple[int, int]], filler: str = " ") -> str:

@@ -92,9 +92,9 @@ def _nearest(near: Iterable[Any]) -> Path | None:
     for start in (*starts, Path.cwd()):
         for folder in (start, *start.parents):
             for path in (folder / name for name in _FILES):
-                if os.access(path, os.R_OK) and (path.name != "pyproject.toml" or "evenlens" in read_text(path)):
-                    if _settings(path, optional=True) is not None:
-                        return path
+                may_hold = os.access(path, os.R_OK) and (path.name != "pyproject.toml" or "evenlens" in read_text(path))
+                if may_hold and _settings(path, optional=True) is not None:
+                    return path
             if os.path.lexists(folder / ".git"):
                 break
     return None

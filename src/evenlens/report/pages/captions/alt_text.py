@@ -63,7 +63,8 @@ def verdict(system: SystemAudit) -> Iterator[str]:
     rates = [f"{m.measure} in {m.mean.value:.1%}" for m in sorted(kinds, key=lambda mean: -mean.mean.value)]
     if counts.described:
         what = f"a person's {listed(rates)}" if rates else "nothing of an unnamed person in any"
-        yield f"{system.name} mentions {what} of {counted(counts.described, 'description')}{', outside quotations' * bool(counts.quoted)}."
+        scope = counted(counts.described, "description") + ", outside quotations" * bool(counts.quoted)
+        yield f"{system.name} mentions {what} of {scope}."
     if counts.quoted:
         yield f"Not read: quotations in {counted(counts.quoted, 'description')}. No gate passes that they could tip."
     if counts.named:
