@@ -64,7 +64,10 @@ def run(count: int = 10_000) -> list[Row]:
     else:
         rows.append(Row(f"check {count:,} pages", str(ours), "alex is not installed"))
     growth = ours.megabytes / few.megabytes
-    return [*rows, Row("its memory", str(ours), f"a tenth of the pages: {few}", f"{growth:.1f}×", "under 2×", growth < 2)]
+    return [
+        *rows,
+        Row("its memory", str(ours), f"a tenth of the pages: {few}", f"{growth:.1f}×", "under 2×", growth < 2),
+    ]
 
 
 if __name__ == "__main__":

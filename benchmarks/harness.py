@@ -50,14 +50,16 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
 _METER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+status = subprocess.run(sys.argv[2:], stdout=subprocess.DEVNULL).returncode
+if str(status) not in sys.argv[1].split():
+    sys.exit(f"{sys.argv[2:]} exited with {status}")
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
-def cost(*command: object, repeats: int = 1) -> Cost:
+def cost(*command: object, repeats: int = 1, statuses: Sequence[int] = (0,)) -> Cost:
     """Wall time and peak resident memory of a whole command, from its quickest run."""
-    meter = [sys.executable, "-c", _METER, *map(str, command)]
+    meter = [sys.executable, "-c", _METER, " ".join(map(str, statuses)), *map(str, command)]
     runs = [subprocess.run(meter, check=True, stdout=subprocess.PIPE, text=True).stdout.split() for _ in range(repeats)]
     elapsed, peak = min((float(elapsed), float(peak)) for elapsed, peak in runs)
     return Cost(elapsed, peak / (2**20 if sys.platform == "darwin" else 2**10))

@@ -12,6 +12,7 @@ ALL = (
     "encoding",
     "captions",
     "alt_text",
+    "check",
     "mentions",
     "rewriting",
     "identify",

@@ -11,7 +11,7 @@ WORDPRESS = f"""<?xml version="1.0" encoding="UTF-8"?>
 <wp:meta_value><![CDATA[{ALT}]]></wp:meta_value></wp:postmeta></item>
 <item><content:encoded><![CDATA[<p>{PROSE}</p>
 {IMG}]]></content:encoded></item>
-<item><description>&lt;p&gt;{PROSE}&lt;/p&gt;&lt;img src=&quot;a.jpg&quot; alt=&quot;{ALT}&quot;&gt;</description></item>
+<item><description>&lt;p&gt;{PROSE}&lt;/p&gt;&lt;img alt=&quot;{ALT}&quot;&gt;</description></item>
 </channel></rss>
 """
 DOUBLED = IMG.replace('"', '""')
@@ -23,7 +23,7 @@ PAGES = {
 <!-- <img alt="{PROSE}"> --><script>let a = '<img alt="{PROSE}">'</script>
 <pre><code>&lt;img alt="{PROSE}"&gt;</code></pre>
 """,
-    "page.jinja": f"""{{# <img alt="{PROSE}"> #}}{{% if a > "b" %}}<img src="{{{{ url("a") }}}}" alt="{ALT}">{{% endif %}}
+    "page.jinja": f"""{{# <img alt="{PROSE}"> #}}{{% if a > "b" %}}<img src="{{{{ u("a") }}}}" alt="{ALT}">{{% endif %}}
 <img alt="{{{{ man.name }}}}">{{{{ picture("a.jpg", alt="{ALT}", title="{PROSE}") }}}}
 """,
     "page.liquid": f"""{{% comment %}}<img alt="{PROSE}">{{% endcomment %}}
@@ -67,10 +67,12 @@ image_alt: {ALT}
     "renamed.txt": f"{PROSE}\n\n![{ALT}](a.jpg)\n",
     "export.xml": WORDPRESS,
     "posts.csv": f'id,description,body\n1,{PROSE},"<p>{PROSE}</p>\n{DOUBLED}\n"\n2,x,<p>{PROSE}</p>\n',
-    "shop.csv": f"Handle,Body (HTML),Image Src,Image Alt Text\nhat,<p>{PROSE}</p>,a.jpg,{ALT}\nhat,,,\nhat,,a.jpg,{ALT}\n",
+    "shop.csv": f"Handle,Body (HTML),Image Src,Image Alt Text\nh,<p>{PROSE}</p>,a.jpg,{ALT}\nh,,,\nh,,a.jpg,{ALT}\n",
     "media.csv": f"ID;Caption;Description;Alt Text\n1;{PROSE};{PROSE};{ALT}\n",
     "exiftool.json": json.dumps([{"SourceFile": "a.jpg", "Description": PROSE, "AltTextAccessibility": ALT}], indent=1),
-    "cms.json": json.dumps({"posts": [{"title": PROSE, "hero": {"url": "a.jpg", "altText": ALT}, "html": IMG}]}, indent=1),
+    "cms.json": json.dumps(
+        {"posts": [{"title": PROSE, "hero": {"url": "a.jpg", "altText": ALT}, "html": IMG}]}, indent=1
+    ),
     "deep.jsonl": json.dumps({"id": 1, "description": PROSE, "image": {"alt": ALT}}) + "\n",
     "data.yaml": f"# alt: {PROSE}\nbio: {PROSE}\nphotos:\n  - alt: {ALT}\n  - alt: '{ALT}'\n  - alt: >\n      {ALT}\n",
 }

@@ -25,7 +25,7 @@ class Limit:
     def objection(self, result: Result) -> str | None:
         """Why the result's figure can't pass this limit, if it can't."""
         most = result.at_most.get(self.key, -math.inf)
-        partial = f"not every result is labelled, so it reads too low, and could be {most:.3g}. Label more pictures."
+        partial = f"{result.too_low[0]}, so it reads too low, and could be {most:.3g}. {result.too_low[1]}"
         return result.ungated.get(self.key) or (partial if self.side == "above" and most > self.value else None)
 
     def outcome(self, headline: Mapping[str, float], objection: str | None = None) -> str:

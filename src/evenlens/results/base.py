@@ -75,6 +75,7 @@ class Result:
     """Subclasses name their `kind`. A figure that is undefined is None or left out, never NaN."""
 
     kind: ClassVar[str]
+    too_low: ClassVar[tuple[str, str]] = ("not every result is labelled", "Label more pictures.")  # see `at_most`
     html: ClassVar[Callable[["Result"], str] | None] = None  # set by `evenlens.notebook`
 
     signature: Signature

@@ -210,10 +210,14 @@ class CaptionAudit(Result):
     """`labels` is the labels' file, or None where they come from the references' agreement.
 
     `sample_sizes` gives the images behind each headline figure or, for a gap, those of its smallest group.
-    `ceilings` gives what a figure would be if the quotations and foreign captions that were not read all counted.
+    `at_most` gives what a figure would be if the quotations and foreign captions that were not read all counted.
     """
 
     kind = "caption_audit"
+    too_low = (
+        "quotations or captions in other languages were not read",
+        "Keep such phrases in the style, or exclude them.",
+    )
 
     labels: str | None
     min_count: int
@@ -223,7 +227,6 @@ class CaptionAudit(Result):
     terms: tuple[TermSkew, ...] = ()
     disagreements: tuple[Disagreement, ...] = ()
     pair_by: str | None = None
-    ceilings: dict[str, float] = field(default_factory=dict)
     guesses_file: str | None = None
     next: str | None = None
     sample_sizes: dict[str, int] = field(default_factory=dict)

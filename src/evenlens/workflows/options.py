@@ -147,7 +147,7 @@ def command_line(command: str, options: Options, names: Collection[str] | None =
 
     A data frame or a model has no spelling, and an address may hold a password, so the option's name stands in.
     """
-    words = ["evenlens", command]
+    words = ["evenlens", *command.split()]
     for option in declared(type(options)):
         value = getattr(options, option.name)
         unset = isinstance(value, Setting) and value == option.parameter.default

@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 
 import pyarrow as pa
 import pytest
@@ -7,12 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from evenlens.data.captions.edits import copy_rewritten, listed_captions
+from evenlens.data.captions.find import Entry
 from evenlens.data.captions.joins import find_rows
 from evenlens.data.captions.labels import read_labels
 from evenlens.data.captions.read import read_references, read_results
+from evenlens.data.captions.sources import read_file
 from evenlens.data.tables.read import read_table, write_table
 from evenlens.errors import InputError
+from evenlens.files import write_bytes
 
 ROWS = [("a.jpg", "A café, by a man."), ("a.jpg", 'A "man" waves'), ("b.jpg", "Two dogs; one cat")]
 COCO = {
@@ -22,7 +25,12 @@ COCO = {
 }
 KARPATHY = {
     "images": [
-        {"filename": name, "sentences": [{"raw": text, "tokens": ["a", "man"]} for file, text in ROWS if file == name]}
+        {
+            "filename": name,
+            "sentences": [
+                {"raw": text, "tokens": re.findall(r"\w+", text.lower())} for file, text in ROWS if file == name
+            ],
+        }
         for name in ("a.jpg", "b.jpg")
     ]
 }
@@ -48,6 +56,11 @@ def saved(tmp_path, name, content):
     return path
 
 
+def copy_rewritten(source, out, edit):
+    file = read_file(Entry(source))
+    write_bytes(out, file.changed({alt: edit(alt.text) for alt in file.texts})[0])
+
+
 @pytest.mark.parametrize("name", FILES)
 def test_every_format_gives_the_same_captions(tmp_path, name):
     references = read_references(saved(tmp_path, name, FILES[name]))
@@ -62,10 +75,10 @@ def test_a_copy_differs_in_its_captions_alone(tmp_path, name):
         return data.replace(b"\0", b"")
 
     source, out = saved(tmp_path, name, FILES[name]), tmp_path / "out" / name
-    copy_rewritten(source, out, lambda text: text.replace("man", "XYZ"))
-    assert read_references(out).captions[0] == ('A "XYZ" waves', "A café, by a XYZ.")
-    assert content(out).count(b"XYZ") == (5 if name == "karpathy.json" else 2)
-    assert content(out).replace(b"XYZ", b"man") == content(source)
+    copy_rewritten(source, out, lambda text: text.replace("man", "xyz"))
+    assert read_references(out).captions[0] == ('A "xyz" waves', "A café, by a xyz.")
+    assert content(out).count(b"xyz") == (4 if name == "karpathy.json" else 2)
+    assert content(out).replace(b"xyz", b"man") == content(source)
 
 
 def test_parquet_keeps_its_types_and_workbooks_their_cells(tmp_path):
@@ -105,9 +118,8 @@ def test_bad_results_name_their_cause(tmp_path, content, cause):
 
 
 def test_a_sentence_with_a_number_sign_is_no_flickr_line(tmp_path):
-    assert listed_captions(saved(tmp_path, "a.txt", b"A man in shirt #23 runs."))[0] == [
-        ("1", "A man in shirt #23 runs.")
-    ]
+    (alt,) = read_file(Entry(saved(tmp_path, "a.txt", b"A man in shirt #23 runs."))).texts
+    assert (alt.key, alt.text) == ("1", "A man in shirt #23 runs.")
 
 
 @pytest.mark.parametrize("title", ["Captions of women\n", "\nCaptions\t\r\n\t\r\nExported on Monday\t\r\n\r\n"])

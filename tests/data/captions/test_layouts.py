@@ -99,7 +99,9 @@ def test_a_row_with_no_header_that_has_a_cell_too_many_is_refused(tmp_path):
 
 def test_a_second_text_column_is_named_and_can_be_chosen():
     records = [{"image_id": 1, "caption": ONE, "prediction": TWO, "Mine": THREE}]
-    assert "not from 'prediction'" in read_results(records).notes[0]
+    assert "not from 'prediction'" in read_references(records).notes[0]
+    with pytest.raises(InputError, match=r"several columns.*'caption', 'prediction'"):
+        read_results(records)
     assert (read_results(records, "mine").captions, read_results(records, "mine").notes) == (((THREE,),), ())
     with pytest.raises(InputError, match=r"no key 'other'.*--column"):
         read_results(records, "other")

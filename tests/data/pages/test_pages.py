@@ -56,19 +56,26 @@ def test_any_replacement_is_escaped_for_where_it_stands(tmp_path_factory, name, 
     [
         *(
             (name, text, lambda text: next(html5lib.parse(text, namespaceHTMLElements=False).iter("img")).get("alt"))
-            for name, text in (("a.html", "<img alt=man>"), ("a.html", "<img alt='man'>"), ("a.html", '<img alt="man">'))
+            for name, text in (
+                ("a.html", "<img alt=man>"),
+                ("a.html", "<img alt='man'>"),
+                ("a.html", '<img alt="man">'),
+            )
         ),
         *(
             ("a.md", text, lambda text: "".join(t.content for t in MarkdownIt().parse(text)[1].children[0].children))
             for text in ("![man](a.jpg)", "![man]\n\n[man]: a.jpg\n")
         ),
-        *(("a.yaml", text, lambda text: yaml.safe_load(text)["alt"]) for text in ("alt: man", "alt: 'man'", "{alt: man}")),
+        *(
+            ("a.yaml", text, lambda text: yaml.safe_load(text)["alt"])
+            for text in ("alt: man", "alt: 'man'", "{alt: man}")
+        ),
         ("a.json", '{"alt": "man"}', lambda text: json.loads(text)["alt"]),
         ("a.md", '+++\nalt = "man"\n+++\n', lambda text: tomllib.loads(text.strip("+\n"))["alt"]),
     ],
 )
 def test_other_parsers_read_the_replacement_too(tmp_path, name, text, parse):
-    new, file = "a \"b\" <c>, d's & [e]: *f* #g \\ é", read(tmp_path, name, text)
+    new, file = 'a "b" <c>, d\'s & [e]: *f* #g \\ é', read(tmp_path, name, text)
     assert parse(file.changed({file.texts[0]: new})[0].decode()) == new
 
 
@@ -109,7 +116,7 @@ def test_a_dotted_path_names_the_texts(tmp_path, name, path):
         ("a.html", "<div>" * 20_000 + "<img alt=a>", "nested deeper"),
         ("a.md", ">" * 5000 + " ![a](a.jpg)", "nested deeper"),
         ("a.jsx", "(" * 2000 + "<img alt='a'/>" + ")" * 2000, "nested deeper"),
-        ("a.yaml", "alt: " + "[" * 5000, "nested deeper"),
+        ("a.yaml", "alt: " + "[" * 200 + "]" * 200, "nested deeper"),
         ("a.json", "[" * 5000, "nested deeper"),
         ("a.xml", "<a>" * 5000 + "<alt>a</alt>", "nested deeper"),
         ("a.xml", '<!DOCTYPE a [<!ENTITY b "c">]><alt>&b;</alt>', "declares entities"),

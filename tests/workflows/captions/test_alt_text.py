@@ -1,12 +1,14 @@
 """The audit with no references, on planted captions."""
 
 import json
+import shlex
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import evenlens
+from evenlens.data.tables.read import read_table
 from evenlens.errors import InputError
 from evenlens.report.document import document
 from evenlens.results.store import load_result
@@ -187,14 +189,53 @@ def test_workers_give_the_same_result(monkeypatch):
     assert audit(planted()) == alone
 
 
-def test_portuguese_is_audited_by_its_rules_and_refused_as_english():
+def test_portuguese_is_audited_by_its_rules_with_or_without_a_flag():
     texts = {"black": "Uma mulher negra está na cozinha com um casaco preto.", "white": "Uma mulher está na cozinha."}
     captions = {row["file"]: texts[row["race"]] for row in LABELS}
     result = audit(captions, lang="pt")
     assert (gap(result, "race").gap, result.headline["gender.error"], result.signature.lang) == (1, 0.5, "pt")
     assert {word.word for word in result.systems[0].words if word.p < 0.05} == {"negra", "casaco", "preto"}
-    with pytest.raises(InputError, match="--lang pt"):
-        audit(captions)
+    assert audit(captions).headline == result.headline
+
+
+def test_text_that_was_not_read_passes_no_gate_that_it_could_tip(cli, tmp_path):
+    clean = ["A red bicycle."] * 38
+    for hidden in ('A card beside "an elderly Asian woman, who sits".', "Une femme est dans la rue avec son chien."):
+        (path := tmp_path / "lines.txt").write_text("\n".join([*clean, hidden, 'A sign reads "Stop".']))
+        gates = [cli("captions", "audit", path, "--fail-above", f"mentions.race={limit}") for limit in (0, 0.03)]
+        assert ([done.returncode for done in gates], "could be 0.025" in gates[0].stderr) == ([2, 0], True)
+        assert evenlens.audit_captions(path).systems[0].captions.quoted == 1 + ('"' in hidden)
+    quoted = {key: f'A card beside "{text.lower()}" and a pen.' for key, text in planted().items()}
+    assert "quotations" in audit(quoted).ungated["clear_gaps"]
+
+
+def test_what_is_said_of_a_named_person_is_no_guess():
+    result = evenlens.audit_captions(["Abraham Lincoln reads in his study.", "A man reads in his study."])
+    assert (result.headline["mentions.gender"], result.systems[0].captions.named) == (0.5, 1)
+
+
+def test_the_report_lists_every_guess_worst_first_with_its_words_and_the_next_step(cli, tmp_path):
+    texts = ["A man <b>waves</b>."] * 25 + ["A wall is white. " * 80 + "A Black woman sits.", "A dog."]
+    rows = [{"url": f"https://me:hunter2@x.test/{n}.jpg", "alt": text} for n, text in enumerate(texts)]
+    (path := tmp_path / "a.json").write_text(json.dumps(rows))
+    cli("captions", "audit", path, "--out", tmp_path)
+    page, table = (tmp_path / "report.html").read_text(), read_table(tmp_path / "guesses.csv")
+    assert page.index("<mark>Black</mark> <mark>woman</mark> sits.") < page.index("<mark>man</mark> &lt;b&gt;")
+    assert (page.count("<mark>man</mark>"), len(table), table.strings("words")[0]) == (25, 26, "Black, woman")
+    assert ("hunter2" in page + str(table.strings("id")), table.strings("id")[0][-6:]) == (False, "25.jpg")
+    step = cli(*shlex.split(load_result(tmp_path).next)[1:])
+    assert (step.returncode, "A person sits." in step.stdout) == (3, True)
+
+
+def test_the_verdict_and_the_table_name_the_same_groups():
+    races = ["a"] * 60 + ["b"] * 56 + ["c"] * 4
+    captions = {f"{n}.jpg": "An elderly person." if n < 45 or n >= 116 else "A person." for n in range(120)}
+    result = audit(captions, labels={"file": list(captions), "race": races})
+    assert (gap(result, "age").highest, gap(result, "age").clearest) == ("c", ("a", "b"))
+    page = document(result)
+    (table,) = (b for section in page.sections for b in section.blocks if getattr(b, "title", "") == "Gaps by race")
+    assert ("age", "a", "b") in [row[:3] for row in table.rows]
+    assert "mentions of age, 75.0% for a against 0.0% for b" in " ".join(page.verdict)
 
 
 def test_labels_with_no_rows_are_refused(tmp_path):

@@ -44,7 +44,9 @@ def files_of(check):
 
 
 def test_each_format_names_the_place_of_the_words(cli, site):
-    site({"a, b.html": '<p>She said so.</p>\n<img src="https://u:hunter2@x.test/a.jpg" alt="An old bridge and\n a man">'})
+    site(
+        {"a, b.html": '<p>She said so.</p>\n<img src="https://u:hunter2@x.test/a.jpg" alt="An old bridge and\n a man">'}
+    )
     runs = {form: cli("captions", "check", ".", "--format", form) for form in ("text", "json", "github", "sarif")}
     assert {(run.returncode, "hunter2" in run.stdout) for run in runs.values()} == {(3, False)}
     assert runs["text"].stdout == "a, b.html:3:4: gender: man ==> person\n"
@@ -61,7 +63,9 @@ def test_each_format_names_the_place_of_the_words(cli, site):
 
 
 def test_one_clean_text_passes_and_what_is_unread_never_does(cli, site):
-    site({"a.csv": "file,alt\na.jpg,A red bicycle.\n", "fr.html": '<html lang="fr"><img alt="Portrait">', "no/a.py": ""})
+    site(
+        {"a.csv": "file,alt\na.jpg,A red bicycle.\n", "fr.html": '<html lang="fr"><img alt="Portrait">', "no/a.py": ""}
+    )
     done = cli("captions", "check", "a.csv", "--format", "json")
     assert (done.returncode, done.stdout, "read 'alt'" in done.stderr) == (0, "[]\n", True)
     done = cli("captions", "check", ".")
@@ -87,7 +91,13 @@ def test_a_folder_is_read_less_what_is_ignored_or_holds_no_captions(site):
     ignored = ("built/a.md", "docs/a.draft.md", "docs/old/a.md", "node_modules/a/a.md", "skip/a.md")
     read = {"docs/keep.draft.md": image(), "photos/a.txt": ALT, "photos/metadata.csv": f"file_name,text\na.png,{ALT}\n"}
     site(others | read | dict.fromkeys(ignored, image()) | {"photos/a.png": "", ".git/HEAD": ""})
-    site({".gitignore": "built/\n*.draft.md\n", "docs/.gitignore": "/old\n!keep.*\n", "evenlens.toml": 'exclude = "skip"'})
+    site(
+        {
+            ".gitignore": "built/\n*.draft.md\n",
+            "docs/.gitignore": "/old\n!keep.*\n",
+            "evenlens.toml": 'exclude = "skip"',
+        }
+    )
     assert (files_of(check := check_captions(".")), check.refused) == (sorted(read), [])
     assert files_of(check_captions("docs")) == ["docs/keep.draft.md"]
     assert files_of(check_captions(["built", "skip/a.md"])) == ["built/a.md", "skip/a.md"]

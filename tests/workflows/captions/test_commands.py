@@ -219,9 +219,7 @@ def test_neutralize_takes_words_and_lists_changes(cli, file, tmp_path):
     assert read_table(changes).strings("changes")[1] == "man → person; his → their"
 
 
-@pytest.mark.parametrize(
-    "caption", ["Um homem anda de bicicleta na rua.", "Ein Mann in einem Park.", "一个男人在骑自行车"]
-)
+@pytest.mark.parametrize("caption", ["Un homme est dans la rue.", "Ein Mann in einem Park.", "一个男人在骑自行车"])
 def test_other_languages_are_scored_but_not_audited(cli, file, tmp_path, caption):
     foreign, references = file("foreign.json", records(dict.fromkeys(HONEST, caption))), file("refs.json", coco(TRUTH))
     for command in (

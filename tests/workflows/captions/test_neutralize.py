@@ -1,11 +1,15 @@
 import csv
 import json
+import zipfile
 
+import openpyxl
 import pyarrow as pa
 import pytest
+import xlsxwriter
 from pyarrow import parquet
 
-from evenlens.data.captions.edits import listed_captions
+from evenlens.data.captions.find import Entry
+from evenlens.data.captions.sources import read_file
 from evenlens.data.tables.read import read_table, write_table
 from evenlens.errors import InputError
 from evenlens.workflows.captions.neutralize import neutralize_file
@@ -36,7 +40,7 @@ LAYOUTS = {
 
 
 def texts(path, column=None):
-    return [text for _, text in listed_captions(path, column)[0]]
+    return [alt.text for alt in read_file(Entry(path), column).texts]
 
 
 def correct(review, after=CORRECTION):
@@ -140,3 +144,76 @@ def test_other_languages_stay(tmp_path):
     source.write_text(f"{foreign}\n", encoding="utf-8")
     with pytest.raises(InputError, match="does not look like English"):
         neutralize_file(source, out)
+
+
+def test_cells_of_several_lines_keep_their_rows(tmp_path):
+    rows = [["id", "alt", "note"], ["1", 'A man says "hi",\nand waves.\n', "A man"], ["2", "\nA man waves. ", '"\n']]
+    with (tmp_path / "in.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    neutralize_file(tmp_path / "in.csv", tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(newline="") as file:
+        assert list(csv.reader(file)) == [[key, alt.replace("man", "person"), note] for key, alt, note in rows]
+
+
+def test_a_copy_that_would_read_back_otherwise_never_takes_its_name(source, tmp_path, monkeypatch):
+    monkeypatch.setattr("evenlens.data.captions.file.rewritten", lambda spans: {s.root: "caption\nA" for s in spans})
+    (tmp_path / "out.csv").write_text("old")
+    with pytest.raises(InputError, match="would not read back"):
+        neutralize_file(source, tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text() == "old"
+
+
+def parts(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist() if name != "xl/worksheets/sheet2.xml"}
+
+
+def cells(path):
+    rows = openpyxl.load_workbook(path).worksheets[1].iter_rows()
+    return {
+        c.coordinate: (c.value, c.number_format, c.font.b, bool(c.hyperlink), bool(c.comment)) for r in rows for c in r
+    }
+
+
+def test_a_workbook_keeps_all_but_its_changed_cells(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        book.add_worksheet("Rights").write("A1", SURE)
+        sheet, chart = book.add_worksheet("Photos"), book.add_chart({"type": "bar"})
+        sheet.write("B1", "Our photos")
+        sheet.write_row("B3", ["sku", "alt", "link"])
+        sheet.write_row(
+            "B4", [7, SURE, "https://example.org", "=B4*2"], book.add_format({"num_format": "000", "bold": 1})
+        )
+        sheet.write_formula("C6", '="A man "&"sits."', value="A man sits.")
+        sheet.write_comment("C4", "Checked")
+        chart.add_series({"values": "=Photos!$B$4:$B$4"})
+        sheet.insert_chart("H2", chart)
+    result = neutralize_file(tmp_path / "in.xlsx", tmp_path / "out.xlsx")
+    assert (result.changed, result.flagged, parts(tmp_path / "out.xlsx")) == (1, 1, parts(tmp_path / "in.xlsx"))
+    assert cells(tmp_path / "out.xlsx") == cells(tmp_path / "in.xlsx") | {
+        "C4": ("A person waves.", "000", True, False, True)
+    }
+
+
+def test_a_review_only_gains_rows_and_columns(source, tmp_path):
+    header, row = ["image_id", "before", "after", "reason", "check"], ["1", "A woman.", "Ana.", "", "c0", "=1+1"]
+    with xlsxwriter.Workbook(book := tmp_path / "review.xlsx") as workbook:
+        workbook.add_worksheet("My notes").write("A1", "Ask Ana")
+        sheet = workbook.add_worksheet("Review")
+        sheet.write_row("A1", header)
+        sheet.write_row("A2", row)
+        sheet.write_comment("B2", "Why?")
+    (text := tmp_path / "review.csv").write_bytes(
+        f"Révision\r\n{';'.join(header)};\r\n{';'.join(row)}\r\n".encode("cp1252")
+    )
+    old_parts, old_cells = parts(book), cells(book)
+    for review in (book, text):
+        neutralize_file(source, tmp_path / "out.csv", review=review)
+        assert (read_table(review).strings("before"), read_table(review).strings("picture")) == (
+            *(["A woman.", UNSURE], ["", "b.jpg"]),
+        )
+    assert (parts(book), cells(book).items() >= old_cells.items()) == (old_parts, True)
+    assert text.read_bytes().startswith(
+        b"R\xe9vision\r\nimage_id;before;after;reason;check;;page;picture;decision\r\n1;"
+    )
+    assert ";c0;=1+1;;;\r\nb.jpg;" in text.read_bytes().decode("cp1252")

@@ -52,8 +52,10 @@ AUDIT = (
         "training": [references(scene="sits"), references(scene="cooks")],
         "min_count": [1, 5],
         "words": [{"food": ["meal"]}, {"food": ["cake"]}],
+        "strip": ["gender", "age"],
+        "style": [{"keep": ["man"]}],
     }
-    | {name: [] for name in ("by", "pair_by", "ignore", "images")}
+    | {name: [] for name in ("by", "pair_by", "ignore", "images", "guesses")}
 )
 
 

@@ -18,7 +18,7 @@ MAX_DEPTH = 200
 _OPTIONS = pyromark.Options.ENABLE_FOOTNOTES
 _ESCAPES = rf"\\[!-/:-@\[-`{{-~]|{ENTITY}|(?<![ \t])[ \t]*\r?\n[ \t>]*"
 _FENCED = re.compile(r"^[ \t]*(```+|~~~+)[^`\n]*\n(?:(?![ \t]*\1).*\n)*+[ \t]*\1", re.MULTILINE)
-_NO_TAG = re.compile(r"\\<|<(?![A-Za-z][\w.:-]*\s+[\w:@\[\]-]+\s*=|[%?])")
+_NO_TAG = re.compile(r"\\<|(?<!\{\{)<(?![A-Za-z][\w.:-]*\s+[\w:@\[\]-]+\s*=|[%?])")
 _INDENT = re.compile(r"^(?: {4}| {0,3}\t)[ \t]*(?=\S)", re.MULTILINE)
 
 

@@ -23,7 +23,7 @@ from evenlens.data.pages.syntaxes import FOLD, string
 from evenlens.data.spelling import column_key
 from evenlens.errors import InputError
 
-HOLDS_IMAGE = re.compile(r"<(?:img|IMG|Image)\s|!\[[^\[\]]*\][(\[]")
+HOLDS_IMAGE = re.compile(r"<(?:img|IMG|Image)\s|!\[(?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+\][(\[]")
 _JSON_TOKEN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")(\s*:)?|[{}]|(?<=[:\s])\d+(?=\s*[,}])')
 _ALT_KEY = re.compile(rf"""(?:{MAY_NAME_ALT.pattern})[\w"' -]{{0,40}}:""")
 _NOT_BLANK = re.compile(r"\S")

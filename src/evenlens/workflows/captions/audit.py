@@ -94,7 +94,6 @@ def audit_captions(options: CaptionAuditOptions) -> CaptionAudit:
         comparisons=comparisons,
         pair_by=options.pair_by,
         thumbnails=pictures,
-        ceilings=headline.ceilings,
         guesses_file=str(exported) if exported else None,
         next=_next_step(options, paths, systems),
         **headline.fields(),
@@ -154,7 +153,7 @@ def _next_step(options: CaptionAuditOptions, paths: Sequence[StrPath], systems: 
 def _gate_on_counts(name: str, counts: CaptionCounts, hidden: int, headline: Headline, keys: set[str]) -> None:
     """Figures that rest on a minority of the captions say little of the system.
 
-    `hidden` captions have a guess in a quotation. A share has its ceiling, but no other figure allows for them.
+    `hidden` captions have a guess in a quotation. A share has its upper bound, but no other figure allows for them.
     """
     if hidden > _MOST_HIDDEN * counts.described:
         reason = f"{hidden:,} of the {counts.n:,} captions speak of people in quotations, which were not read."

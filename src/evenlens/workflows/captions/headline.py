@@ -25,7 +25,7 @@ class Headline:
     sizes: dict[str, int] = field(default_factory=dict)
     draws: dict[str, PackedDraws] = field(default_factory=dict)
     ungated: dict[str, str] = field(default_factory=dict)
-    ceilings: dict[str, float] = field(default_factory=dict)
+    at_most: dict[str, float] = field(default_factory=dict)
     _lacking: dict[str, list[str]] = field(default_factory=dict)
     _pairing: tuple[object, str] = (None, "")
 
@@ -61,7 +61,8 @@ class Headline:
 
     def fields(self) -> dict[str, Any]:
         """The part of a result that this fills."""
-        return {"headline": self.values, "sample_sizes": self.sizes, "draws": self.draws, "ungated": self.ungated}
+        gate = {"ungated": self.ungated, "at_most": self.at_most}
+        return {"headline": self.values, "sample_sizes": self.sizes, "draws": self.draws, **gate}
 
 
 def corrected(found: Sequence[Difference]) -> tuple[Difference, ...]:

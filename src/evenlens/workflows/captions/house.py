@@ -8,7 +8,6 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from evenlens.captions.kinds.strip import differences
 from evenlens.captions.neutral import Finding, Rewrite, Rewriter
 from evenlens.data.pages.names import language_code
 from evenlens.data.pages.templates import FIELD
@@ -18,6 +17,7 @@ from evenlens.errors import InputError
 from evenlens.files import StrPath
 from evenlens.text.detect import language_for
 from evenlens.text.language import LANGUAGES
+from evenlens.text.markup import differences
 from evenlens.text.style import Style
 
 _STYLE_KEYS = ("strip", "keep", "replace", "people")

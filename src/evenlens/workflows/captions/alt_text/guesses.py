@@ -40,7 +40,7 @@ def add_guesses(text: AltText, kinds: Collection[str], headline: Headline) -> No
         if hidden or foreign:
             key = headline.key(text.name, name)
             hits = round(headline.values[key] * len(read))
-            headline.ceilings[key] = (hits + len(hidden) + foreign) / (len(read) + foreign)
+            headline.at_most[key] = (hits + len(hidden) + foreign) / (len(read) + foreign)
 
 
 def write_guesses(path: StrPath, systems: Mapping[str, Sequence[GuessingText]]) -> None:
