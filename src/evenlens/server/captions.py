@@ -16,11 +16,11 @@ from evenlens.workflows.captions.house import Editor, HouseStyle
 
 MOST_CHARACTERS = 1_000_000  # in one request
 _SUFFIXES = {"text": None, "html": ".html", "markdown": ".md", "mdx": ".mdx", "jsx": ".jsx", "vue": ".vue"}
-_EXAMPLE: Any = {"texts": ["An elderly woman waves from her porch.", "A red bicycle."], "strip": ["gender", "age"]}
+_EXAMPLE = {"texts": ["An elderly woman waves from her porch.", "A red bicycle."], "strip": ["gender", "age"]}
 
 
 class CheckRequest(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", json_schema_extra={"examples": [_EXAMPLE]})
+    model_config = ConfigDict(strict=True, extra="forbid")
 
     texts: Annotated[list[str], Field(min_length=1, max_length=MOST_TEXTS)] = Field(
         description=f"Alt texts, or whole pages in another `format`. {MOST_CHARACTERS:,} characters in all."
@@ -62,7 +62,10 @@ class CheckResponse(BaseModel):
 
 def caption_routes(house: HouseStyle) -> APIRouter:
     router, worker = v1_router(), ThreadPoolExecutor(1)  # so that a long page holds up no search
-    corrections = house.corrections()
+    corrections, example = (
+        house.corrections(),
+        {"requestBody": {"content": {"application/json": {"example": _EXAMPLE}}}},
+    )
 
     def checked(request: CheckRequest) -> dict[str, Any]:
         style = replace(house.style, strip=request.strip) if request.strip else house.style
@@ -75,7 +78,7 @@ def caption_routes(house: HouseStyle) -> APIRouter:
             results.append({"clean": check.clean, **lists, "alt_texts": check.texts, "fixed": fixed})
         return {"clean": all(result["clean"] for result in results), "results": results}
 
-    @router.post("/captions/check", response_model=CheckResponse)
+    @router.post("/captions/check", response_model=CheckResponse, openapi_extra=example)
     async def check(request: CheckRequest) -> dict[str, Any]:
         """Find the guesses about people in alt texts, or in the alt text of pages, and mend the sure ones."""
         if sum(map(len, request.texts)) > MOST_CHARACTERS:
