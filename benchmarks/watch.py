@@ -62,7 +62,10 @@ def measure(folder: Path, results: int = 1_000_000) -> list[Row]:
     small, large = costs["csv"], watch(write_log(folder, 10 * results, "csv"))
     ratio = large.seconds / small.seconds
     met = ratio <= 10 and large.megabytes < 1.5 * small.megabytes
-    return [*rows, Row("watch, ten times the results", str(large), str(small), f"{ratio:.1f}×", "10×, flat memory", met)]
+    return [
+        *rows,
+        Row("watch, ten times the results", str(large), str(small), f"{ratio:.1f}×", "10×, flat memory", met),
+    ]
 
 
 def run() -> list[Row]:

@@ -6,7 +6,7 @@ DATA is as CONTRIBUTING.md describes, with `flickr8k/log.csv`. `alerts` and `dri
 
 A day has 200 searches, drawn by the log's counts. Each run shuffles those counts among the queries, except every
 fourth, and searches its own nine tenths of the pool. In a steady month the pool grows twice, by a twentieth. In every
-other run `watch` is given the labels, and in every fourth the repair is given them too, unknown to `watch`. It reads
+other run `watch` is given the labels, and in every fourth the repair is given them too. `watch` reads
 the whole log, and an alert's `raised` day says when a nightly run would first have shown it.
 """
 
@@ -132,8 +132,7 @@ def _alerts(repair, pool, log, encoder, runs):
 
 def tuning(data, runs):
     pool, log, encoder = _site(data)
-    fitted, searched = np.array_split(np.random.default_rng(0).permutation(len(pool.images)), 2)
-    _alerts(pool.take(fitted).fit("rerank"), pool.take(searched), log, encoder, runs)
+    _alerts(pool.take(slice(None, None, 2)).fit("rerank"), pool, log, encoder, runs)
 
 
 def alerts(data, runs):

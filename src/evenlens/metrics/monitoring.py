@@ -73,12 +73,18 @@ class Pages(NamedTuple):
         scale = among / np.sqrt(np.maximum(self.searches, 1))
         return Ratio.of(sums * scale, self.people * scale)
 
-    def excess(self, baseline: "Pages | None" = None) -> Ratio:
-        """The gap beyond the replayed repair's, less the same on the `baseline`'s days for the queries of both."""
-        if baseline is None:
-            return self.mean(self.gap - self.repaired)
-        usual = (baseline.gap - baseline.repaired) / np.maximum(baseline.people, 1e-9)
-        return self.mean(self.gap - self.repaired - usual * self.people, baseline.people > 0)
+    def excess(self, baseline: "Pages | None" = None, *, tempered: bool = False) -> Ratio:
+        """The gap beyond the replayed repair's, less the same on the `baseline`'s days for the queries of both.
+
+        `tempered` takes each query's signed root, so that many small rises are not lost beside a few large ones.
+        """
+        rises = self._rises - (0 if baseline is None else baseline._rises)
+        rises = np.sign(rises) * np.sqrt(np.abs(rises)) if tempered else rises
+        return self.mean(rises * self.people, baseline is None or baseline.people > 0)
+
+    @property
+    def _rises(self) -> np.ndarray:
+        return np.round((self.gap - self.repaired) / np.maximum(self.people, 1e-9), 6)
 
     @property
     def unlikeness(self) -> float:
@@ -159,7 +165,7 @@ def _raised(pages: Pages, window: np.ndarray, calm: np.ndarray, replayed: bool) 
 
 
 def _alarming(pages: Pages, baseline: Pages | None, replayed: bool) -> bool:
-    excess = pages.excess(baseline)
+    excess = pages.excess(baseline, tempered=True)
     return _too_large(pages, baseline, replayed) and excess.value > excess.margin(_ALARM)
 
 

@@ -132,6 +132,8 @@ class Alerts:
         cause, why, advice = self._cause(tally, variant, episode, bad)
         if always and name is not None and len(self.calendar.variants) > 1:
             why += f" If this arm is meant to have no repair, pass --control {shlex.quote(name)}."
+        if always and self.repair.takes_labels and not self.labelled:
+            why += " If the repair is given the results' labels, give them here too, with --labels."
         marked = " (estimated)" if tally.weights is tally.members.guesses or tally.members.guessed else ""
         where = "" if name is None else f' in variant "{name}"'
         message = (

@@ -19,7 +19,6 @@ class WatchOptions(ModelOptions, DataOptions):
     shown: Annotated[Any, Flag(_LOG, "LOG"), HASHED]
     k: Annotated[int, Flag("The length of the first page.", "N", least=2)] = FIRST_PAGE
     control: Annotated[Many[str], Flag(_CONTROL, "VARIANT")] = None
-    use_labels: Annotated[bool, Flag("Expect the pages of a rerank repair that is given the results' labels.")] = False
     model: Annotated[
         Any, Flag("The encoder of the log's queries. Default: the repair's.", "M", MODEL_PANEL), HASHED
     ] = None

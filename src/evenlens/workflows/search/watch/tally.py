@@ -9,7 +9,7 @@ from evenlens.data.tasks.shown import Searches, ShownLog
 from evenlens.metrics.monitoring import Pages
 from evenlens.metrics.skew.shares import share_gap
 from evenlens.workflows.search.watch.groups import Members
-from evenlens.workflows.search.watch.replay import Replay
+from evenlens.workflows.search.watch.replay import Replay, on_pages
 
 _FEWEST_PEOPLE = 1e-3  # on a page that has a gap
 
@@ -73,8 +73,7 @@ def tally(
         guessed = empty(members, members.guesses)
         totals.readings.append((guessed if members.best is members.guesses else empty(members, members.best), guessed))
     pictures = np.where(places >= 0, needed.searchsorted(places), -1)
-    replays = needed.searchsorted(np.hstack([replay.repaired, replay.unrepaired]))
-    expected = np.arange(len(replays))[:, None] * len(needed) + replays
+    replays = np.hstack([replay.repaired, replay.unrepaired])
     for searches in log.chunks():
         cells = np.ravel_multi_index((searches.variant, searches.day, replay.units[searches.query]), shape)
         known = pictures[searches.file] >= 0
@@ -83,7 +82,7 @@ def tally(
         _add(totals.searches, cells // replay.size)
         _add(totals.results, cells[search] % totals.results.size)
         _add(totals.novelty, cells[search] % totals.results.size, novelty[picture])
-        unlike = ~np.isin(cells[search] % replay.size * len(needed) + picture, expected)
+        unlike = ~on_pages(replays, cells[search] % replay.size, needed[picture])
         for one in {one for both in totals.readings for one in both}:
             _add_pages(one, replay, searches, cells, (search, rank, picture, unlike), k)
     return totals

@@ -61,7 +61,7 @@ def watch(options: WatchOptions) -> WatchResult:
         sense = repair.pool or stand_in_pool(groups, sample, embedder, options.lang)
         drift = measure_drift(repair, sense, sample.matrix())
         replayer = None if drift.foreign else embedder
-        pages = replay(log, repair, pool, replayer, list(groups), k=options.k, use_labels=options.use_labels)
+        pages = replay(log, places, repair, pool, replayer, list(groups), options.k)
         codes = label_codes(groups, pool)
         labelled = [np.flatnonzero(column >= 0) for column in codes.values()]
         others = [pages.repaired, pages.unrepaired, *(some[_some(len(some), options.seed)] for some in labelled)]
