@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from unicodedata import normalize
 
 from evenlens.errors import InputError
@@ -36,29 +37,35 @@ _OTHER_SCRIPT = re.compile(r"[^\x00-\u024f\u1e00-\u1eff]")
 
 
 def is_foreign(text: str, lang: str) -> bool:
-    """Whether more of the text's words belong to some other language than to this one. Quotations don't count."""
+    return language_for(text, lang) != lang
+
+
+@lru_cache(maxsize=8)  # an audit asks several things of each text in turn
+def language_for(text: str, default: str = "en") -> str | None:
+    """The language that has most of a text's words, or else `default`. None if evenlens has no rules for it."""
     text = Plain(text).text
     for start, end in reversed(protected_spans(text)):
         text = text[:start] + text[end:]
     text = text[:_ENOUGH]
-    found, known = _words(text), language(lang).vocabulary
-    ours = sum((word in known or word in _COMMON[lang]) and word not in _ANYWHERE for word in found)
-    if 2 * ours > len(found):
-        return False
-    if not ours and len(found) >= 6 and "," not in text and text[1:].islower():  # no name, and no list of tags
-        return True
-    # Names are often foreign, as in "a man at Rio de la Plata", so the words that link them count for no language.
-    found = _words(re.sub(r"\w+['’]s\b|(?<=\w )[A-ZÀ-Ý]\w+(?: (?:[a-z]{1,3} ){0,2}[A-ZÀ-Ý][a-zà-ÿ]+)+", "", text))
-    rivals = (sum(word in common for word in found) for code, common in _COMMON.items() if code != lang)
-    return max(*rivals, sum(bool(_OTHER_SCRIPT.search(word)) for word in found)) > ours
-
-
-def language_for(text: str, default: str = "en") -> str | None:
-    """The language of one text: `default` unless it shows another, and None if evenlens has no rules for that one."""
-    if not is_foreign(text, default):
+    found = _words(text)
+    if 2 * _known(found, default) > len(found):
         return default
-    fitting = (code for code in LANGUAGES if code != default and not is_foreign(text, code))
-    return next((code for code in fitting if not language(code).vocabulary.isdisjoint(_words(text))), None)
+    # Names are often foreign, as in "a man at Rio de la Plata", so the words that link them count for no language.
+    plain = _words(re.sub(r"\w+['’]s\b|(?<=\w )[A-ZÀ-Ý]\w+(?: (?:[a-z]{1,3} ){0,2}[A-ZÀ-Ý][a-zà-ÿ]+)*", "", text))
+    scores = {code: _known(found if code == default else plain, code) for code in (default, *LANGUAGES)}
+    best = max(scores, key=scores.__getitem__)
+    if scores[best] < scores[default] + 2 and language(best).people.isdisjoint(plain):  # "A sealed diploma"
+        best = default
+    if not scores[best] and len(found) >= 6 and "," not in text and text[1:].islower():  # no name, and no list of tags
+        return None
+    rivals = [sum(word in common for word in plain) for code, common in _COMMON.items() if code not in LANGUAGES]
+    foreign = max(*rivals, sum(bool(_OTHER_SCRIPT.search(word)) for word in plain))
+    return None if foreign > scores[best] else best
+
+
+def _known(words: list[str], lang: str) -> int:
+    known = language(lang).vocabulary
+    return sum((word in known or word in _COMMON[lang]) and word not in _ANYWHERE for word in words)
 
 
 def language_of(captions: Sequence[str]) -> str | None:

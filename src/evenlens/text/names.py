@@ -90,7 +90,7 @@ class _Reader:
                 continue
             elif (entry := self.vocabulary.rules.lexicon.get(word)) and entry.sort is Sort.PRONOUN:
                 cast.people[index] = self._antecedent(index, entry.gender)
-            elif self.tag(index) == "person" or entry:
+            elif self.tag(index) == "person" or (entry and self.tag(index) != "adjective"):
                 cast.people[index] = self._noun(index)
         return cast
 
@@ -143,16 +143,20 @@ class _Reader:
 
     def _starts_name(self, index: int) -> bool:
         word, doc = unaccented(self.doc[index]), self.doc
-        if word in first_names("") or word in self.lists["surnames"]:
+        if word in first_names("") or (
+            word in self.lists["surnames"] and doc[index] not in self.vocabulary.rules.things
+        ):
             return True
         follows = self._continues(index + 1, doc.titled(doc.around(index)))
         return bool(follows) and (self._title(index) or word in first_names("maybe_"))
 
     def _is_common(self, index: int) -> bool:
         word, known = self.doc[index], self.vocabulary
-        if word in known.entries or word in self.lists["common"] or self.tag(index) != "word":
+        if word in known.entries or word in self.lists["common"] or self.tag(index) not in ("word", "participle"):
             return True
-        return word in known.rules.vocabulary or word.removesuffix("s") in known.rules.vocabulary
+        endings = ((1, ""), (2, ""), (3, ""), (4, ""), (3, "e"), (3, "a")) if self.tag(index) == "participle" else ()
+        stems = (word, word.removesuffix("s"), *(word[:-cut] + vowel for cut, vowel in endings))
+        return not known.rules.vocabulary.isdisjoint(stems)
 
     def _gender(self, run: range) -> Gender | None:
         doc = self.doc
@@ -170,18 +174,20 @@ class _Reader:
         given = first_names("", "maybe_") if len(run) > 1 else first_names("")
         listed = not given.keys().isdisjoint(parts[: max(len(run) - 1, 1)]) or parts[-1] in self.lists["surnames"]
         styles = {part.lower() for name in doc.style.people for part in name.split()}
-        shown = len(run) > 1 and self.among(before, "of") and self.among(before - 1, "pictures")
-        shown &= not any(self._is_common(i) or self.among(i, "places") for i in run)
+        shown = self._is_shown(run.start) and self._is_full_name(run)
+        qualifies = self.tag(run.stop) in ("word", "person", "adjective", "animal", "frame", "aspect")
+        qualifies &= not self.among(run.stop, "deeds") and not self.vocabulary.rules.ADJECTIVES_FOLLOW
+        if qualifies and self.among(before, "indefinite"):  # "a Michael Jordan jersey"
+            return None
         introduced = (
             self.among(before, "naming") or shown or (self.tag(before) == "person" and not self._is_common(run[-1]))
         )
         sure = (titled or listed or introduced) and not landmark and not (placed and len(run) == 1 and not titled)
         if not (sure := sure or styles.issuperset(doc.words[run.start : run.stop])):
             plain = all(
-                part in self.lists["places"] or self.tag(i) != "word" for i, part in zip(run, parts, strict=True)
+                part in self.lists["places"] or (self.tag(i) != "word" and self._is_common(i))
+                for i, part in zip(run, parts, strict=True)
             )
-            qualifies = self.tag(run.stop) in ("word", "person", "adjective", "animal", "frame", "aspect")
-            qualifies &= not self.among(run.stop, "deeds") and not self.vocabulary.rules.ADJECTIVES_FOLLOW
             heading = len(run) == 1 and doc.opens(run.start) and (self.among(run.stop, "of") or doc[run.stop] == ":")
             plain_kinds = plain and all(self.tag(index) in ("adjective", "person") for index in run) and before >= 0
             if (
@@ -194,6 +200,13 @@ class _Reader:
             ):
                 return None
         return Someone(run[0], run[-1], self._gender(run), named=True, sure=sure)
+
+    def _is_shown(self, first: int) -> bool:
+        return self.among(first - 1, "of") and any(self.among(at, "pictures") for at in range(first - 6, first - 1))
+
+    def _is_full_name(self, run: range) -> bool:
+        parts = [index for index in run if index in self.doc.capitals]
+        return len(parts) > 1 and not any(self._is_common(index) or self.among(index, "places") for index in parts)
 
     def _acts(self, run: range) -> bool:
         """Whether what follows a name is what a person does: "Armstrong, seated", "Carte in his office"."""
@@ -213,16 +226,22 @@ class _Reader:
         while lead >= 0 and not doc.ends(lead) and lead not in self.cast.people and self._describes(lead):
             lead -= 1
         new = Someone(lead + 1, index, entry.gender if entry else None, named=False, many=many)
-        if name := self._name_after(new) or self._name_before(new, lead):
+        after = (name for name in self.cast.names if 0 < name.first - index <= _REACH and self._follows(name, new))
+        if name := next(after, None) or self._name_before(new, lead) or self._portrayed(new, lead):
             name.gender, name.sure = name.gender or (None if many else new.gender), True
             return name
-        if (entry and entry.sort is Sort.KIN) or self.among(index, "kin"):
+        if (entry and (entry.sort is Sort.KIN or self.tag(lead) == "possessive")) or self.among(index, "kin"):
             new.named = self._is_owned_by_name(index, lead)
         if new.named or not self.among(lead, "definite") or self.among(index + 1, "of"):
             return new
         met = [(at, one) for at, one in self.cast.people.items() if _fits(one, new.gender, many)]
         same = next((one for at, one in reversed(met) if doc[at] == doc[index]), None)
-        alone = met and all(one.named and one.sure for _, one in met) and not self.among(index + 1, "before_places")
+        alone = (
+            met
+            and all(one.named for _, one in met)
+            and any(one.sure for _, one in met)
+            and not self.among(index + 1, "before_places")
+        )
         return same or (met[-1][1] if alone and met[-1][0] < doc.around(index).start else new)
 
     def _describes(self, index: int) -> bool:
@@ -231,26 +250,23 @@ class _Reader:
         modifier = tag == "participle" and self.tag(index - 1) in ("determiner", "adjective", "mark")
         return tag in ("word", *_DESCRIBING) or listed or modifier or self.doc.hyphen(index)
 
-    def _name_after(self, noun: Someone) -> Someone | None:
-        """As in "the actress Ida Lupino" and "a man in a hat, Ben Hecht, waves"."""
-        doc = self.doc
-        name = next((name for name in self.cast.names if 0 < name.first - noun.last <= _REACH), None)
-        if (
-            name is None
-            or not _fits(name, None if noun.many else noun.gender)
-            or name.first not in doc.around(noun.last)
-        ):
-            return None
-        between = [self.tag(index) for index in range(noun.last + 1, name.first)]
+    def _follows(self, name: Someone, noun: Someone) -> bool:
+        """Whether the name is this noun's, as in "the actress Ida Lupino" and "a man in a hat, Ben Hecht, waves"."""
+        doc, between = self.doc, [self.tag(index) for index in range(noun.last + 1, name.first)]
+        if not _fits(name, None if noun.many else noun.gender) or name.first not in doc.around(noun.last):
+            return False
         if not between or (self.among(name.first - 1, "naming") and len(between) <= 3):
-            return name if not (noun.many and self.tag(name.last + 1) in _VERBS) else None
-        if {"person", "and", "verb", "be", "while"} & set(between):
-            return None
+            return not (noun.many and self.tag(name.last + 1) in _VERBS)
+        if not {"person", "and", "verb", "be", "while"}.isdisjoint(between):
+            return False
         if doc[name.first - 1] in (",", "(", ":"):
             closed = self.tag(name.last + 1) == "mark" and not (noun.many or self.tag(name.last + 2) == "and")
-            return name if closed and name.sure and "participle" not in between else None
+            sure = name.sure or (
+                self._is_full_name(range(name.first, name.last + 1)) and self.among(noun.first - 1, "definite")
+            )
+            return closed and sure and "participle" not in between
         follows = self.vocabulary.rules.ADJECTIVES_FOLLOW and between[-1] in ("adjective", "word")
-        return name if follows and {"adjective", "word", "of"}.issuperset(between) else None
+        return follows and {"adjective", "word", "of"}.issuperset(between)
 
     def _name_before(self, noun: Someone, lead: int) -> Someone | None:
         """As in "Lincoln as a young man" and "Ida Lupino, an actress,"."""
@@ -265,6 +281,19 @@ class _Reader:
         listed = self.tag(noun.last + 1) == "and" or self.tag(noun.last + 1) in ("verb", "be", "seem")
         opening = self.tag(name.first - 1) in ("preposition", "with") and doc.opens(name.first - 1)
         return name if doc[link] in (",", "(", ":", "-", "–", "—") and not (listed or opening) else None
+
+    def _portrayed(self, noun: Someone, lead: int) -> Someone | None:
+        """As in "Photo of Ida Lupino smiling. A woman with dark hair.", which goes on to describe her."""
+        doc, (name, *others) = self.doc, [*dict.fromkeys(self.cast.people.values())] or [noun]
+        link = lead - (self.tag(lead) == "determiner")
+        if any(one.sure for one in others) or not (name.named and name.sure and _fits(name, noun.gender, noun.many)):
+            return None
+        rest = [self.tag(index) for index in range(noun.last + 1, doc.around(noun.last).stop)]
+        looks = rest[:1] in (["with"], ["of"], ["adjective"]) and not {"verb", "be"} & set(rest)
+        portrait = self._is_shown(name.first) or doc.around(name.first) == range(name.first, name.last + 1)
+        return (
+            name if self.among(link, "i_am") or (portrait and looks and (doc[link] == "," or doc.ends(link))) else None
+        )
 
     def _is_owned_by_name(self, index: int, lead: int) -> bool:
         """As in "his wife", "Lincoln's son" and "the mother of Ida Lupino"."""

@@ -49,7 +49,7 @@ def _described_by(units: TaggedSentence, noun: int) -> list[int]:
         for at in said
         if not units.among(at, "close") or ((at or len(said) > 1) and units.doc.text[units[at].start].isupper())
     ]
-    return said if plain else []
+    return said if plain or (units.among(noun, "parts") and units.among(max([noun, *said]) + 1, "human")) else []
 
 
 def _evidence(units: TaggedSentence, index: int) -> int:
@@ -60,8 +60,8 @@ def _evidence(units: TaggedSentence, index: int) -> int:
     only_people = any(units.among(at, "of_people") or units[at].word.endswith("skinned") for at in said)
     young = any(units.among(at, "young") for at in said)
     if units.among(index, "parts"):
-        origin = any("race" in units[at].kinds and not units.among(at, "close") for at in said)
-        return 2 * (only_people or young or origin) * (after.tag not in ("word", "participle") or only_people)
+        origin = any("race" in units[at].kinds for at in said)
+        return 2 * (only_people or ((young or origin) and after.tag != "word"))
     qualifies = after.tag in ("word", "person", "animal", "aspect", "frame") and not _S.search(after.word)
     if (
         unit.tag == "aspect"
@@ -209,7 +209,7 @@ def _is_thing(units: TaggedSentence, index: int) -> bool:
     acts = units[index + 1].tag in ("verb", "who", "participle", "colon", "seem")
     if units.among(index, "signs"):  # "Chinese characters", "a Greek figure"
         described = described and "race" not in units[near].kinds
-        acts = units.among(units.skip(index + 1, 1, ("be",)), "human")
+        acts = units.among(units.skip(index + 1, 1, ("be", "adjective")), "human")
     lead = units.skip(index - 1, -1, ("determiner",))
     guessed = units[lead].tag in CHAIN and units[units.skip(lead, -1, CHAIN)].tag in (
         "pronoun",

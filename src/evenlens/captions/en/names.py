@@ -210,6 +210,8 @@ def _capitalised_run(doc: Doc, mention: GenderWord) -> range:
 def _opens_a_name(doc: Doc, index: int, others: list[int]) -> bool:
     """Here the word's capital says nothing, so those after it decide: "King Charles", but not "Man in Paris"."""
     after = index + (2 if doc[index + 1] in ("'s", "'", "-") else 1)
+    if len(others) > 1 and (doc[after] == "who" or (doc[after] == "and" and doc[after + 1] in g.LEXICON)):
+        return True  # "Girls Who Code", "Boys and Girls Club"
     if after in others and doc[after] not in g.LEXICON:
         return (doc[after] not in _NAMELESS and not g.is_verb(doc[after])) or (
             g.is_finite(doc[after + 1]) and doc[after] not in g.ANY_PEOPLE

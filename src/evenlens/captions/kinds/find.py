@@ -11,6 +11,7 @@ from evenlens.errors import InputError
 from evenlens.text.detect import language_for
 from evenlens.text.document import Doc
 from evenlens.text.language import language
+from evenlens.text.lexicon import Sort
 from evenlens.text.markup import Plain
 from evenlens.text.names import cast_of
 from evenlens.text.style import DEFAULT, KINDS, Style, StyleLike, style_of
@@ -77,6 +78,10 @@ def said_of(attachment: Attachment, start: int, text: str, style: Style) -> Iter
     for index in attachment.mentions():
         doc = document(text, units.vocabulary.lang, style)
         tokens, people = doc.within(start + units[index].start, start + units[index].end), cast_of(doc).people
+        entry = units.vocabulary.rules.lexicon.get(units[index].word)
+        gendered = entry and entry.gender and entry.sort is Sort.PLAIN and units[index].tag == "person"
+        if gendered and all(word.end != start + units[index].end for word in gender_words(text, doc.lang, style)):
+            continue  # the rules for gender found no one, as in "shoes for boys"
         if doc.kept.isdisjoint(tokens):
             bearer = doc.within(start, start + units[attachment.bearer(index)].end).stop if people else 0
             last = max((at for at in people if at < bearer and (people[at].sure or people[at].gender)), default=-1)

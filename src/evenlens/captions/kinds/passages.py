@@ -14,7 +14,7 @@ _BREAK = re.compile(
     r"""[.!?\n] (?: (?<=\n)\s* | (?<!\b[MDS][rst]\.)(?<!Mrs\.)(?<!Sra\.)(?<!approx\.) ["”’)*]*\s+(?![a-z]) )""",
     re.VERBOSE,
 )
-_NO_ANCHOR_NEEDED = re.compile(r":|^[-*•]| Black | White ")
+_NO_ANCHOR_NEEDED = re.compile(r":|^[-*•]| Black | White |\b(?:hand|[Mm]ão)s? ")
 _REACH = 30  # sentences to each side that may say who is meant
 _ROUGH_TOKEN = re.compile(r"""[^\W_]+|'s\b|[^\w\s*#>|•"“”\[\]-]""")
 
@@ -80,7 +80,9 @@ def _may_count(cue: str, words: list[str], sentence: str, vocabulary: Vocabulary
     if vocabulary.rules.ADJECTIVES_FOLLOW or cue not in vocabulary.sets["close"] or words.count(cue) > 1:
         return True
     after = "".join(words[words.index(cue) + 1 :][:1])
-    before_thing = after not in entries and after not in vocabulary.longest and after not in vocabulary.sets["trades"]
+    before_thing = not any(
+        after in listed for listed in (entries, vocabulary.longest, vocabulary.sets["trades"], vocabulary.sets["parts"])
+    )
     return not (before_thing and f"{cue} {after}" in sentence and vocabulary.rules.guess_tag(after) == "word")
 
 

@@ -118,6 +118,9 @@ class Removal:
             units.among(role, "as") and units[index + 1].tag in (*BOUNDS, "preposition", "of", "with")
         ):
             return self._stays("names a relation or a role")
+        if unit.plural and units.among(index - 1, "meant_for") and units[index - 2].tag not in (*VERBS, "participle"):
+            self.doubts.clear()
+            return self._stays("may say whom a thing is for")
         keep_gender = not aged or "gender" in self.kinds  # the rules for gender then tell the people apart
         before = [other.word for other in units.all[max(lead, 0) : index]]
         plain = units.vocabulary.rules.plain_noun(unit.word, before, unit.plural, keep_gender)

@@ -2,7 +2,7 @@
 
 import re
 
-from evenlens.captions.gender import gender_rules
+from evenlens.captions.gender import gender_rules, gender_words
 from evenlens.captions.kinds.attachment import Attachment
 from evenlens.captions.kinds.edits import apply
 from evenlens.captions.kinds.find import document, said_of
@@ -70,6 +70,9 @@ def _strip_sentence(text: str, passage: Passage, style: Style, words: Vocabulary
             after = read(apply(units, cuts), passage.context, words)
             gained = _count(after) < _count(attachment)
             gained &= _facts(left + after.units.text + right, words.lang, style) >= _facts(text, words.lang, style)
+            if gained and any(cut.new in words.wording.get("man", ()) for cut in cuts) and "gender" in kinds:
+                before, now = (gender_words(left + one.text + right, words.lang, style) for one in (units, after.units))
+                gained = len(now) >= len(before) + all(word.start != len(left) + units[index].start for word in before)
             doubts = removal.doubts if gained or not cuts else ["could not be taken out, so it stays"]
             flags += [f"“{units.text[units[index].start : units[index].end]}” {doubt}." for doubt in doubts]
             if gained:

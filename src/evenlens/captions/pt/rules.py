@@ -30,7 +30,7 @@ def neutralize(doc: Doc, lexicon: Lexicon) -> None:
     reading = Reading(doc, lexicon)
     neutrals = {p: nouns.neutral_of(doc, p, p.entry) for p in reading.phrases if p.entry and not is_named(p)}
     for phrase in reading.phrases:
-        if is_orphan(phrase) and phrase.text in lexicon and phrase.index not in doc.protected:
+        if is_orphan(phrase) and not phrase.named and phrase.text in lexicon and phrase.index not in doc.protected:
             neutrals[phrase] = "pessoas" if phrase.plural else "pessoa"
     for phrase in filter(is_person, reading.phrases):
         agree(doc, phrase, new_gender(phrase, neutrals))
@@ -104,6 +104,9 @@ def _drop_sex_adjectives(doc: PortugueseDoc, reading: Reading) -> None:
             doc.flag(index, "gives a gender, but can't be taken out of its sentence")
         else:
             doc.remove(first, index + (doc[index + 1] == "e" and index == phrase.last + 1 and first == index))
+    sorts = {
+        word.index for phrase in reading.phrases if phrase.is_noun for word in phrase.adjectives
+    }  # "tênis masculino"
     for index, word in enumerate(doc.words):
-        if word in SEX_ADJECTIVES and index not in found and index not in doc.protected:
+        if word in SEX_ADJECTIVES and index not in found and index not in sorts and index not in doc.protected:
             doc.flag(index, "may give a gender, but is kept")

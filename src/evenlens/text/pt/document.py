@@ -5,14 +5,23 @@ from functools import cached_property
 from evenlens.text.document import Doc
 from evenlens.text.pt import grammar as g
 from evenlens.text.pt.people import IDIOMS, LEXICON, TITLES
+from evenlens.text.style import DEFAULT, Style
 
 _BARE_AFTER = g.words("escrito escrita dizeres frase palavra palavras lê se")
+_AFTER_A_COPULA = g.POSTURES | g.STANCES | g.PREPOSITIONS | g.CONTRACTIONS | g.words("um uma o")
 _CUES = g.WRITING | {"lê", "se"}
 _RESUMING = g.words(", ) enquanto atrás diante acima abaixo perto") | g.STANCES
 
 
 class PortugueseDoc(Doc):
     lang, function_words = "pt", g.FUNCTION_WORDS
+
+    def __init__(self, text: str, style: Style = DEFAULT) -> None:
+        super().__init__(text, style)
+        for index, word in enumerate(self.words if "esta" in text.lower() else ()):  # typed without its accent
+            after = self[index + 1]
+            if word == "estao" or (word == "esta" and (g.is_gerund(after) or after in _AFTER_A_COPULA)):
+                self.words[index] = "estão" if word == "estao" else "está"
 
     @cached_property
     def protected(self) -> frozenset[int]:

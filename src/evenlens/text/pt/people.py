@@ -60,6 +60,7 @@ BABIES, _NOT_IN_ISTA = (with_plurals(_WORDS[name].split()) for name in ("babies"
 _ENTRIES = dict(_entries())
 LEXICON: Lexicon = MappingProxyType({typed(word): entry for word, entry in _ENTRIES.items()} | _ENTRIES)
 TYPED = LEXICON.keys() - _ENTRIES.keys()  # without their accents, and so perhaps verbs: "fotografa"
+AGENTS = words(_WORDS["agents"])
 FEMININE_PEOPLE = with_plurals(_WORDS["feminine"].split())
 UNGENDERED = FEMININE_PEOPLE | with_plurals(_WORDS["masculine"].split())
 ALSO_THINGS, DESCRIBED = (

@@ -7,6 +7,7 @@ from evenlens.captions.pt.parsing.adjectives import Choice, first_person, is_per
 from evenlens.captions.pt.parsing.phrases import Item, Phrase, items_of
 from evenlens.captions.pt.parsing.tags import Word, is_adjective
 from evenlens.text.lexicon import Lexicon, Sort
+from evenlens.text.names import cast_of
 from evenlens.text.pt import grammar as g
 from evenlens.text.pt.document import PortugueseDoc
 
@@ -189,6 +190,7 @@ class Reading:
         if said in ("person", "alive") or (said is None and not pronoun.preposition.startswith("em")):
             unknown = (p for p in self._recent() if is_person(p) and not p.gender and p.plural == pronoun.plural)
             pronoun.antecedent, pronoun.being = next(unknown, None), "person"
+            pronoun.named = not pronoun.antecedent and cast_of(self._doc).knows(pronoun.last)
 
     def _group(self, phrase: Phrase, place: int) -> Phrase | None:
         """The phrase with those that "e" joins it to."""

@@ -180,11 +180,16 @@ def _is_someone(phrase: Phrase, entry: Entry, items: list[Item], place: int, doc
     if word in people.IF_ACTING and not (phrase.feminine and word.startswith("modelo")):
         return (
             (following in g.HUMAN_VERBS and not phrase.preposition)
-            or following in g.ANIMATE
+            or following in g.ANIMATE | g.LOOKS
             or following in people.SEX_ADJECTIVES
         )
+    if word in people.AGENTS and following == "de" and not phrase.before and doc[phrase.last + 2] not in g.WORN:
+        return False  # "administrador de tarefas"
     if word in people.DESCRIBED and (phrase.preposition == "em" or not (phrase.before or phrase.plural)):
         return False
+    first = items[place - 2] if place > 1 and items[place - 1].text == "e" and not phrase.before else None
+    if isinstance(first, Phrase) and first.preposition and first.being == "thing" and first.text in people.LEXICON:
+        return False  # "roupas para meninos e meninas"
     if phrase.preposition in ("de", "para", "como") and not phrase.before:
         earlier = [item.text for item in items[max(place - 2, 0) : place]]
         if earlier and earlier[-1] in g.ADJECTIVES and earlier[-1] not in people.MADE_FOR:

@@ -35,6 +35,7 @@ def flag_doubts(doc: PortugueseDoc, reading: Reading, neutrals: Neutrals) -> Non
             reason = _about(item, reading, place)
         else:
             stray = (item.text in g.ANIMATE or item.text in g.LOOKS) and item not in owned
+            stray &= item.text in g.ANIMATE or not isinstance(reading.at(place - 1, -1), Phrase)
             shows = stray and g.is_feminine(item.text) not in (None, feminine or None)
             reason = "may give a person's gender, but is kept" if shows else None
         if reason and item.last not in doc.protected:
@@ -61,4 +62,8 @@ def _about(phrase: Phrase, reading: Reading, place: int) -> str | None:
     acts = after.tag in (tags.VERB, tags.NONFINITE) and after.text not in g.COPULAS and not phrase.preposition
     acts |= any(adjective.text in g.ANIMATE for adjective in phrase.adjectives)
     related = any(before.text in g.POSSESSIVES for before in phrase.before) and word.endswith("s")
-    return _UNLISTED if acts or (may_be_a_job(word) and (related or place == 0)) else None
+    return (
+        _UNLISTED
+        if acts or (may_be_a_job(word) and (related or (place == 0 and getattr(after, "preposition", "") != "de")))
+        else None
+    )

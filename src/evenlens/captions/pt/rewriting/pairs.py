@@ -109,6 +109,13 @@ def _introduce(doc: Doc, phrase: Phrase, people: list[Phrase], neutrals: Neutral
     # After a comma or a colon it may be one of those already counted: "duas pessoas, um homem de azul e...".
     if not earlier or (doc[phrase.index - 1] in ",:(" and not earlier[-1].entry):
         return
+    if (
+        doc[phrase.index - 1] == ","
+        and earlier[-1].last == phrase.index - 2
+        and earlier[-1].before[:1]
+        and earlier[-1].before[0].text in DEFINITE
+    ):
+        return  # "o baixista, um homem de barba,"
     first = doc.current(phrase.index).lower()
     if words[0] in _ANOTHER:
         doc.replace(phrase.index, _ANOTHER[words[0]])
