@@ -18,6 +18,7 @@ ALL = (
     "identify",
     "databases",
     "serve",
+    "watch",
     "cluster",
 )
 
