@@ -126,9 +126,10 @@ def _distinct(source: Source, id_column: str | None, notes: list[str]) -> Source
     if column is None or source.images is not None:
         return source
     firsts = first_rows(column.values)
-    rows = np.flatnonzero(np.bincount(firsts)[firsts] > 1)
-    if not len(rows):
+    later = np.flatnonzero(firsts != np.arange(len(table)))
+    if not len(later):
         return source
+    rows = np.union1d(later, firsts[later])
     keys = [column.values.take(rows), *([table.array(SPLIT_COLUMN).take(rows)] if table.find(SPLIT_COLUMN) else ())]
     if vectors is not None:
         blocks = (vectors.take(part) for part in np.split(rows, range(_BLOCK, len(rows), _BLOCK)))

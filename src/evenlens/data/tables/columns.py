@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,7 @@ from evenlens.errors import InputError
 
 T = TypeVar("T")
 
+_BLOCK = 2**19
 FRAME_INDEX = r"Unnamed: \d+|__index_level_\d+__|level_0"
 _IMAGE_BYTES = r"(image|img|photo|picture|jpe?g|png|webp)?(bytes|data|content|blob)?"
 _NUMBER = r"^[+\-−]?[.,]?\d[\d., \x{a0}\x{202f}]*([eE][+-]?\d+)?%?$"
@@ -45,6 +47,7 @@ class Table:
     aliases: Mapping[str, str] = field(default_factory=dict, repr=False)
     sheet: tuple[str, int, int] | None = None  # a workbook's sheet, and the header's row and first column, from 1
     is_flat: bool = False
+    _in_use: WeakValueDictionary[str, pa.Array] = field(default_factory=WeakValueDictionary, init=False, repr=False)
 
     def __len__(self) -> int:
         return self.rows
@@ -90,7 +93,9 @@ class Table:
 
     def array(self, name: str) -> pa.Array:
         """A column as trimmed text, with "" for blanks."""
-        return self._as(as_text, name)
+        if (text := self._in_use.get(name)) is None:
+            self._in_use[name] = text = self._as(as_text, name)
+        return text
 
     def cells(self, name: str) -> tuple[pa.Array, np.ndarray]:
         """A column's values as trimmed text, each with its row. A list gives its row any number of them."""
@@ -234,6 +239,8 @@ def _stacked(pieces: Mapping[int, pa.Array], sizes: Sequence[int]) -> pa.Array:
 def combined(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(column, pa.ChunkedArray):
         return column
+    if len(column) > _BLOCK:  # reading it has left as much again with the allocator
+        pa.default_memory_pool().release_unused()
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
@@ -267,8 +274,10 @@ def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
         if pc.all(pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))).as_py():
             column = column.cast(pa.int64())
     text = column.cast(pa.string())
-    trimmed = pc.utf8_trim_whitespace(text).fill_null("")
-    return text if trimmed.equals(text) else trimmed  # so that ten million ids are held once
+    blocks = (text[first : first + _BLOCK] for first in range(0, len(text), _BLOCK))
+    if not text.null_count and all(pc.utf8_trim_whitespace(block).equals(block) for block in blocks):
+        return text  # so that ten million ids are held once
+    return pc.utf8_trim_whitespace(text).fill_null("")
 
 
 def cells_of(column: pa.Array) -> tuple[pa.Array, np.ndarray]:

@@ -31,10 +31,11 @@ def match_ids(wanted: Ids, available: Ids) -> np.ndarray:
     """
     ours, theirs = as_text(as_column(wanted)), as_text(as_column(available))
     found = positions(ours, theirs)
-    open_rows = np.flatnonzero((found < 0) & ~_blank(ours))
-    free = np.flatnonzero(_among(theirs, ours.take(open_rows))) if len(open_rows) else open_rows
-    firsts = first_rows(theirs.take(free)) == np.arange(len(free))
-    free = free[firsts & ~np.isin(free, found, kind="table")]
+    is_free = ~_blank(theirs)
+    is_free[found[found >= 0]] = False
+    open_rows, free = _alike(ours, (found < 0) & ~_blank(ours), theirs, is_free)
+    if len(free):  # an id counts at its first position alone
+        free = free[positions(theirs.take(free), theirs) == free]
     if not len(free):
         return found
     unsure, candidates = ours.take(open_rows).dictionary_encode(), theirs.take(free)
@@ -73,8 +74,7 @@ def first_rows(ids: pa.Array) -> np.ndarray:
     """For each row, the first that has its id. A blank repeats nothing."""
     hashes = _hashes(ids)
     ordered = np.sort(hashes)
-    repeated = pa.array(np.unique(ordered[1:][ordered[1:] == ordered[:-1]]))
-    rows = np.flatnonzero(pc.is_in(hashes, repeated).to_numpy(zero_copy_only=False) & ~_blank(ids))
+    rows = np.flatnonzero(_is_in(hashes, ordered[1:][ordered[1:] == ordered[:-1]]) & ~_blank(ids))
     del hashes, ordered
     firsts, suspects = np.arange(len(ids)), ids.take(rows)
     firsts[rows] = rows[pc.index_in(suspects, suspects).to_numpy()]
@@ -98,11 +98,23 @@ def _hashes(ids: pa.Array) -> np.ndarray:
     return hashes
 
 
-def _among(ids: pa.Array, others: pa.Array) -> np.ndarray:
-    """Which ids could match one of the others loosely, so that the rest need no respelling."""
-    cores = _core(others).unique()
-    blocks = (pc.is_in(_core(ids[first : first + _BLOCK]), cores) for first in range(0, len(ids), _BLOCK))
-    return pa.chunked_array(blocks, pa.bool_()).to_numpy()
+def _alike(
+    ours: pa.Array, our_rows: np.ndarray, theirs: pa.Array, their_rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Which of each side's marked rows could match one of the other's loosely, so that the rest need no respelling."""
+    rows = np.flatnonzero(our_rows & their_rows.any()), np.flatnonzero(their_rows & our_rows.any())
+    our_cores, their_cores = _cores(ours, rows[0]), _cores(theirs, rows[1])
+    return rows[0][_is_in(our_cores, their_cores)], rows[1][_is_in(their_cores, our_cores)]
+
+
+def _is_in(hashes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    ordered = np.append(np.sort(others), np.uint64(0))
+    places = ordered[:-1].searchsorted(hashes)
+    return (ordered[places] == hashes) & (places < len(others))
+
+
+def _cores(ids: pa.Array, rows: np.ndarray) -> np.ndarray:
+    return np.concatenate([_hashes(_core(ids.take(part))) for part in np.split(rows, range(_BLOCK, len(rows), _BLOCK))])
 
 
 def _core(ids: pa.Array) -> pa.Array:
