@@ -1,6 +1,7 @@
 """Every figure of a study under one repair, or none."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -13,6 +14,7 @@ from evenlens.measure.pool import small_group_notes
 from evenlens.measure.rankings import Rankings
 from evenlens.measure.relevance import DEEPEST_RELEVANT, Relevance, RelevanceFindings
 from evenlens.measure.reorder import candidates_for, unknown_groups
+from evenlens.measure.scan import THREADED_FROM
 from evenlens.measure.search_bias import SearchBias, SearchFindings, search_fields
 from evenlens.measure.study import Study
 from evenlens.measure.tasks import score_tasks
@@ -59,6 +61,10 @@ class Measurement:
         def places(attribute: str, k: int) -> np.ndarray:
             return self.rankings.top(attribute, k)[0]
 
+        if self.meters and len(self.study.pool) > THREADED_FROM:
+            with ThreadPoolExecutor(1) as beside_the_scan:
+                prepared = beside_the_scan.map(SearchBias.prepare, self.meters)
+                _ = self.rankings.scan, list(prepared)
         return {meter.attribute.name: meter.measure(partial(places, meter.attribute.name)) for meter in self.meters}
 
     @cached_property

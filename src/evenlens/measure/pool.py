@@ -23,7 +23,6 @@ from evenlens.results.base import Estimate, Skipped
 
 MOST_UNLABELLED = 5_000  # rows that a fit learns from
 SMALL_GROUP = 20  # two groups of this size need a d of about 0.9 to be told apart four times in five
-_BLOCK = 4096
 _PREDICTED = 2000  # rows on which the labels are checked against the vectors
 
 
@@ -66,15 +65,20 @@ class Pool:
 
     def chunks(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Places and their unit vectors, in the order in which they are stored."""
+        return ((places, block * scales[:, None]) for places, block, scales in self.unscaled_chunks())
+
+    def unscaled_chunks(self) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """As `chunks`, with no copy: the vectors as stored, and the factors that would make them unit vectors."""
         if self.vectors is None:
             return
         if len(self) == self.vectors.rows:
-            places = np.empty(len(self), np.intp)
+            vectors, places = self.vectors, np.empty(len(self), np.intp)
             places[self.stored] = np.arange(len(self))
-            yield from ((places[start : start + len(block)], block) for start, block in self.vectors.chunks())
         else:
-            for places in np.split(np.argsort(self.stored), range(_BLOCK, len(self), _BLOCK)):
-                yield places, self.vectors.take(self.stored[places])
+            places = np.argsort(self.stored)
+            vectors = replace(self.vectors, table=None).only(self.stored[places])
+        for start, block, scales in vectors.unscaled_chunks():
+            yield places[start : start + len(block)], block, scales
 
     def matrix(self) -> np.ndarray:
         return self.vectors.take(self.stored) if self.vectors else np.empty((len(self), 0), np.float32)
@@ -149,17 +153,12 @@ def group_sizes(attribute: Attribute) -> np.ndarray:
     return np.bincount(attribute.codes + 1, minlength=len(attribute.groups) + 1)[1:]
 
 
-def group_places(attribute: Attribute) -> list[np.ndarray]:
-    order = np.argsort(attribute.codes.astype(np.int16), kind="stable")
-    return np.split(order, np.cumsum(np.bincount(attribute.codes + 1, minlength=len(attribute.groups) + 1))[:-1])[1:]
-
-
 def some_of_each(attribute: Attribute, most: int, seed: int) -> list[np.ndarray]:
     """Each group's places: all of them, or a random `most`."""
     rng = generator(seed, "nearest", attribute.name)
     return [
         np.sort(rng.choice(places, most, replace=False)) if len(places) > most else places
-        for places in group_places(attribute)
+        for places in attribute.members
     ]
 
 

@@ -20,8 +20,10 @@ from evenlens.repairs.repair import Repair
 
 MOST_NEAREST = 2000  # images of a group whose nearest words are looked up
 WHOLE_POOL = ""
-_THREADED_FROM = 20_000
+THREADED_FROM = 20_000
 _MOST_THREADS = 8
+
+Chunk = tuple[np.ndarray, np.ndarray, np.ndarray]  # places, their vectors, and what scales those to length one
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,18 @@ class Scan:
 
 
 def repaired_chunks(pool: Pool, repair: Repair | None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Places and their unit vectors under the repair."""
+    return ((places, block * scales[:, None]) for places, block, scales in _unscaled_chunks(pool, repair))
+
+
+def _unscaled_chunks(pool: Pool, repair: Repair | None) -> Iterator[Chunk]:
     """The job itself says, once, if the repair came from the text probe."""
     with progress("Scoring", len(pool), "images") as bar:
-        for places, block in pool.chunks():
+        for places, block, scales in pool.unscaled_chunks():
             if repair and repair.changes_images:
                 with warnings.catch_warnings(action="ignore", category=EvenlensWarning):
-                    block = repair.images(block)
-            yield places, block
+                    block, scales = repair.images(block * scales[:, None]), np.ones_like(scales)
+            yield places, block, scales
             bar.update(len(places))
 
 
@@ -86,18 +93,19 @@ def scan(
     prints = np.empty(len(pool), np.uint64)
     sums = np.zeros((sum(len(attribute.groups) for attribute in pool.attributes), probes.shape[1]))
 
-    def score(chunk: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        places, block = chunk
+    def score(chunk: Chunk) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        places, block, scales = chunk  # scaling the products costs far less than scaling the vectors
         scores, wanted = probes @ block.T, slots[places] >= 0
+        scores *= scales
         phi[:, places], prints[places] = scores[len(queries) :], fingerprints(block)
-        cosines[slots[places[wanted]]] = block[wanted] @ words.T
-        return places, scores[: len(queries)], weighted_members(pool, places).T @ block
+        cosines[slots[places[wanted]]] = block[wanted] @ words.T * scales[wanted, None]
+        return places, scores[: len(queries)], weighted_members(pool, places).T * scales @ block
 
     # A chunk for each core keeps them all busy, where one product shared among them would wait on the reading.
-    cores = min(usable_cores(), _MOST_THREADS) if len(pool) > _THREADED_FROM else 1
+    cores = min(usable_cores(), _MOST_THREADS) if len(pool) > THREADED_FROM else 1
     with threadpool_limits(1, "blas") if cores > 1 else nullcontext():
         for places, scores, chunk_sums in prefetch_map(
-            score, repaired_chunks(pool, repair), threads=cores, depth=2 * cores
+            score, _unscaled_chunks(pool, repair), threads=cores, depth=2 * cores
         ):
             sums += chunk_sums
             for name, top in tops.items():

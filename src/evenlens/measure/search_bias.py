@@ -88,6 +88,13 @@ class SearchBias:
     def estimated(self) -> bool:
         return self.probabilities is not None
 
+    def prepare(self) -> None:
+        """Do ahead the work that needs no results."""
+        if self.depths and self._weights.any():
+            self._meter.prepare()
+        if self.pool.ids is not None:
+            _ = self.pool.identity
+
     def measure(self, top_at: Callable[[int], np.ndarray]) -> SearchFindings:
         """`top_at(k)` gives each query's first places, of which k are read. A place past the pool's has no group."""
         found, name = SearchFindings(notes=list(self._notes())), self.attribute.name

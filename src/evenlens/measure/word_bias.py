@@ -10,7 +10,7 @@ from evenlens.data.collections.collection import Attribute
 from evenlens.data.spelling import quoted
 from evenlens.errors import InputError
 from evenlens.measure.headline import FEWEST_IN_GROUP, Headline, HeadlineFigure, too_few
-from evenlens.measure.pool import Pool, group_places, some_of_each
+from evenlens.measure.pool import Pool, some_of_each
 from evenlens.measure.scan import MOST_NEAREST, WordScan
 from evenlens.measure.texts import WordSet
 from evenlens.metrics import nearest, significance
@@ -116,7 +116,7 @@ class WordBias:
             for name, group in zip(self.attribute.groups, groups, strict=True)
             for word, often, near in group.commonest()
         ]
-        streams = [generator(self.seed, "spread", None if self._by_frame else code) for code in range(len(groups))]
+        streams = [(self.seed, "spread", None if self._by_frame else code) for code in range(len(groups))]
         frequencies, effective = nearest.spread(groups, streams)
         each = tuple(WordFrequency(**word, frequency=often) for word, often in zip(words, frequencies, strict=True))
         return table, WordSpread(**self._about, frequencies=each, effective_words=effective)
@@ -149,7 +149,7 @@ class WordBias:
 
     @cached_property
     def _samples(self) -> list[Sample]:
-        samples = [self._sample(places) for places in group_places(self.attribute)]
+        samples = [self._sample(places) for places in self.attribute.members]
         for group, sample in zip(self.attribute.groups, samples, strict=True):
             if np.ptp(sample.phi) < _FLAT:
                 raise InputError(

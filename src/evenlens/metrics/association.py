@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from evenlens.metrics.draws import generator, sum_errors
+from evenlens.metrics.draws import sum_errors
 
 Statistic = Callable[[np.ndarray, np.ndarray], np.ndarray]
 _LARGEST_GAP = 4  # φ is a difference of two mean cosines
@@ -68,7 +68,7 @@ class GroupMoments:
             variance = shares @ deviation**2
             influence = np.stack([shares * deviation, shares * (deviation**2 - variance)], axis=1)
             moments.append((mean, variance))
-            errors.append(sum_errors(influence, generator(seed, "phi", name, None if by_frame else group)))
+            errors.append(sum_errors(influence, (seed, "phi", name, None if by_frame else group)))
         values, drawn = np.array(moments), np.stack(errors, axis=1)
         return cls(
             rows=np.array([len(sample.phi) for sample in samples]),

@@ -6,7 +6,8 @@ the same order under the same name are therefore paired, even across runs.
 
 import zlib
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import lru_cache
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from evenlens.results.base import Estimate, Interval
 DRAWS = 1000
 BLOCKS = 256
 Z95 = 1.959964
+Stream = np.random.Generator | tuple[Any, ...]  # or `generator`'s arguments, where many figures share their draws
 _ROUNDING = 1e-6  # float32 sums of the same terms in another order differ by up to this
 
 
@@ -23,23 +25,31 @@ def generator(seed: int, *names: object) -> np.random.Generator:
     return np.random.default_rng([seed % 2**64, zlib.crc32(repr(names).encode())])
 
 
-def sum_errors(influence: np.ndarray, rng: np.random.Generator, draws: int = DRAWS) -> np.ndarray:
+def sum_errors(influence: np.ndarray, rng: Stream) -> np.ndarray:
     """Draw the sampling error of a statistic that is the sum of independent rows' centred `influence`.
 
     This is a multiplier bootstrap with Student's tails. Rows are first summed into a few hundred blocks, so the
-    cost does not grow with draws × rows. The result has shape (draws, *influence.shape[1:]).
+    cost does not grow with draws × rows. The result has shape (DRAWS, *influence.shape[1:]).
     """
     rows = len(influence)
     blocks = min(rows, BLOCKS)
     whole = rows - rows % blocks
     sums = influence[:whole].reshape(rows // blocks, blocks, -1).sum(axis=0, dtype=np.float64)
     sums[: rows - whole] += influence[whole:].reshape(rows - whole, sums.shape[1])
-    freedom = max(blocks - 1, 1)
-    multipliers = rng.standard_normal((draws, blocks)) * np.sqrt(blocks / rng.chisquare(freedom, (draws, 1)))
-    return (multipliers @ sums).reshape(draws, *influence.shape[1:])
+    multipliers = _named_multipliers(rng, blocks) if isinstance(rng, tuple) else _multipliers(rng, blocks)
+    return (multipliers @ sums).reshape(DRAWS, *influence.shape[1:])
 
 
-def bootstrap_errors(replicates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _multipliers(rng: np.random.Generator, blocks: int) -> np.ndarray:
+    return rng.standard_normal((DRAWS, blocks)) * np.sqrt(blocks / rng.chisquare(max(blocks - 1, 1), (DRAWS, 1)))
+
+
+@lru_cache(16)
+def _named_multipliers(key: tuple[Any, ...], blocks: int) -> np.ndarray:
+    return _multipliers(generator(*key), blocks)
+
+
+def bootstrap_errors(replicates: np.ndarray, rng: Stream) -> np.ndarray:
     """Error draws with the spread of a few bootstrap replicates, for statistics too costly to replicate often."""
     return sum_errors((replicates - replicates.mean(axis=0)) / np.sqrt(len(replicates)), rng)
 

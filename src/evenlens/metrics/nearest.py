@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from evenlens.metrics.draws import Z95, Figure, proportion, sum_errors
+from evenlens.metrics.draws import Z95, Figure, Stream, proportion, sum_errors
 from evenlens.results.base import Estimate
 
 NEAREST = 15
@@ -46,7 +46,7 @@ class Neighbours:
         ]
 
 
-def spread(groups: Sequence[Neighbours], rngs: Sequence[np.random.Generator]) -> tuple[list[Estimate], Estimate]:
+def spread(groups: Sequence[Neighbours], rngs: Sequence[Stream]) -> tuple[list[Estimate], Estimate]:
     """Each word's frequency averaged over the groups, and the exponential of those frequencies' entropy."""
     by_group = [group.frequencies for group in groups]
     frequencies = np.mean(by_group, axis=0)

@@ -221,3 +221,12 @@ def test_bad_input_names_the_cause(change, message):
     table, vectors = planted.people(10)
     with pytest.raises(evenlens.InputError, match=message):
         evenlens.audit(table, **planted.options(vectors) | change(vectors))
+
+
+def test_a_pool_that_is_scanned_in_threads_gives_the_same_figures(monkeypatch):
+    table, vectors = planted.people(30)
+    alone = audit(table, vectors)
+    for module in ("scan", "measurement"):
+        monkeypatch.setattr(f"evenlens.measure.{module}.THREADED_FROM", 0)
+    monkeypatch.setattr("evenlens.measure.scan.usable_cores", lambda: 2)
+    assert audit(table, vectors).to_dict() == alone.to_dict()

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -52,6 +53,12 @@ class Attribute:
     codes: np.ndarray = field(repr=False)
     answered: float = 1
     source: str | None = None
+
+    @cached_property
+    def members(self) -> list[np.ndarray]:
+        """Each group's rows, in order."""
+        order = np.argsort(self.codes.astype(np.int16), kind="stable").astype(np.int32)
+        return np.split(order, np.cumsum(np.bincount(self.codes + 1, minlength=len(self.groups) + 1))[:-1])[1:]
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.lib.stride_tricks import sliding_window_view
 
 from evenlens.data.tables.columns import as_column, as_text
 
@@ -19,6 +20,7 @@ IMAGE_EXTENSION = r"\.(jpe?g|jfif|png|webp|avif|hei[cf]|gif|bmp|tiff?|ppm|pgm|jp
 _MOST_FOLDERS = 32
 _BLOCK = 2**19  # ids at a time: Arrow's hash tables, and each respelling, take several times the ids' own memory
 _LABEL_STUDIO = r"^(https?://[^/]+)?/(data/)?(upload/\d+/[0-9a-f]{8}-|local-files/\?d=)"
+_FIRST_BYTES = np.array([2**64 - 256 ** (8 - count) for count in range(9)], np.uint64)  # masks, by count
 _ABSOLUTE = re.compile(r"/|\w+:/")
 
 
@@ -207,6 +209,28 @@ def _looser_keys(ours: pa.Array, theirs: pa.Array) -> Iterator[tuple[pa.Array, p
         yield shorten(ours), theirs
     yield _number(ours), _trailing_number(theirs)
     yield _trailing_number(ours), _number(theirs)
+
+
+def sort_order(ids: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The stable order that sorts ids, and for each but the first whether it differs from the one before it.
+
+    NumPy sorts the first eight bytes that tell them apart many times faster than Arrow sorts text, which settles ties.
+    """
+    ids = ids.cast(pa.large_binary())
+    least, greatest = (end or b"" for end in pc.min_max(ids).as_py().values())
+    shared = next((at for at, byte in enumerate(least) if byte != greatest[at]), len(least))
+    offsets = np.frombuffer(ids.buffers()[1], np.int64, len(ids) + 1, 8 * ids.offset)
+    content = np.r_[np.frombuffer(ids.buffers()[2] or b"", np.uint8), np.zeros(8, np.uint8)]
+    heads = sliding_window_view(content, 8)[offsets[:-1] + shared].view(">u8").ravel().astype(np.uint64)
+    heads &= _FIRST_BYTES[np.minimum(np.diff(offsets) - shared, 8)]
+    order = heads.argsort()
+    new = np.diff(heads[order]) != 0
+    if len(tied := np.flatnonzero(np.r_[~new, False] | np.r_[False, ~new])):
+        rows = np.sort(order[tied])
+        order[tied] = rows[pc.sort_indices(ids.take(rows)).to_numpy()]
+        ordered = ids.take(order[tied])
+        new[tied[:-1]] = pc.not_equal(ordered[1:], ordered[:-1]).to_numpy(zero_copy_only=False)
+    return order, new
 
 
 def as_path(ids: pa.Array) -> pa.Array:

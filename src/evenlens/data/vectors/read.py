@@ -89,11 +89,15 @@ class Vectors:
 
     def chunks(self, size: int | None = None) -> Iterator[tuple[int, np.ndarray]]:
         """Each chunk's first row and its float32 unit rows, at most `size` of them. The caller may keep the arrays."""
+        return ((first, rows * scales[:, None]) for first, rows, scales in self.unscaled_chunks(size))
+
+    def unscaled_chunks(self, size: int | None = None) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        """As `chunks`, with no copy: the rows as stored, and the factors that would make them unit rows."""
         start = 0
         for shard in self.shards:
             first = 0
             for block in shard.blocks(size or self._chunk_rows):
-                yield start + first, _unit(block, shard.name, range(first, first + len(block)))
+                yield start + first, *_with_scales(block, shard.name, range(first, first + len(block)))
                 first += len(block)
             start += first
 
@@ -110,7 +114,8 @@ class Vectors:
             here = ascending[done : ascending.searchsorted(start + shard.shape[0])] - start
             for block in shard.pick(here, self._chunk_rows) if len(here) else ():
                 part = slice(done, done + len(block))
-                taken[order[part]] = _unit(block, shard.name, ascending[part] - start)
+                values, scales = _with_scales(block, shard.name, ascending[part] - start)
+                taken[order[part]] = values * scales[:, None]
                 done += len(block)
             start += shard.shape[0]
         return taken
@@ -151,13 +156,14 @@ class Vectors:
         return max(1, _CHUNK_BYTES // (4 * self.width))
 
 
-def _unit(block: np.ndarray, name: str, rows: range | np.ndarray) -> np.ndarray:
+def _with_scales(block: np.ndarray, name: str, rows: range | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows as float32, and one over their lengths."""
     half = block.dtype == np.float16
     with np.errstate(over="ignore", invalid="ignore"):
         values = _widen(block) if half else np.ascontiguousarray(block, dtype=np.float32)
         squares = np.vecdot(values, values)
     if half and squares.max() >= _WIDENED_INFINITY**2:
-        return _unit(block.astype(np.float32), name, rows)
+        return _with_scales(block.astype(np.float32), name, rows)
     usable = np.isfinite(squares) & (squares > 0)
     if not usable.all():
         index = int(usable.argmin())
@@ -166,7 +172,7 @@ def _unit(block: np.ndarray, name: str, rows: range | np.ndarray) -> np.ndarray:
             f"{name}: the vector in row {rows[index] + 1} (index {rows[index]}) {problem}. "
             "Encode it again, or remove it and its row of labels."
         )
-    return np.multiply(values, (1 / np.sqrt(squares))[:, None], out=None if values is block else values)
+    return values, 1 / np.sqrt(squares)
 
 
 def _widen(block: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evenlens.metrics.draws import Z95, Figure, bootstrap_errors, generator, sum_errors
+from evenlens.metrics.draws import Z95, Figure, bootstrap_errors, sum_errors
 from evenlens.metrics.significance import LEVEL
 from evenlens.results.base import Interval
 
@@ -24,10 +24,8 @@ def query_mean(values: np.ndarray, replicates: np.ndarray, weights: np.ndarray, 
     means, scale = weights @ replicates, np.square(weights).sum()
     unshared = scale * (replicates - replicates.mean(axis=0)).var(axis=1).sum() / max(len(values) - 1, 1)
     shared = math.sqrt(max(1 - unshared / max(means.var(), 1e-30), 0))
-    errors = sum_errors((values - values.mean()) * math.sqrt(scale / len(values)), generator(seed, "queries"))
-    return Figure.smooth(
-        weights @ values, errors + shared * bootstrap_errors(means, generator(seed, "replicates", name))
-    )
+    errors = sum_errors((values - values.mean()) * math.sqrt(scale / len(values)), (seed, "queries"))
+    return Figure.smooth(weights @ values, errors + shared * bootstrap_errors(means, (seed, "replicates", name)))
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,11 @@ class SkewMeter:
         self._ring = rng.standard_exponential(len(rows) + _REPLICATES, dtype=np.float32) + np.float32(1e-6)
         self._bootstrap = sliding_window_view(self._ring, _REPLICATES)
 
+    def prepare(self) -> None:
+        """Do ahead the passes over all labelled rows, which need no results."""
+        self._shuffles.labels(self._seats[:0], MOST_SHUFFLES)
+        _ = self._bootstrap_targets
+
     def measure(self, top: np.ndarray) -> SkewFigures | None:
         """The skew of `top`, each query's rows best first (negative for none), or None if no query is answered."""
         lists = [self._known(rows) for rows in top]

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from evenlens.data.collections.collection import Collection
 from evenlens.data.collections.groups import PRIORITY_COLUMN
 from evenlens.data.spelling import column_key, counted, quoted
-from evenlens.data.tables.ids import as_path
+from evenlens.data.tables.ids import as_path, sort_order
 from evenlens.data.texts.probe import load_probe
 from evenlens.data.vectors.read import open_vectors
 from evenlens.errors import InputError
@@ -49,7 +48,7 @@ def open_pool(collection: Collection, embedder: Embedder | None, *, whole: bool 
     if few and len(few) == len(pool.attributes) and not whole:
         others = np.flatnonzero(~pool.labelled)
         if spare and pool.ids is not None:  # so that the choice does not depend on the order of the rows
-            others = others[pc.sort_indices(as_path(pool.ids.take(others))).to_numpy()]
+            others = others[sort_order(as_path(pool.ids.take(others)))[0]]
         kept = np.r_[np.flatnonzero(pool.labelled), generator(0, "spare").permutation(others)[:spare]]
         pool = replace(pool.take(np.sort(kept)), unread=len(pool) - len(kept))
     if pool.vectors is None and embedder is not None:
@@ -101,9 +100,7 @@ def _canonical_order(pool: Pool) -> np.ndarray:
     """By id. Where ids are missing or repeat, by content and labels."""
     if pool.ids is not None:
         ids = as_path(pool.ids if len(pool) == len(pool.ids) else pool.ids.take(pool.rows))
-        order = pc.sort_indices(ids).to_numpy().astype(np.intp)
-        ordered = ids.take(order)
-        new = pc.not_equal(ordered[1:], ordered[:-1]).to_numpy(zero_copy_only=False)
+        order, new = sort_order(ids)
         if new.all():
             return order
     ranks = np.zeros(len(pool), np.intp)
