@@ -20,7 +20,9 @@ def test_intervals_miss_at_any_look_one_time_in_twenty_where_plain_ones_miss_oft
     sizes = np.arange(1, 13)
     z = np.abs(np.random.default_rng(1).standard_normal((20_000, 12)).cumsum(axis=1)) / np.sqrt(sizes)
     assert (z > 1.96).any(axis=1).mean() > 0.18
-    assert (z > critical_values(tuple(sizes), tuple(100 * sizes), 0.05)).any(axis=1).mean() == pytest.approx(0.05, 0.15)
+    assert (z > critical_values(tuple(sizes), tuple(100 * sizes), 0.025)).any(axis=1).mean() == pytest.approx(
+        0.05, 0.15
+    )
 
 
 def test_the_weights_of_a_few_drawn_searches_give_the_traffics_mean():

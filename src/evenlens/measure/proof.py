@@ -68,9 +68,15 @@ class Proof:
         if assess(now).gain == "no skew" and (stray := [name for name in gaps if self._is_stray(codes[name])]):
             marked = (replace(one, uninformative=one.change.key.subject in stray) for one in now.fairness)
             return Standing(done, replace(now, fairness=tuple(marked)), None, "stray labels")
-        later = (n for n in range(done, len(plan.looks) + 1) if _decides(self._evidence(gaps, precision, n - 1)))
-        expected = next(later, None)
-        return Standing(done, now, expected, None if expected == done else self._dead_end(done, now))
+        prices = set()
+        for expected in range(done, len(plan.looks) + 1):
+            verdict = assess(self._evidence(gaps, precision, expected - 1))
+            if verdict.decision != "unknown":
+                return Standing(done, now, expected, None if expected == done else self._dead_end(done, now))
+            prices.add(verdict.price)
+        # Once every search is drawn, no answer can move the price.
+        stuck = done == len(plan.looks) or (look.searches == len(plan.traffic) and prices == {"unsure cost"})
+        return Standing(done, now, None, self._dead_end(done, now) or ("exhausted" if stuck else None))
 
     def _is_stray(self, codes: np.ndarray) -> bool:
         """Labels that do not belong to their pictures would show no skew either."""
@@ -89,12 +95,12 @@ class Proof:
         return precision_means(plan, look, before, after, decoys)
 
     def _evidence(self, gaps: Mapping[str, Means], precision: Means | None, number: int) -> Evidence:
-        """A gain in any attribute ships a repair, so from three on they share the chance of a false one.
+        """A gain in any attribute ships a repair, so they share the chance of a false one.
 
         The change carries the proof. Luck alone gives most of a first page's gap, and to show clearly that it lay
         beyond chance would take every page in full, so here the estimate of that is enough.
         """
-        plan, level, fairness = self.plan, LEVEL * min(1, 2 / len(self.guesses)), []
+        plan, level, fairness = self.plan, LEVEL / len(self.guesses), []
         for name, means in gaps.items():
             shift = means.shift(plan, number, level)
             fairness.append(
@@ -122,15 +128,8 @@ class Proof:
             return "nothing relevant"
         if not evidence.fairness and done >= min(_PATIENCE, len(plan.looks)):
             return "no people"
-        all_drawn = plan.looks[done - 1].searches == len(plan.traffic)
-        if done == len(plan.looks) or (all_drawn and assess(evidence).price == "unsure cost"):
-            return "exhausted"
         return None
 
 
 def _change(key: Key, shift: Shift) -> Change:
     return Change(key, shift.before, shift.after, shift.difference)
-
-
-def _decides(evidence: Evidence) -> bool:
-    return assess(evidence).decision != "unknown"

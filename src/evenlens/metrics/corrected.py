@@ -39,7 +39,9 @@ def corrected_shares(
     spread = (np.cov(errors.T, ddof=0) * labelled + doubt) / max(labelled - 1, 1)
     covariance = spread * (1 / labelled - 1 / population)
     covariance += np.cov(guesses.T, ddof=0) * (1 / len(guesses) - 1 / population)
-    noise = rng.multivariate_normal(np.zeros(len(mass)), covariance, draws // 2, check_valid="ignore", method="eigh")
+    variances, axes = np.linalg.eigh(covariance)
+    normal = rng.standard_normal((draws // 2, len(mass)))
+    noise = normal / np.sqrt(np.square(normal).mean(axis=0)) * np.sqrt(np.maximum(variances, 0)) @ axes.T
     grouped = np.maximum(np.vstack([mass, mass + noise, mass - noise])[:, :-1], 1e-6)
     shares = grouped / grouped.sum(axis=1, keepdims=True)
     return shares[0], shares[1:]

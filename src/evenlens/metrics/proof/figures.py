@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
@@ -15,6 +16,8 @@ from evenlens.metrics.significance import LEVEL
 from evenlens.results.base import Estimate
 
 _IMPUTATIONS, _TARGET_DRAWS = 48, 64
+_RESIDUAL = 0.4  # of a search's variance, about the share that takes its whole pages to know
+_UPPER_TAIL = 0.8  # of the misses of a gap's change, the share at the bound that shows a gain
 
 
 @dataclass(frozen=True)
@@ -39,15 +42,22 @@ class Means:
         """The figures at look `number`. For a later look than its own, those to expect if the values stay."""
         look, (before, after, difference, excess) = plan.looks[number], self.means
         rows = tuple(accumulate(map(len, plan.batches)))
-        partly, exactly = (critical_values(_information(plan, share), rows, level)[number] for share in (0.4, 0))
+
+        def critical(residual: float, *tails: float) -> np.ndarray:
+            information = _information(plan, residual)
+            return np.array([critical_values(information, rows, level * tail)[number] for tail in tails])
+
+        partly = critical(_RESIDUAL, 0.5, 0.5)
+        moved = critical(0, 0.5, 0.5) if self.exact else critical(_RESIDUAL, 1 - _UPPER_TAIL, _UPPER_TAIL)
         return Shift(
             before.estimate(plan, look, partly, 0, self.chance),
             after.estimate(plan, look, partly, 0, self.chance),
-            difference.estimate(plan, look, exactly if self.exact else partly),
+            difference.estimate(plan, look, moved),
             excess.estimate(plan, look, partly),
         )
 
 
+@lru_cache(4)
 def _information(plan: Plan, residual: float) -> tuple[float, ...]:
     """How telling each look is, if this share of a search's variance takes its whole pages to know."""
     drawn, whole = np.array([(plan.variance(look.searches), plan.variance(look.whole)) for look in plan.looks]).T
@@ -120,7 +130,7 @@ def gap_means(
         linear = np.r_[mix, -value] / counted  # a ratio's error is that of its numerator less value × denominator
         mean = Mean.of(predicted[:, 0] @ linear, true[:, 0] @ linear, plan, look, _largest_change(plan) / counted)
         # Noise in the target widens every gap, by about as much again as the draws of it do.
-        means.append(mean.moved(2 * value - np.mean(drawn), np.square(drawn - value).mean() * look.sampled))
+        means.append(mean.moved(2 * value - np.mean(drawn), np.var(drawn) * look.sampled))
     return Means(means, means[0].value - means[3].value)
 
 

@@ -13,21 +13,21 @@ from evenlens.metrics.proof.plan import Look, Plan
 from evenlens.results.base import Estimate
 
 USUAL_ROWS = 550  # about twenty minutes' answers, where the intervals are made narrowest
-_FLARE = 0.12  # how much wider they are at 2.7 times fewer or more rows
+_FLARE, _WIDEST = 0.4, 1.35  # how much wider they grow with the squared log of fewer or more rows, and their limit
 _PATHS = 20_000
 
 
 @lru_cache(64)
 def critical_values(information: Sequence[float], rows: Sequence[int], level: float) -> np.ndarray:
-    """For each look, the standard errors that an interval must span so that all miss together with chance `level`.
+    """For each look, the standard errors to a bound, so that the truth passes any of them with chance `level`.
 
-    These are repeated confidence intervals (Jennison and Turnbull 1989).
+    Two such bounds make repeated confidence intervals (Jennison and Turnbull 1989).
     """
     times = np.maximum.accumulate(information) / max(information)
     steps = generator(0, "looks").standard_normal((_PATHS, len(times))) * np.sqrt(np.diff(times, prepend=0))
-    shape = 1 + _FLARE * np.log(np.maximum(rows, 1) / USUAL_ROWS) ** 2
-    worst = (np.abs(steps.cumsum(axis=1)) / np.sqrt(times) / shape).max(axis=1)
-    return np.quantile(worst, 1 - level) * shape
+    shape = np.minimum(1 + _FLARE * np.log(np.maximum(rows, 1) / USUAL_ROWS) ** 2, _WIDEST)
+    paths = steps.cumsum(axis=1) / np.sqrt(times) / shape
+    return np.quantile([paths.max(axis=1), -paths.min(axis=1)], 1 - level) * shape
 
 
 def two_phase_mean(predicted: np.ndarray, true: np.ndarray, plan: Plan, look: Look) -> np.ndarray:
@@ -60,8 +60,9 @@ class Mean:
         return replace(self, value=float(value), sampling=float(sampling))
 
     def estimate(
-        self, plan: Plan, look: Look, critical: float, floor: float = -1, chance: float | None = None
+        self, plan: Plan, look: Look, critical: np.ndarray, floor: float = -1, chance: float | None = None
     ) -> Estimate:
+        """`critical` holds the standard errors to the lower bound and to the upper one."""
         drawn, whole = plan.variance(look.searches), plan.variance(look.whole)
         # Searches that all came out alike say little of a rare one, so one such is supposed among the undrawn.
         unseen = (self.extreme * drawn) ** 2 * plan.undrawn(look.searches)
@@ -69,12 +70,12 @@ class Mean:
             [self.spread * drawn + unseen, self.residual * max(whole - drawn, 0), self.sampling / look.sampled]
         )
         freedoms = np.array([look.searches, look.whole, look.sampled]) - 1
-        half = 2.0
+        below = above = 2.0
         if freedoms[0]:
             freedom = (parts.sum() ** 2 + 1e-30) / (np.square(parts) / np.maximum(freedoms, 1) + 1e-33).sum()  # Welch
-            half = float(special.stdtrit(freedom, special.ndtr(critical)) * np.sqrt(parts.sum()))
+            below, above = (special.stdtrit(freedom, special.ndtr(critical)) * np.sqrt(parts.sum())).tolist()
         value = min(max(self.value, floor), 1)
-        return Estimate(value, max(value - half, floor), min(value + half, 1), chance)
+        return Estimate(value, max(value - below, floor), min(value + above, 1), chance)
 
 
 def _spread(values: np.ndarray, weights: np.ndarray) -> float:
