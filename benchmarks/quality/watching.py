@@ -1,7 +1,7 @@
 """How soon `watch` finds a broken repair, and how often it raises a false alert, in simulated months on Flickr8k.
 
 Usage: python benchmarks/quality/watching.py DATA [tuning|alerts|drift] [RUNS]
-DATA is as CONTRIBUTING.md describes, with `flickr8k/log.csv`. `alerts` and `drift` fit on `fit` and search `judge`.
+DATA is as CONTRIBUTING.md describes. `alerts` and `drift` fit on `fit` and search `judge`.
 `tuning` uses the fitting half alone: try other constants there.
 
 A day has 200 searches, drawn by the log's counts. Each run shuffles those counts among the queries, except every
@@ -10,6 +10,8 @@ other run `watch` is given the labels, and in every fourth the repair is given t
 the whole log, and an alert's `raised` day says when a nightly run would first have shown it.
 """
 
+import gzip
+import json
 import sys
 from dataclasses import replace
 from datetime import date, timedelta
@@ -41,25 +43,46 @@ class Encoder:
         self.known["a photo"] = encode(["a photo"])[0]
 
 
-def cosine(scores, _):
+def cosine(scores, _keywords, _rng):
     return scores
 
 
-def hybrid(scores, rng):
-    """Rank fusion with a noisy second ranking, as of keywords, and a boost for a fifth of the pictures."""
-    second = scores + 1.5 * scores.std(axis=1, keepdims=True) * rng.normal(size=scores.shape)
-    fused = sum(1 / (60 + np.argsort(np.argsort(-one, axis=1), axis=1)) for one in (scores, second))
+def hybrid(scores, keywords, rng):
+    """Rank fusion with BM25 over the captions, and a boost for a fifth of the pictures."""
+    ranks = [np.argsort(np.argsort(-one, axis=1), axis=1) for one in (scores, keywords)]
+    fused = 1 / (60 + ranks[0]) + (keywords > 0) / (60 + ranks[1])
     return fused * np.where(rng.random(scores.shape[1]) < 0.2, 1.3, 1)
+
+
+def bm25(data, texts):
+    """By file, each query's score for the picture's first caption."""
+    coco = json.loads(gzip.decompress((data / "flickr8k/captions.json.gz").read_bytes()))
+    first = {caption["image_id"]: caption["caption"].lower().split() for caption in coco["annotations"][::-1]}
+    captions = [first[image["id"]] for image in coco["images"]]
+    lengths = np.array([len(words) for words in captions])
+
+    def score(word):
+        counts = np.array([words.count(word) for words in captions])
+        rarity = np.log(len(counts) / (np.count_nonzero(counts) + 0.5))
+        return rarity * counts / (counts + 0.3 + 0.9 * lengths / lengths.mean())
+
+    scores = np.array([sum(map(score, text.lower().split())) for text in texts])
+    return {image["file_name"]: column for image, column in zip(coco["images"], scores.T, strict=True)}
 
 
 class Site:
     """One run's pool, engine and traffic."""
 
     def __init__(self, repair, pool, log, engine, seed):
-        self.rng, self.repair, (self.texts, counts) = np.random.default_rng(seed), replace(repair, model=MODEL), log
+        self.rng, self.repair, (self.texts, counts, matches) = (
+            np.random.default_rng(seed),
+            replace(repair, model=MODEL),
+            log,
+        )
         self.pool = pool.take(np.sort(self.rng.permutation(len(pool.images))[: len(pool.images) * 9 // 10]))
         self.traffic = (self.rng.permutation(counts) if seed % 4 else counts) / counts.sum()
-        self.scores = engine(encode(self.texts) @ self.pool.images.T, self.rng)
+        keywords = np.array([matches[file] for file in self.pool.files.tolist()]).T
+        self.scores = engine(encode(self.texts) @ self.pool.images.T, keywords, self.rng)
         self.added, self.labelled = self.rng.random(len(self.pool.images)), seed % 4 == 3
         self.pages = cache(self._pages)
 
@@ -97,8 +120,9 @@ def iso(day):
 
 def _site(data):
     rows = read_rows(data / "flickr8k/log.csv")
-    log = tuple(row["query"] for row in rows), np.array([int(row["count"]) for row in rows])
-    return Labelled.read(data / "flickr8k/fit.csv", "gender"), log, Encoder(log[0])
+    texts = tuple(row["query"] for row in rows)
+    log = texts, np.array([int(row["count"]) for row in rows]), bm25(data, texts)
+    return Labelled.read(data / "flickr8k/fit.csv", "gender"), log, Encoder(texts)
 
 
 def _alerts(repair, pool, log, encoder, runs):

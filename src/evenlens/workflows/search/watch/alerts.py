@@ -22,7 +22,7 @@ _QUIET_DAYS = 2  # after which a variant with no searches has been retired
 _RECENT_DAYS = 7
 _STARVED = (
     "Fetch {} candidates for each search (pgvector: SET hnsw.ef_search = {}; SET hnsw.iterative_scan = strict_order), "
-    "and send every search through the repair. The server's /metrics counts those with too few:"
+    "and send every search to the server, which warns of too few:"
 )
 
 

@@ -192,7 +192,7 @@ def _headline(daily: Sequence[Period], calendar: Calendar) -> tuple[dict[str, fl
     controls = [name for name, control in zip(calendar.variants, calendar.controls, strict=True) if control]
     last = [period for period in daily if period.day == calendar.days[-1] and period.gap]
     last.sort(key=lambda period: (period.variant not in controls, period.gap and period.gap.value))
-    headline, ungated = {}, {}
+    headline, ungated = dict[str, float](), dict[str, str]()
     for name, period in {period.attribute: period for period in last}.items():
         figures = {f"{name}.{group}.exposure": share.value for group, share in period.exposure.items()}
         figures |= {f"{name}.page_gap": period.gap.value} if period.gap else {}
