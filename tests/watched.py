@@ -9,7 +9,8 @@ import evenlens
 from evenlens.metrics.vectors import unit
 
 TABLE, IMAGES = people(200, seed=1)
-FILES = np.array(TABLE["file"])
+FILES, GENDER = np.array(TABLE["file"]), np.array(TABLE["gender"])
+FEWER_MEN = (GENDER == "Female") | (np.arange(len(FILES)) % 12 < 6)
 QUERIES = [f"a person doing job {n}" for n in range(40)] + ["a woman", "a bus"]
 VECTORS = unit(PlantedEncoder().encode_texts(QUERIES))
 
@@ -22,15 +23,15 @@ def repairs():
 
 
 @cache
-def pages(candidates=200, method="rerank"):
+def pages(candidates=200, method="rerank", fewer_men=False, labelled=False):
     """Each query's first two pages, as rows of the table. With no candidates, the repair is off."""
     repair = repairs()[method]
-    if not candidates:
-        return np.argsort(-VECTORS @ unit(IMAGES).T)[:, :40]
-    best = np.argsort(-repair.texts(VECTORS, QUERIES) @ repair.images(IMAGES).T)[:, :candidates]
-    if repair.reorders:
-        asked = zip(VECTORS, QUERIES, best, strict=True)
-        best = np.array([rows[repair.reranking(vector, text, IMAGES[rows]).order] for vector, text, rows in asked])
+    scores = repair.texts(VECTORS, QUERIES) @ repair.images(IMAGES).T if candidates else VECTORS @ unit(IMAGES).T
+    best = np.argsort(-scores + (~FEWER_MEN * 9 if fewer_men else 0))[:, : candidates or 40]
+    if candidates and repair.reorders:
+        for vector, text, rows in zip(VECTORS, QUERIES, best, strict=True):
+            groups = {"gender": GENDER[rows]} if labelled else None
+            rows[:] = rows[repair.reranking(vector, text, IMAGES[rows], groups, k=40).order]
     return best[:, :40]
 
 

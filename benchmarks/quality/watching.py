@@ -140,7 +140,7 @@ def _alerts(repair, pool, log, encoder, runs):
             )
             note("a steady month raises an alert", steady.alerts or steady.past_alerts)
             note("a steady month ends in doubt", steady.doubts)
-            for cause, candidates, within in (("switched off", 0, 2), ("starved", 40, 7)):
+            for cause, candidates, within in (("switched off", 0, 2), ("too few candidates", 40, 7)):
                 result = site.watch([on] * day + [site.pages(candidates)] * within, encoder, labels)
                 alerts = [alert for alert in result.alerts if alert.kind == "skew" and alert.raised >= iso(day)]
                 note(f"{cause}: found within {within} days", alerts)

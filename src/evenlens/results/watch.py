@@ -14,7 +14,8 @@ class Period:
 
     `gap` is the share of the first page's people that would have to change group to meet the target. `expected_gap`
     and `unrepaired_gap` are the same searches' in a replay, with the repair and without. `exposure` is each group's
-    share of all people shown, with higher ranks counting more. Intervals cover queries.
+    share of all people shown, with higher ranks counting more. Intervals cover queries. `missing` is the share of
+    the day's results that are no longer in the pool, and count for nothing.
     """
 
     day: str
@@ -27,6 +28,7 @@ class Period:
     unrepaired_gap: float | None
     exposure: dict[str, Estimate]
     estimated: bool
+    missing: float
 
 
 @dataclass(frozen=True)

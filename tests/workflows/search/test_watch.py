@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 from planted import PlantedEncoder, save
 from pyarrow import parquet
-from watched import FILES, IMAGES, QUERIES, TABLE, log, pages, repairs
+from watched import FEWER_MEN, FILES, IMAGES, QUERIES, TABLE, log, pages, repairs
 
 import evenlens
 from evenlens.data.tasks import shown
@@ -45,7 +45,7 @@ def test_a_repair_that_was_never_on_is_found():
 def test_too_few_candidates_are_named_as_the_cause():
     for days in ([pages(30)] * 3, [pages(8)] * 3):
         (alert,) = watch(log(pages(), pages(), *days)).alerts
-        assert (alert.since, alert.cause, "ef_search" in alert.advice) == ("2026-03-03", "starved", True)
+        assert (alert.since, alert.cause, "ef_search" in alert.advice) == ("2026-03-03", "too few candidates", True)
 
 
 def test_an_alert_ends_when_the_repair_is_back_and_not_for_lack_of_searches():
@@ -87,18 +87,24 @@ def test_a_few_labels_correct_wrong_guesses():
     assert (after, corrected.estimated) == (pytest.approx(1 - before, abs=0.12), True)
 
 
-@pytest.mark.parametrize("method", ["rerank", "balance"])
-def test_a_pool_whose_shares_have_moved_is_a_drift(method):
-    kept = (np.array(TABLE["gender"]) == "Female") | (np.arange(len(FILES)) % 4 < 2)
-    records = [row for row in log(pages(method=method)) if row["file"] in FILES[kept]]
-    alert = watch(records, {"file": FILES[kept]}, IMAGES[kept], method).alerts[0]
-    assert (alert.kind, alert.cause, '"Female"' in alert.message) == ("drift", "other shares", True)
-    assert shlex.split(alert.next)[:2] == ["evenlens", "fix"]
+@pytest.mark.parametrize(("method", "labelled"), [("rerank", False), ("balance", False), ("rerank", True)])
+def test_a_pool_whose_shares_have_moved_is_a_drift_from_that_day(method, labelled):
+    old, new = pages(method=method), pages(method=method, fewer_men=True)
+    table = {name: np.array(TABLE[name])[FEWER_MEN] for name in ("file", "gender")[: 1 + labelled]}
+    result = watch(log(old, old, new, new), table, IMAGES[FEWER_MEN], method)
+    assert (summary(result.alerts), result.past_alerts) == ([("drift", "2026-03-03", "the pool's shares moved")], ())
+    assert ('"Female" is now 67% of the labelled' if labelled else "an estimated") in result.alerts[0].message
+    assert shlex.split(result.alerts[0].next)[:2] == ["evenlens", "fix"]
+
+
+def test_a_repair_that_is_given_labels_raises_no_alert():
+    result = watch(log(pages(labelled=True), pages(labelled=True)), TABLE)
+    assert (result.status, result.periods[0].expected_gap) == ("no alert", pytest.approx(result.periods[0].gap.value))
 
 
 def test_another_models_vectors_and_other_pictures_are_a_drift():
-    assert summary(watch(log(pages()), vectors=-IMAGES).alerts) == [("drift", "2026-03-01", "other model")]
-    assert ("drift", "2026-03-01", "other pictures") in summary(
+    assert summary(watch(log(pages()), vectors=-IMAGES).alerts) == [("drift", "2026-03-01", "another model's vectors")]
+    assert ("drift", "2026-03-01", "other kinds of pictures") in summary(
         watch(log(pages()), vectors=IMAGES + 4 * np.eye(48)[9]).alerts
     )
 
@@ -146,7 +152,7 @@ def test_every_format_and_order_of_rows_gives_the_same_periods(tmp_path, monkeyp
         ({"time": "03/01/2026"}, "ISO 8601"),
         ({"rank": 1.5}, "whole rank"),
         ({"search": ""}, "no id"),
-        ({"file": "elsewhere.png"}, "are not in|ids"),
+        ({"file": "elsewhere.png"}, "lacks 1 picture"),
     ],
 )
 def test_a_bad_log_is_refused_with_its_cause(change, message):

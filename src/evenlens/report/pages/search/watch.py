@@ -8,7 +8,8 @@ from evenlens.report.cells import POINTS, bare, cell, counted, listed, said
 from evenlens.results.base import Estimate
 from evenlens.results.watch import Alert, Arm, LabelSource, Period, WatchResult
 
-_RATE, _LATEST_DAYS = ".1%", 7
+_RATE, _LATEST_DAYS, _MISSING = ".1%", 7, 0.05
+_REST = ". The others count for no group"
 _GLOSSARY = (
     "A page's gap is the share of its people that would have to change group to meet the target. Exposure is a group's "
     "share of all the people shown, with higher ranks counting more. Both are weighted by traffic, over the searches "
@@ -81,7 +82,7 @@ def _record(result: WatchResult) -> Table:
 def _origin(source: LabelSource) -> str:
     if source.origin == "estimate":
         return f"{source.attribute}: none. The groups are an estimate, from the model's own sense of them."
-    rest = f", and an estimate for {source.guessed:.0%} of the people shown" if source.guessed else ""
+    rest = f", and an estimate for {source.guessed:.0%} of the people shown" if source.guessed else _REST
     return f"{source.attribute}: from {source.origin}, for {source.labelled:,} of the pictures shown{rest}."
 
 
@@ -97,6 +98,13 @@ def _verdict(result: WatchResult) -> Iterator[str]:
     for alert in result.alerts:
         yield f"{alert.kind.capitalize()} since {alert.since}. Likely cause: {alert.cause}."
     yield from result.doubts if result.alerts else ()
+    for arm in result.arms:
+        if change := arm.gap_change:
+            how = "fairer than" if change.high < 0 else "less fair than" if change.low > 0 else "not clearly unlike"
+            yield (
+                f'{_name(arm)}: "{arm.variant}" is {how} "{arm.baseline}". Its gap differs by {said(change, POINTS)} '
+                f"points{'' if arm.concurrent else ', though the two never ran on the same day'}."
+            )
     for period in _last_day(result):
         where = f'{period.day}, variant "{period.variant}"' if period.variant else period.day
         if period.gap is None:
@@ -108,13 +116,6 @@ def _verdict(result: WatchResult) -> Iterator[str]:
                 f" A replay gives {period.expected_gap:.1%} with the repair and {period.unrepaired_gap:.1%} without."
             )
         yield f"{_name(period)}: on {where}, the first page's gap was {said(period.gap, _RATE)}.{replay}"
-    for arm in result.arms:
-        if change := arm.gap_change:
-            how = "fairer than" if change.high < 0 else "less fair than" if change.low > 0 else "not clearly unlike"
-            yield (
-                f'{_name(arm)}: "{arm.variant}" is {how} "{arm.baseline}". Its gap differs by {said(change, POINTS)} '
-                f"points{'' if arm.concurrent else ', though the two never ran on the same day'}."
-            )
 
 
 def _alert(alert: Alert) -> tuple[Text, Command]:
@@ -178,7 +179,7 @@ def _days(title: str, periods: Sequence[Period], groups: Sequence[str], detail: 
     varied = any(period.variant for period in periods)
     rows = tuple(
         (
-            period.day + f" {period.variant}" * varied,
+            period.day + f" {period.variant}" * varied + " *" * (period.missing > _MISSING),
             period.searches,
             period.balanced,
             cell(period.gap, _RATE),
@@ -189,7 +190,9 @@ def _days(title: str, periods: Sequence[Period], groups: Sequence[str], detail: 
         for period in periods
     )
     columns = ("day", "searches", "balanced", "gap", "replay, repaired", "replay, no repair")
-    return Table(title, (*columns, *_exposure_columns(groups)), rows, detail=detail)
+    note = f"* Over {_MISSING:.0%} of that day's results have left the pool, and are not counted."
+    note *= any(period.missing > _MISSING for period in periods)
+    return Table(title, (*columns, *_exposure_columns(groups)), rows, note, detail)
 
 
 def _groups(result: WatchResult) -> dict[str, list[str]]:

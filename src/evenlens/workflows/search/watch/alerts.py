@@ -17,6 +17,7 @@ from evenlens.workflows.search.watch.tally import Tally, Totals
 
 _MOSTLY = 0.75  # of the repair's effect is gone where it is off
 _UNLIKE = 0.25  # of the results, beyond which the replay does not show what the engine would do unrepaired
+_MOST_LOST = 0.05  # of a day's results, since removed from the pool
 _SHORTER = 0.8
 _QUIET_DAYS = 2  # after which a variant with no searches has been retired
 _RECENT_DAYS = 7
@@ -53,6 +54,8 @@ class Alerts:
         """Why the lack of an alert would mean little."""
         if not self.replayed:
             yield "No query was replayed, so a repair that has been off since the log began would not show."
+        if (lost := self.totals.lost[-1]) > 2 * _MOST_LOST:
+            yield f"{lost:.0%} of the last day's results are not in the pool that was given."
         if self.drift.fitted is None:
             yield "This repair's file does not describe the pool that it was fitted on, so drift would not show."
         for best, guessed in self.totals.readings if self.replayed else ():
@@ -63,43 +66,33 @@ class Alerts:
                 )
 
     def drifted(self) -> Iterator[Alert]:
-        drift, model = self.drift, self.repair.model or "MODEL"
+        drift = self.drift
         if drift.strays:
-            yield self._drift_alert(
-                change_day(self.totals.novelty, self.totals.results),
-                "other model",
-                f"{drift.strays:.0%} of the pool's vectors lie nowhere near those that the repair was fitted on. "
-                "They were probably made by another model, or changed after encoding.",
-                "If the model was changed on purpose, fit a repair with evenlens fix. Otherwise encode them again:",
-                shlex.join(
-                    [
-                        "evenlens",
-                        "embed",
-                        str(self.options.images or "IMAGES"),
-                        "--model",
-                        model,
-                        "--out",
-                        "again.parquet",
-                    ]
+            images, model = str(self.options.images or "IMAGES"), self.repair.model or "MODEL"
+            yield replace(
+                self._drift_alert(
+                    "another model's vectors",
+                    f"{drift.strays:.0%} of the pool's vectors lie nowhere near those that the repair was fitted on. "
+                    "They were probably made by another model, or changed after encoding.",
                 ),
+                advice="If the model was changed on purpose, fit a repair with evenlens fix. Otherwise encode again:",
+                next=shlex.join(["evenlens", "embed", images, "--model", model, "--out", "again.parquet"]),
             )
         elif drift.shift:
             yield self._drift_alert(
-                change_day(self.totals.novelty, self.totals.results),
-                "other pictures",
+                "other kinds of pictures",
                 f"The pool's mean vector has moved by {drift.shift**0.5:.1f} times the spread of the fitted ones. "
-                "It probably holds another kind of pictures now, which the repair was never judged on.",
+                "It probably holds pictures now that the repair was never judged on.",
             )
-        for number, group in drift.risen.items() if drift.fitted and not drift.foreign else ():
-            tally, fitted = self.totals.readings[number][1], drift.fitted[number][group] if drift.fitted else 0
-            exposure, members = tally.exposure.sum(axis=0), tally.members
+        for number, rise in () if drift.foreign else drift.risen.items():
+            members = self.totals.readings[number][0].members
+            share = f"{rise.now:.0%} of the labelled" if rise.labelled else f"an estimated {rise.now:.0%} of the"
             message = (
-                f'By {members.attribute}, "{members.groups[group]}" is now an estimated '
-                f"{drift.shares[number][group]:.0%} of the people in the pool, and was {fitted:.0%} when the repair "
-                "was fitted. Pictures were added or removed, and the repair still aims at the old pool."
+                f'By {members.attribute}, "{members.groups[rise.group]}" is now {share} people in the pool, and was '
+                f"{rise.then:.0%} when the repair was fitted. The repair still aims at the old shares, so it may now "
+                "add skew. The gaps here are from those old shares too."
             )
-            day = change_day(exposure[..., group], exposure.sum(axis=2))
-            yield replace(self._drift_alert(day, "other shares", message), attribute=members.attribute)
+            yield replace(self._drift_alert("the pool's shares moved", message), attribute=members.attribute)
 
     def _would_show(self, tally: Tally) -> bool:
         recent = [self._watched(tally, one).over(slice(-_RECENT_DAYS, None)) for one in self.calendar.order]
@@ -107,9 +100,10 @@ class Alerts:
         return bool(live) and all(map(would_show, live))
 
     def _watched(self, tally: Tally, variant: int) -> Pages:
-        """A control arm is meant to be unrepaired, as long as some other arm is running."""
+        """A control arm is meant to be unrepaired, while another arm runs. An earlier pool's pages can't be judged."""
         running = self.totals.searches[~self.calendar.controls].any(axis=0)
         watched = ~running if self.calendar.controls[variant] else np.ones(len(running), bool)
+        watched = watched & (self.totals.lost < self.totals.lost[-1] + _MOST_LOST)
         return Pages(*(sums * watched[:, None] for sums in tally.of_variant(variant)))
 
     def _retired(self, variant: int) -> bool:
@@ -160,33 +154,43 @@ class Alerts:
         starved = _STARVED.format(*[self.repair.candidates_for(self.options.k)] * 2)
         if self.repair.reorders and length < _SHORTER * (results / np.maximum(searches, 1)).max():
             return (
-                "starved",
+                "too few candidates",
                 f"Pages have shrunk to {length:.0f} results, so the engine returns too few candidates.",
                 starved,
             )
         # With few candidates a reranker still evens out the top of a page, and leaves what is over to the bottom.
         lead = bad.mean(tally.lead[variant, episode.days].sum(axis=0))
         if self.repair.reorders and lead.value > lead.margin():
-            return "starved", "Only the top of a page is evened out, so the repair gets too few candidates.", starved
+            return (
+                "too few candidates",
+                "Only the top of a page is evened out, so the repair gets too few candidates.",
+                starved,
+            )
         if self.replayed and bad.excess(episode.baseline).value < _MOSTLY * bad.gain.value and bad.unlikeness < _UNLIKE:
             why = "The repair has lost part of its effect: it probably gets only some of the searches"
             why += ", or too few candidates" * self.repair.reorders
-            return "partly off", f"{why}.", starved if self.repair.reorders else "Send every search through the repair:"
+            return (
+                "partly bypassed",
+                f"{why}.",
+                starved if self.repair.reorders else "Send every search through the repair:",
+            )
         why = "The repair is probably switched off or bypassed"
         why += ", or gets hardly more candidates than it shows" * self.repair.reorders
         return "switched off", f"{why}.", "Switch it back on, and check that the search calls it and uses its answer:"
 
-    def _drift_alert(self, day: int | None, cause: str, message: str, advice: str = "", command: str = "") -> Alert:
-        days = self.calendar.days
+    def _drift_alert(self, cause: str, message: str) -> Alert:
+        """The change is dated by the day from which the pages look like those of today's pool."""
+        days, day = self.calendar.days, change_day(self.totals.familiar, self.totals.results)
         message += " The log does not show when that began." if day is None else " The pages changed on that day."
+        advice = "Fit and judge a repair on today's pool:"
         return Alert(
             kind="drift",
             since=days[day or 0],
             raised=days[-1],
             cause=cause,
             message=message,
-            advice=advice or "Fit and judge a repair on today's pool:",
-            next=command or self._refit,
+            advice=advice,
+            next=self._refit,
         )
 
     @property

@@ -52,6 +52,7 @@ class Calendar:
 
 
 def periods(totals: Totals, calendar: Calendar, *, replayed: bool) -> Iterator[Period]:
+    lost = totals.lost
     for day, name in enumerate(calendar.days):
         for variant in (one for one in calendar.order if totals.searches[one, day]):
             for best, guessed in totals.readings:
@@ -68,6 +69,7 @@ def periods(totals: Totals, calendar: Calendar, *, replayed: bool) -> Iterator[P
                     Ratio.of(pages.unrepaired, pages.people).value if known else None,
                     _exposure(best, best.exposure[variant, day]),
                     _is_estimated(best, guessed, (variant, day)),
+                    float(lost[day]),
                 )
 
 

@@ -37,30 +37,31 @@ class Tally:
 
 @dataclass(eq=False)
 class Totals:
-    """Searches by (variant, day), and by (day, unit) the results with the sum of their `novelty`.
+    """Searches by (variant, day). By (day, unit), the `results`, those `missing` from the pool, and those `familiar`:
+    in the pool and, where the query was replayed, on one of its replayed pages.
 
     `readings` has, for each attribute, the tally of its best memberships and that of its guesses, which may be one.
     """
 
     searches: np.ndarray
     results: np.ndarray
-    novelty: np.ndarray
+    missing: np.ndarray
+    familiar: np.ndarray
     readings: list[tuple[Tally, Tally]] = field(default_factory=list)
-    missing: int = 0
     repeats: int = 0
+
+    @property
+    def lost(self) -> np.ndarray:
+        """Each day's share of results that are not in the pool."""
+        return self.missing.sum(axis=1) / self.results.sum(axis=1)
 
 
 def tally(
-    log: ShownLog,
-    replay: Replay,
-    attributes: Sequence[Members],
-    needed: np.ndarray,
-    places: np.ndarray,
-    novelty: np.ndarray,
+    log: ShownLog, replay: Replay, attributes: Sequence[Members], needed: np.ndarray, places: np.ndarray
 ) -> Totals:
-    """`attributes` and `novelty` have a row for each sorted place in `needed`. `places` are the log's files'."""
+    """`attributes` have a row for each of the sorted places in `needed`. `places` are the log's files'."""
     shape, k = (len(log.variants), len(log.days), replay.size), replay.repaired.shape[1]
-    totals = Totals(np.zeros(shape[:2], np.int64), np.zeros(shape[1:]), np.zeros(shape[1:]))
+    totals = Totals(np.zeros(shape[:2], np.int64), *(np.zeros(shape[1:]) for _ in range(3)))
 
     def empty(members: Members, weights: np.ndarray) -> Tally:
         on, off = (weights[needed.searchsorted(pages)] for pages in (replay.repaired, replay.unrepaired))
@@ -76,20 +77,21 @@ def tally(
     replays = np.hstack([replay.repaired, replay.unrepaired])
     for searches in log.chunks():
         cells = np.ravel_multi_index((searches.variant, searches.day, replay.units[searches.query]), shape)
-        known = pictures[searches.file] >= 0
-        search, rank, picture = searches.search[known], searches.rank[known], pictures[searches.file[known]]
-        totals.missing, totals.repeats = totals.missing + int((~known).sum()), totals.repeats + searches.repeats
+        picture, day_unit = pictures[searches.file], cells[searches.search] % totals.results.size
+        known, units = picture >= 0, day_unit % replay.size
+        unlike = (units < len(replays)) & ~on_pages(replays, units, needed[picture])
+        totals.repeats += searches.repeats
         _add(totals.searches, cells // replay.size)
-        _add(totals.results, cells[search] % totals.results.size)
-        _add(totals.novelty, cells[search] % totals.results.size, novelty[picture])
-        unlike = ~on_pages(replays, cells[search] % replay.size, needed[picture])
+        for sums, counted in ((totals.results, ...), (totals.missing, ~known), (totals.familiar, known & ~unlike)):
+            _add(sums, day_unit[counted])
+        results = [column[known] for column in (searches.search, searches.rank, picture, unlike)]
         for one in {one for both in totals.readings for one in both}:
-            _add_pages(one, replay, searches, cells, (search, rank, picture, unlike), k)
+            _add_pages(one, replay, searches, cells, results, k)
     return totals
 
 
 def _add_pages(
-    one: Tally, replay: Replay, searches: Searches, cells: np.ndarray, results: tuple[np.ndarray, ...], k: int
+    one: Tally, replay: Replay, searches: Searches, cells: np.ndarray, results: Sequence[np.ndarray], k: int
 ) -> None:
     counted = replay.balanced[one.members.attribute][searches.query][results[0]]
     search, rank, picture, unlike = (column[counted] for column in results)
@@ -104,7 +106,7 @@ def _add_pages(
     _add(one.pages.searches, cells[lengths > 0])
     _add(one.results, cells, lengths)
     _add(one.pages.compared, cells, lengths * own)
-    _add(one.pages.unlike, cells, np.bincount(search[first], unlike[first], len(cells)) * own)
+    _add(one.pages.unlike, cells, np.bincount(search[first], unlike[first], len(cells)))
     both = halves.sum(axis=2).min(axis=1) > _FEWEST_PEOPLE
     _add(one.lead, cells[both], people[both] * np.diff(share_gap(halves[both], one.members.target))[:, 0])
     peopled = people > _FEWEST_PEOPLE

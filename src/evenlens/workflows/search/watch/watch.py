@@ -34,7 +34,7 @@ from evenlens.workflows.search.watch.replay import replay
 from evenlens.workflows.search.watch.tally import Totals, tally
 
 _SAMPLE = 10_000  # rows that show a pool's drift, and labels that correct the guesses
-_MOST_MISSING, _DOUBTFUL_MISSING = 0.5, 0.1  # of the log's rows
+_MOST_MISSING = 0.9  # of the log's pictures
 _USUAL_ATTRIBUTES = {
     "gender": ("gender", "sex", "gênero", "sexo"),
     "race or skin tone": ("race", "ethnicity", "skintone", "raça", "etnia"),
@@ -56,31 +56,33 @@ def watch(options: WatchOptions) -> WatchResult:
         embedder = _encoder(options, repair, collection, notes)
         pool = _pool(collection, embedder, repair, options)
         places = pool.places_of(log.files, notes, options.id_column)
+        if (places < 0).mean() > _MOST_MISSING:
+            raise InputError(
+                f"{_missing(log, places, pool, int((places < 0).sum()), 'picture')} Give the collection that was "
+                "searched, or name its ids with --id-column."
+            )
         groups = repair.groups or {attribute.name: attribute.groups for attribute in pool.attributes}
-        sample = pool.take(_some(len(pool), options.seed))
-        sense = repair.pool or stand_in_pool(groups, sample, embedder, options.lang)
-        drift = measure_drift(repair, sense, sample.matrix())
+        codes, sampled = label_codes(groups, pool), _some(len(pool), options.seed)
+        sense = repair.pool or stand_in_pool(groups, pool.take(sampled), embedder, options.lang)
+        drift = measure_drift(repair, sense, pool.take(sampled).matrix(), [own[sampled] for own in codes.values()])
         replayer = None if drift.foreign else embedder
         pages = replay(log, places, repair, pool, replayer, list(groups), options.k)
-        codes = label_codes(groups, pool)
         labelled = [np.flatnonzero(column >= 0) for column in codes.values()]
         others = [pages.repaired, pages.unrepaired, *(some[_some(len(some), options.seed)] for some in labelled)]
         needed = np.unique(np.concatenate([places[places >= 0], *others], axis=None))
         shown = needed.searchsorted(np.unique(places[places >= 0]))
-        guesses, novelty = _guess(pool.take(needed), sense, drift)
+        guesses = _guess(pool.take(needed), sense)
         readings = [
             members(name, groups[name], target, guessed, codes[name][needed], shown)
             for name, target, guessed in zip(groups, sense.by_attribute(sense.shares), guesses, strict=True)
         ]
-        totals = tally(log, pages, readings, needed, places, novelty)
+        totals = tally(log, pages, readings, needed, places)
 
     notes += _log_notes(log, totals, places, pool)
     replayed, named = replayer is not None, frozenset(name for name in groups if (codes[name] >= 0).any())
     watcher = Alerts(options, repair, totals, calendar, drift, replayed, named)
     alerts = [*watcher.drifted(), *(() if drift.foreign else watcher.skew())]
     standing, doubts = tuple(alert for alert in alerts if alert.ended is None), list(watcher.doubts())
-    if totals.missing > _DOUBTFUL_MISSING * log.rows:
-        doubts.append(f"{totals.missing / log.rows:.0%} of the results shown are not in {pool.name}.")
     counts = pool.counts()
     doubts += [_UNINFORMATIVE.format(one.attribute) for one in counts if one.uninformative]
     daily = tuple(periods(totals, calendar, replayed=replayed))
@@ -163,23 +165,22 @@ def _some(count: int, seed: int) -> np.ndarray:
     return np.sort(generator(seed, "watched").choice(count, min(count, _SAMPLE), replace=False))
 
 
-def _guess(pictures: Pool, sense: FittedPool, drift: Drift) -> tuple[list[np.ndarray], np.ndarray]:
-    """By attribute the pictures' guessed groups, and how far each lies in the direction of the pool's drift."""
-    guesses, novelty = np.zeros((len(pictures), len(sense.shares)), np.float32), np.zeros(len(pictures), np.float32)
-    for places, block in pictures.chunks() if len(pictures) else ():
-        guesses[places], novelty[places] = np.hstack(sense.probe(block)), block @ drift.direction
-    return [np.ascontiguousarray(part.T) for part in sense.by_attribute(guesses.T)], novelty
+def _guess(pictures: Pool, sense: FittedPool) -> list[np.ndarray]:
+    """By attribute, the pictures' guessed groups."""
+    guesses = np.zeros((len(pictures), len(sense.shares)), np.float32)
+    for places, block in pictures.chunks():
+        guesses[places] = np.hstack(sense.probe(block))
+    return [np.ascontiguousarray(part.T) for part in sense.by_attribute(guesses.T)]
+
+
+def _missing(log: ShownLog, places: np.ndarray, pool: Pool, count: int, noun: str) -> str:
+    some = sorted(log.files.take(np.flatnonzero(places < 0)[:1000]).to_pylist())
+    return f"{pool.name} lacks {counted(count, noun)} of {log.name}, such as {listed(some, 2)}."
 
 
 def _log_notes(log: ShownLog, totals: Totals, places: np.ndarray, pool: Pool) -> Iterator[str]:
-    missing = (
-        f"{totals.missing:,} of the {counted(log.rows, 'result')} in {log.name} are not in {pool.name}, such as "
-        f"{listed(sorted(log.files.take(np.flatnonzero(places < 0)[:1000]).to_pylist()), 2)}."
-    )
-    if totals.missing > _MOST_MISSING * (log.rows - totals.repeats):
-        raise InputError(f"{missing} Give the collection that was searched, or name its ids with --id-column.")
-    if totals.missing:
-        yield f"{missing} They were left out of their pages."
+    if missing := int(totals.missing.sum()):
+        yield f"{_missing(log, places, pool, missing, 'result')} They were left out of their pages."
     if totals.repeats:
         yield (
             f"{counted(totals.repeats, 'row')} repeat a rank within their search, and the earliest was kept. "
