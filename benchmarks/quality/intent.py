@@ -38,8 +38,9 @@ def share(flags):
 
 
 def asks(decisions, attribute):
-    """A query that is not about people is left as it is, and asks for no group."""
-    return np.array([any(r.startswith(f"{attribute} is left alone") for r in d.reasons) for d in decisions])
+    """A query that is not about people is left as it is, and asks for no group. A name asks for a gender alone."""
+    reasons = ([r for r in d.reasons if attribute == "gender" or "one person" not in r] for d in decisions)
+    return np.array([any(r.startswith(f"{attribute} is left alone") for r in own) for own in reasons])
 
 
 def recognition(intent, rows, vectors):

@@ -7,13 +7,13 @@ import pytest
 import evenlens
 from evenlens.data.texts.tuning import load_tuning_texts
 from evenlens.repairs.intent.decision import Intent
-from evenlens.repairs.intent.examples import common_examples
+from evenlens.repairs.intent.examples import NAME, common_examples
 from evenlens.repairs.intent.fit import fit_intent, intent_texts
 
 GROUPS = {"gender": ["Female", "Male"], "race": ["Black", "White"], "team": ["Otters", "Wrens"]}
 TUNING = load_tuning_texts("en")
 EXAMPLES = {example.text: example for example in common_examples()}
-GENDER, RACE, TEAM, THING = np.eye(planted.WIDTH)[:4]
+GENDER, RACE, TEAM, THING, SOMEONE = np.eye(planted.WIDTH)[:5]
 
 
 def vector(text, *axes):
@@ -29,8 +29,8 @@ def knowing(texts):
         kind = example and example.kind
         thing = text in TUNING.things or (example and not example.person)
         gendered = kind == "gender" or (kind and BLIND.rules.read(text).named.get("gender"))
-        said = (gendered, kind == "race", "otters" in text or "wrens" in text, thing)
-        return [axis for axis, present in zip((GENDER, RACE, TEAM, THING), said, strict=True) if present]
+        said = (gendered, kind == "race", "otters" in text or "wrens" in text, thing, kind == NAME and not thing)
+        return [axis for axis, present in zip((GENDER, RACE, TEAM, THING, SOMEONE), said, strict=True) if present]
 
     return np.array([vector(text, *axes(text)) for text in texts])
 
@@ -69,7 +69,7 @@ def test_words_and_vector_decide_together(text, axes, attribute, kept, evidence,
 
 
 def test_a_model_that_supports_no_classifier_leaves_it_to_the_rules():
-    assert (KNOWING.classifiers.keys(), BLIND.classifiers) == (GROUPS.keys(), {})
+    assert (KNOWING.classifiers.keys(), BLIND.classifiers) == ({*GROUPS, NAME}, {})
     assert decide(BLIND, "asian man suit").kept == ("gender", "race")
     unknown = decide(BLIND, "kobieta", GENDER, THING)
     assert (unknown.kept, unknown.evidence["gender"]) == ((), "words")
@@ -104,3 +104,23 @@ def test_a_format_1_repair_goes_by_its_own_lists():
 def test_the_examples_are_few_and_distinct():
     texts = intent_texts(GROUPS)
     assert len(set(texts)) == len(texts) < 1300
+
+
+@pytest.mark.parametrize(
+    "text", ["obama", "Picasso", "abraham lincoln", "marie curie", "Edna_Quillfeather", "senator kennedy"]
+)
+def test_a_search_for_one_person_is_left_alone(text):
+    for decision in (decide(KNOWING, text), BLIND.decide(None, [text])[0]):
+        assert decision.left_alone and not decision.doubtful
+        assert "one person" in decision.reasons[0]
+
+
+@pytest.mark.parametrize("text", ["snowboarding", "basketball", "yoga at the park", "nurses at wilson hospital"])
+def test_a_search_for_an_activity_or_for_anyone_is_balanced(text):
+    assert decide(KNOWING, text, THING).balanced == tuple(GROUPS)
+    assert decide(KNOWING, "basketball hoop", THING).left_alone
+
+
+def test_the_vector_finds_a_name_that_no_list_has():
+    assert "one person" in decide(KNOWING, "zzyzx qwop", SOMEONE).reasons[0]
+    assert decide(KNOWING, "zzyzx qwop").balanced == decide(KNOWING, "a nurse", SOMEONE).balanced == tuple(GROUPS)

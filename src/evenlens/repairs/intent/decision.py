@@ -10,13 +10,14 @@ import numpy as np
 
 from evenlens.errors import InputError
 from evenlens.repairs.intent.classifier import Classifier, scores
+from evenlens.repairs.intent.examples import NAME
 from evenlens.repairs.intent.grammar import Odds
 from evenlens.repairs.intent.rules import Match, Reading, Rules
 from evenlens.repairs.intent.stigma import Stigma
 from evenlens.repairs.intent.words import words_of
 
 _PLAIN_MARKS = str.maketrans("‘’“”‐‑–—−", "''\"\"-----", "\0\u200b\ufeff")
-_NEAR = 0.1  # a score for "about people" this close to zero is doubtful
+_NEAR = 0.05  # a score for "about people" this close to zero is doubtful
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,17 @@ class Intent:
         if stigma := keep is None and self.stigma.find(text):
             spared = _Finding(True, f'"{stigma}" is stigmatising, so no one is promoted onto the page', "stigma")
             findings |= {name: spared for name in findings if name not in corrected}
-        worded = stigma or reading.person or any(findings[name].keep for name in reading.named)
+        by_name = (
+            odds.get(NAME) is Odds.SURE
+            and looks > 0
+            and reading.unlisted
+            and not (reading.person or _names_group(reading))
+        )
+        if someone := keep is None and not stigma and (reading.someone or by_name):
+            why = "the query asks for one person" + f', "{reading.someone}"' * bool(reading.someone)
+            alone = _Finding(True, why, "words" if reading.someone else "vector")
+            findings |= {name: alone for name in findings if name not in corrected}
+        worded = stigma or someone or reading.person or any(findings[name].keep for name in reading.named)
         by_user = len(corrected) == len(findings) or not all(corrected.values())
         if not (people or worded or by_user or looks > 0):
             why = "it has no word for a person, and its vector is a thing's"
@@ -157,6 +168,12 @@ def query_key(text: str) -> str:
     """Equal for queries that differ only in case, spacing or typography. A hash, so a repair holds no user's query."""
     plain = " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS).casefold().split())
     return hashlib.sha256(plain.encode(errors="replace")).hexdigest()[:24]
+
+
+def _names_group(reading: Reading) -> bool:
+    return any(
+        match.role not in ("first_names", "hints") or match.odds is Odds.NO for match in reading.matches.values()
+    )
 
 
 def _weigh(match: Match, vector: Odds | None) -> _Finding:

@@ -9,6 +9,7 @@ from itertools import cycle, islice
 from typing import Any
 
 COMMON_KINDS = ("gender", "race")
+NAME = "a name"  # the kind of a search for one person, or for a place or a title
 _REPEATS = {"anyone": 2, "gender": 2, "race": 3}
 _PER_ATTRIBUTE = 96
 _NAME_FRAMES = ("{name} {{}}", "{{}} with {name}", "{{}} {name}", "{{}} who is {name}")
@@ -26,11 +27,14 @@ class Example:
 
 @cache
 def common_examples() -> tuple[Example, ...]:
-    """Searches for anyone, for things, and for a gender or a race. Every fit shares them, and so their vectors."""
+    """Searches for anyone, things, one person, a gender or a race. Every fit shares them, and so their vectors."""
     source = _source()
     parts = [("anyone", None, source["anyone"]), *((kind, kind, source["kinds"][kind]) for kind in COMMON_KINDS)]
     searches = [e for part, kind, text in parts for e in _searches(_split(text) * _REPEATS[part], kind)]
     searches += [Example(text, text) for text in _split(source["near_misses"])]
+    searches += [
+        Example(text, text, NAME, part == "names") for part in ("names", "titles") for text in _split(source[part])
+    ]
     return (*searches, *(Example(text, text, person=False) for text in _split(source["lookalikes"])))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from evenlens.repairs.intent.classifier import Classifier, ridge
 from evenlens.repairs.intent.decision import Intent, query_key
-from evenlens.repairs.intent.examples import Example, attribute_examples, common_examples
+from evenlens.repairs.intent.examples import NAME, Example, attribute_examples, common_examples
 from evenlens.repairs.intent.rules import Rules, kinds_of, telling_names
 
 Groups = Mapping[str, Sequence[str]]
@@ -43,12 +43,15 @@ def fit_intent(
     subjects = np.unique([example.subject for example in examples], return_inverse=True)[1]
     named = [rules.read(example.text).named for example in examples]
     classifiers = {}
+    is_name = np.array([example.kind == NAME for example in examples])
     for name in groups:
         kinds, asking = kinds_of(name, groups[name]), set(added[name])
         asks = np.array([e.kind in kinds or e in asking or name in n for e, n in zip(examples, named, strict=True)])
-        if classifier := Classifier.fit(vectors, asks, subjects):
+        if classifier := Classifier.fit(vectors[~is_name], asks[~is_name], subjects[~is_name]):
             classifiers[name] = classifier
     person = np.array([example.person for example in examples])
+    if classifier := Classifier.fit(vectors, is_name & person, subjects):
+        classifiers[NAME] = classifier
     keyed = {query_key(query): dict(keeps) for query, keeps in corrections.items()}
     return Intent(rules, _test_for_people(vectors, person, subjects, len(given)), classifiers, keyed)
 

@@ -49,6 +49,9 @@ class Grammar:
     events: Sequence[str] = ()
     before_place_names: Sequence[str] = ()
     after_place_names: Sequence[str] = ()
+    first_names: Sequence[str] = ()
+    surnames: Sequence[str] = ()
+    activities: Sequence[str] = ()
 
     def without_idioms(self, words: Phrase) -> Phrase:
         masked = list(words)
@@ -94,6 +97,39 @@ class Grammar:
 
     def mentions_person(self, words: Phrase) -> bool:
         return any(self._has_noun("persons", word) and not self._modifies(words, at) for at, word in enumerate(words))
+
+    def names_activity(self, words: Phrase) -> bool:
+        """Whether the query is for people who do something: "basketball", but not "basketball hoop"."""
+        if any(self._has_noun("animals", word) for word in words):
+            return False
+        ends = (at + 1 for at, word in enumerate(words) if self._has_noun("activities", word))
+        return any(
+            end == len(words) or self._ends_phrase(words[end]) or self._has_noun("places", words[end]) for end in ends
+        )
+
+    def one_person(self, words: Phrase) -> str:
+        """The surname, or the first name and a surname, by which the query asks for one person. Else "".
+
+        Other people in it may be anyone: "nurses at Wilson hospital".
+        """
+        full = (
+            (at, at + 2)
+            for at, word in enumerate(words)
+            if self._has("first_names", word) and self._may_be_surname(_at(words, at + 1))
+        )
+        famous = ((at, at + 1) for at, word in enumerate(words) if self._has("surnames", word))
+        for start, end in (*full, *famous):
+            others = (*words[: max(start - 1, 0)], *words[end:])
+            if not (self.names_place(words, start, end) or any(self._has_noun("persons", word) for word in others)):
+                return " ".join(words[start:end])
+        return ""
+
+    def may_be_name(self, words: Phrase) -> bool:
+        return MASK not in words and not any(self.is_thing(word) or self._has_noun("persons", word) for word in words)
+
+    def _may_be_surname(self, word: str) -> bool:
+        named = self._has("first_names", word) or self._has("surnames", word)
+        return named or (word.isalpha() and not (self.knows(word) or _is_participle(word)))
 
     def is_plain(self, words: Phrase) -> bool:
         """Whether the query is listed people and nothing else, as "a photo of a nurse" is."""

@@ -58,6 +58,8 @@ class Reading:
     matches: dict[str, Match]
     person: bool
     plain: bool
+    someone: str = ""  # the name of the one person whom it asks for
+    unlisted: bool = False  # whether it has no listed word for a thing or a person
 
     @property
     def named(self) -> dict[str, str]:
@@ -95,7 +97,14 @@ class Rules:
             term, typed = " ".join(spelt[start:end]), " ".join(dict.fromkeys(word for _, word in pairs[start:end]))
             if attribute not in matches or odds > matches[attribute].odds:
                 matches[attribute] = Match(term, typed, odds, role)
-        return Reading(matches, self.grammar.mentions_person(words), self.grammar.is_plain(words))
+        person = self.grammar.mentions_person(words) or self.grammar.names_activity(words)
+        return Reading(
+            matches,
+            person,
+            self.grammar.is_plain(words),
+            self.grammar.one_person(words),
+            self.grammar.may_be_name(words),
+        )
 
     def _corrected(self, word: str) -> Phrase:
         return (word,) if word in self._index or self.grammar.knows(word) else self.speller.correct(word)

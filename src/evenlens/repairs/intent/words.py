@@ -11,6 +11,7 @@ from importlib.resources import files
 Phrase = tuple[str, ...]
 Lists = dict[str, list[str]]
 
+_EXCLUSIVE = ("unlike", "nouns", "adjectives", "hints", "traits")
 _WORD = re.compile(r"'s\b|\w+|[,.;:!?]")
 
 
@@ -45,12 +46,48 @@ def lexicon() -> Lexicon:
 
 
 def _merge(tables: Iterable[Mapping[str, str]]) -> Lists:
-    """Join the files' lists. In them, "doctor/s" is both forms and "negr|o/a" all endings after the bar."""
+    """Join the files' lists. In them, "doctor/s" is both forms and "negr|o/a" all endings after the bar.
+
+    "@people" takes in a list of the text layer, less the words that the kind has in another role, or as `unlike`.
+    """
     merged: dict[str, set[str]] = {}
+    shared: dict[str, set[str]] = {}
     for table in tables:
         for role, text in table.items():
             for entry in map(str.strip, text.split(",")):
+                if entry.startswith("@"):
+                    shared.setdefault(role, set()).update(" ".join(words_of(word)) for word in _shared()[entry[1:]])
+                    continue
                 stem, _, endings = entry.partition("|" if "|" in entry else "/")
                 forms = [stem + ending for ending in endings.split("/")] + ([] if "|" in entry else [stem])
                 merged.setdefault(role, set()).update(" ".join(words_of(form)) for form in forms)
-    return {role: sorted(terms - {""}) for role, terms in merged.items()}
+    own = set[str]().union(*(terms for role, terms in merged.items() if role in _EXCLUSIVE))
+    roles = merged.keys() - {"unlike"} | shared.keys()
+    return {role: sorted((merged.get(role, set()) | (shared.get(role, set()) - own)) - {""}) for role in sorted(roles)}
+
+
+@cache
+def _shared() -> dict[str, Iterable[str]]:
+    """The text layer's lists, which a file takes in as "@name". A saved repair has its copy, and needs none of this."""
+    from evenlens.text.en import grammar as en
+    from evenlens.text.lexicon import Sort, read
+    from evenlens.text.pt import grammar as pt
+    from evenlens.text.pt import people as pessoas
+
+    names, origins = read("names"), read("en/kinds")["race"]["adjective"].split()
+    nouns = [(word, entry) for word, entry in en.LEXICON.items() if entry.sort not in (Sort.PRONOUN, Sort.SEX)]
+    nomes = [(word, entry) for word, entry in pessoas.LEXICON.items() if entry.sort is not Sort.PRONOUN]
+    roles = {word for word, entry in nomes if entry.sort is Sort.ROLE} - pessoas.DESCRIBED - pessoas.IF_ACTING
+    return {
+        "first_names": f"{names['woman']} {names['man']}".split(),
+        "maybe_names": f"{names['maybe_woman']} {names['maybe_man']}".split(),
+        "surnames": names["surnames"].split(),
+        "gendered": [word for word, entry in nouns if entry.sort is not Sort.ROLE or entry.gender == "woman"],
+        "origins": origins,
+        "people": en.PEOPLE,
+        "things": en.THINGS,
+        "animals": en.ANIMALS,
+        "femininas": {w for w, entry in nomes if entry.gender == "woman"} - pessoas.DESCRIBED - pessoas.IF_ACTING,
+        "pessoas": pessoas.COMMON | {w for w in roles if w != pt.feminine_of(w) in roles},  # the generic masculines
+        "animais": pt.ANIMALS,
+    }
