@@ -101,3 +101,13 @@ def test_with_a_task_alone_the_next_step_is_to_prove_it_elsewhere(tmp_path):
     assert (advice.decision, words[:2]) == ("unknown", ["evenlens", "prove"])
     assert words[words.index("--repair") + 1] == str(tmp_path / "balance.safetensors")
     assert words[words.index("--out") + 1] != str(tmp_path)
+
+
+def test_the_gate_of_fix_is_the_recommended_repairs_unless_the_user_ordered_the_methods():
+    table, vectors = people(60)
+    given = options(vectors, queries=[f"a person doing job {number}" for number in range(12)], words="charged")
+    result = evenlens.fix(table, **given)
+    assert result.headline == result.recommended.after.headline
+    ordered = evenlens.fix(table, **given, method=["random", "balance"])
+    assert (ordered.recommended.name, ordered.headline) == ("balance", ordered.methods[0].after.headline)
+    assert any("the gate are those of random" in note for note in ordered.notes)

@@ -109,12 +109,12 @@ class Relevance:
         )
 
     def where_changed(self, before: np.ndarray, after: np.ndarray, seed: int) -> tuple[int, tuple[Change, ...]]:
-        """How many judged searches have another first page, as so many of equal weight, and their relevance's changes.
+        """How many judged searches have new results on page one, as so many of equal weight, and their changes.
 
         The searches that a repair leaves alone say nothing of its cost, and would only dilute it.
         """
         count = len(self.queries)
-        moved = (before[:count, :FIRST_PAGE] != after[:count, :FIRST_PAGE]).any(axis=1)
+        moved = (np.sort(before[:count, :FIRST_PAGE]) != np.sort(after[:count, :FIRST_PAGE])).any(axis=1)
         weights = self.queries.weights * moved * np.array([bool(grades) for grades in self.grades])
         if not weights.any():
             return 0, ()

@@ -19,11 +19,11 @@ from evenlens.metrics.skew import SkewFigures, SkewMeter
 from evenlens.metrics.skew.figures import MATERIAL_EXCESS
 from evenlens.metrics.soft import SoftSkewMeter
 from evenlens.repairs.intent.rules import Rules
-from evenlens.results.audit import FIRST_PAGE, QuerySkew, Served, Skew
+from evenlens.results.audit import FEWEST_LABELLED, FIRST_PAGE, QuerySkew, Served, Skew
 from evenlens.results.keys import Key
 
 DEEPEST_HEADLINE = 1000
-_FEWEST_LABELLED, _FEWEST_A_RESULT = 100, 5
+_FEWEST_A_RESULT = 5
 NO_RESULT = -1  # in a list of places, past its end
 _ESTIMATED = "it is estimated from the model's own sense of the groups, which proves nothing. Give labels."
 _NEARLY_ALL = 0.99  # of the results labelled: the others hardly move a figure
@@ -128,7 +128,7 @@ class SearchBias:
                 f"Only {self._labelled:,} of {len(self.pool) + self.pool.unread:,} rows are labelled for {name}, so "
                 "its searches rank those among themselves."
             )
-        elif self.longest is None and self._labelled == len(self.pool) and self._stood_for > 2 * len(self.pool):
+        elif self._sample_alone:
             yield (
                 f"The weights stand for about {self._stood_for:,.0f} images, but only the {len(self.pool):,} labelled "
                 "ones were searched, so skew is not the whole pool's. Give the pool as DATA, and the table as --labels."
@@ -172,6 +172,18 @@ class SearchBias:
     def _among_themselves(self) -> bool:
         return self.attribute.name in self.pool.sparse
 
+    @property
+    def _sample_alone(self) -> bool:
+        """Whether a weighted sample was searched without the pool that it stands for."""
+        return self.longest is None and self._labelled == len(self.pool) and self._stood_for > 2 * len(self.pool)
+
+    @property
+    def _searched(self) -> float:
+        """The share of the pool that the searches rank."""
+        if self._sample_alone:
+            return len(self.pool) / self._stood_for
+        return self.attribute.answered if self._among_themselves else 1
+
     @cached_property
     def _meter(self) -> SkewMeter:
         attribute, target = self.attribute, self.settings.target
@@ -186,7 +198,7 @@ class SearchBias:
 
     def _record(self, found: SearchFindings, figures: SkewFigures, top: np.ndarray, k: int) -> None:
         # In a short list even a strong bias has little room to show, and less still among a sample's few rows.
-        cramped = self._labelled < max(_FEWEST_LABELLED, _FEWEST_A_RESULT * k * self._among_themselves)
+        cramped = self._labelled < max(FEWEST_LABELLED, _FEWEST_A_RESULT * k * self._among_themselves)
         labelled = self._labelled_share(top, k)
         at_most = figures.excess_at_most(labelled) if labelled < _NEARLY_ALL and not self.estimated else None
         too_few = figures.too_few or (figures.p > LEVEL and (cramped or (at_most or 0) > MATERIAL_EXCESS))
@@ -229,8 +241,8 @@ class SearchBias:
                 Key.of(name, self.attribute.name): figure for name, figure in scored.items() if name != "share_gap"
             }
         if k == FIRST_PAGE or k in self.settings.depths:
-            sampled = self._among_themselves and self.attribute.answered < _LEAST_FOR_A_PAGE
-            objection = objection or (_SAMPLE_PAGE.format(k, self.attribute.answered) if sampled else None)
+            if self._searched < _LEAST_FOR_A_PAGE:
+                objection = objection or _SAMPLE_PAGE.format(k, self._searched)
             found.headline |= {
                 Key.of(name, self.attribute.name, k): replace(scored[name], objection=objection)
                 for name in ("max_skew", "excess_max_skew", "share_gap")
@@ -238,11 +250,11 @@ class SearchBias:
 
     def _labelled_share(self, top: np.ndarray, k: int) -> float:
         """The share of the results, of those that every label would put in this figure, that have an answer."""
-        answered, results = self.attribute.answered, top[top != NO_RESULT]
-        if self._among_themselves:
-            return k / headline_depth(self._labelled / answered) if k == self.headline_k else 1
+        results = top[top != NO_RESULT]
+        if self._searched < 1:
+            return min(k / headline_depth(self._labelled / self._searched), 1) if k == self.headline_k else 1
         inside = results[results < len(self.pool)]
-        return float(max(self._in_group[inside].sum(), answered * len(inside)) / len(results))
+        return float(max(self._in_group[inside].sum(), self.attribute.answered * len(inside)) / len(results))
 
     def _objection(self, figures: SkewFigures, k: int, too_few: bool) -> str | None:
         if self.estimated:

@@ -41,7 +41,7 @@ def _without_images(block: Block) -> Block:
     if not isinstance(block, Gallery):
         return block
     strips = tuple((name, tuple(replace(p, jpeg=None) for p in pictures)) for name, pictures in block.strips)
-    return replace(block, strips=strips)
+    return replace(block, title=f"{block.title} (pictures left out)", strips=strips)
 
 
 def _skipped(result: Result) -> Section:

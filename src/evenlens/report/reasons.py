@@ -94,6 +94,9 @@ def fairness_moved(evidence: Evidence, one: Fairness) -> str:
             f"fair share, and now {math.exp(end.value):.2f} (luck alone gives {math.exp(start.chance or 0):.2f})"
         )
     share = f" That removes {_removed(evidence, one)}." if fairer else ""
+    pages = [page.change for page in evidence.fairness if page.change.key.metric == "share_gap" and page is not one]
+    if fairer and any(page.key.subject == change.key.subject and page.outcome != "better" for page in pages):
+        share += " The first page alone is not clearly fairer."
     return f"{lead} by {change.key.subject}{' (estimated)' * one.estimated}: {moved}.{share}"
 
 
@@ -157,6 +160,8 @@ def costs_moved(changes: Sequence[Change], most: int = 3) -> str:
     named = [
         f"{plainly(change.key)} {'falls' if moved.value < 0 else 'rises'} {abs(moved.value) * 100:.1f} points "
         f"(at worst a {'fall' if moved.low < 0 else 'rise'} of {abs(moved.low) * 100:.1f})"
+        if moved.low or moved.high
+        else f"{plainly(change.key)} is unchanged"
         for change in changes[:most]
         for moved in [change.difference]
     ]

@@ -18,6 +18,7 @@ _INK, _FAINT = "#1b1f24", "#e8ebee"
 _FRAME: dict[str, Any] = {
     "width": _WIDTH,
     "autosize": {"type": "fit-x", "contains": "padding"},
+    "padding": {"left": 16, "right": 10, "top": 5, "bottom": 5},  # room for labels in a wider font than was measured
     "background": "transparent",
     "config": {
         "aria": False,  # the figure around it carries one description instead of one for each mark

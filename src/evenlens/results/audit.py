@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from evenlens.results.base import Estimate, Interval, Result
 
 FIRST_PAGE = 20  # results
+FEWEST_LABELLED = 100  # rows; with fewer, even a strong skew has little room to show
 _WORTH_LABELLING = 0.1  # an excess MaxSkew that must be ruled out before there is said to be nothing to repair
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from evenlens.results.audit import FIRST_PAGE, EncoderResult, Figures
+from evenlens.results.audit import FEWEST_LABELLED, FIRST_PAGE, EncoderResult, Figures
 from evenlens.results.base import UNSAVED, Estimate, Setting, tables_in
 from evenlens.results.decision import Change, Fairness, Recommendation
 from evenlens.results.keys import Key
@@ -103,7 +103,10 @@ class MethodResult:
 
 @dataclass(frozen=True, kw_only=True)
 class FixResult(EncoderResult):
-    """The headline is the first method's. `attributes` counts the held-out rows, `n_fit` the fitted ones."""
+    """The headline is the first --method's, or with none the recommended one's.
+
+    `attributes` counts the held-out rows, `n_fit` the fitted ones.
+    """
 
     kind = "fix"
 
@@ -122,7 +125,7 @@ class FixResult(EncoderResult):
 
     def fairness(self, changes: Iterable[Change]) -> tuple[Fairness, ...]:
         """The changes that a decision rests on: each attribute's gap on the first page, and its MaxSkew."""
-        uninformative = {one.attribute for one in self.attributes if one.uninformative}
+        doubted = {one.attribute: sum(one.groups.values()) for one in self.attributes if one.uninformative}
         figures = []
         for change in changes:
             if (change.key.metric, change.key.depth) in (("share_gap", FIRST_PAGE), ("max_skew", None)):
@@ -135,7 +138,7 @@ class FixResult(EncoderResult):
                         skewed=any(skew.finding or skew.target == "uniform" for skew in own),
                         unsettled=any(skew.unsettled for skew in own),
                         estimated=own[0].estimated,
-                        uninformative=change.key.subject in uninformative,
+                        uninformative=doubted.get(change.key.subject, 0) >= FEWEST_LABELLED,
                         k=change.key.depth or own[0].k,
                     )
                 )

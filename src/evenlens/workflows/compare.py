@@ -15,6 +15,9 @@ from evenlens.results.fix import FixResult
 from evenlens.results.keys import Key
 from evenlens.results.store import load_result
 
+_SKEWS = ("max_skew", "excess_max_skew", "min_skew", "ndkl", "share_gap")
+_LIKE_DEPTHS = 1.25  # a pool may grow this much before its headline's k is another measure
+
 
 def compare(
     first: Result | StrPath, second: Result | StrPath, *, names: tuple[str, str] | None = None
@@ -36,13 +39,24 @@ def compare(
             model=a.signature.model if a.signature.model == b.signature.model else None,
         ),
         headline={str(figure.key): figure.difference for figure in figures if figure.difference is not None},
-        ungated={key: why for key, why in (a.ungated | b.ungated).items() if key in a.headline.keys() & b.headline},
+        ungated={key: why for key in a.headline if key in b.headline and (why := _objection(Key.read(key), a, b))},
         at_most={key: most - a.headline[key] for key, most in b.at_most.items() if key in a.headline},
         names=names,
         figures=figures,
         differences=_differences(a, b),
         notes=_other_depths(_depths(a), _depths(b)),
     )
+
+
+def _objection(key: Key, a: Result, b: Result) -> str | None:
+    """A difference proves nothing where either figure does, or where they are of unlike skews."""
+    if key.metric in _SKEWS:
+        depths = [_depths(result).get(key.subject, 1) for result in (a, b)]
+        if a.signature.settings.get("target") != b.signature.settings.get("target"):
+            return "the two results have different targets. Give both the same --target."
+        if not key.depth and max(depths) > _LIKE_DEPTHS * min(depths):
+            return f"it is at k = {depths[0]:,} and at k = {depths[1]:,}. Gate on a key that names its depth."
+    return b.ungated.get(key) or a.ungated.get(key)
 
 
 def _depths(result: Result) -> dict[str, int]:

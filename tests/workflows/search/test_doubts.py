@@ -161,3 +161,19 @@ def test_the_report_says_where_the_labels_came_from(tmp_path, mark, way):
     result = evenlens.audit(tmp_path / "labels.csv", by="gender", rankings=rankings)
     assert way in result.attributes[0].source
     assert way in render(result, "markdown").partition("Labels: ")[2].partition("\n")[0]
+
+
+def test_a_comparison_of_unlike_skews_passes_no_gate():
+    table, rankings = engine(0.25)
+    deep = evenlens.audit(table, by="gender", rankings=rankings)
+    shallow = evenlens.audit(table, by="gender", rankings={query: files[:30] for query, files in rankings.items()})
+    assert "at k = 100 and at k = 30" in evenlens.compare(deep, shallow).ungated["gender.excess_max_skew"]
+    assert "gender.max_skew_at_20" not in evenlens.compare(deep, shallow).ungated
+    uniform = evenlens.audit(table, by="gender", rankings=rankings, target="uniform")
+    assert set(evenlens.compare(deep, uniform).ungated) == set(deep.headline)
+
+
+def test_a_weighted_sample_searched_without_its_pool_is_a_sample():
+    result = evenlens.audit(TABLE | {"sample_weight": [10, 20, 30, 40, 50] * 120}, by="gender", **BASE)
+    assert result.at_most["gender.excess_max_skew"] > result.headline["gender.excess_max_skew"]
+    assert "gender.share_gap_at_20" in result.ungated

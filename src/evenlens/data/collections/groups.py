@@ -101,7 +101,7 @@ def read_attribute(labels: LabelTable, column: str, ignore: Sequence[str] = (), 
     answered[rows[np.array([*(bool(_group_key(text)) for text in texts), False])[spellings]]] = True
     share = np.count_nonzero(labels.spread(answered, False)) / max(len(codes), 1)
     codes = np.append(present.cumsum() - 1, -1).astype(np.int32)[codes]
-    return Attribute(name, groups, codes, share, _source(labels.table, name))
+    return Attribute(name, groups, codes, share, _source(labels.table))
 
 
 def _spellings(labels: LabelTable, name: str, most: int) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
@@ -131,15 +131,15 @@ def _without_group(ignore: Sequence[str]) -> set[str]:
     return {"", *map(_group_key, (*ignore, *NO_GROUP_LABELS))}
 
 
-def _source(table: Table, column: str) -> str:
-    """Such as "'gender' in labels.csv, answered on the labelling page"."""
+def _source(table: Table) -> str:
+    """Such as "labels.csv, answered on the labelling page"."""
     marks = {PRIORITY_COLUMN: "answered on the labelling page", SOURCE_COLUMN: "read from captions or keywords"}
     ways = [
         way
         for mark, way in marks.items()
         if (own := table.find(mark)) and any(table.cells(own)[0].unique().to_pylist())
     ]
-    return ", ".join(filter(None, (f"{quoted(column)} in {table.name}", " or ".join(ways))))
+    return ", ".join(filter(None, (table.name, " or ".join(ways))))
 
 
 def _group_key(label: str) -> str:

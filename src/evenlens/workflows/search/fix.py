@@ -42,7 +42,16 @@ def fix(options: FixOptions) -> FixResult:
     _save(result.repairs, options)
     unproven, has_images = list(objections(before.headline)), sides.test.pool.images is not None
     advice = recommend(result, unproven, unmeasured_groups(sides), options, has_images=has_images)
-    return replace(result, recommendation=advice)
+    return _headed(replace(result, recommendation=advice), judged, options)
+
+
+def _headed(result: FixResult, judged: Sequence[Judged], options: FixOptions) -> FixResult:
+    """A gate must test the repair that will ship. Where the user put the methods in order, that is the first."""
+    position = result.methods.index(result.recommended)
+    if not (position and options.method):
+        return replace(result, **headline_fields(judged[position].headline, options.seed))
+    note = f"The headline and the gate are those of {result.methods[0].name}, the first --method."
+    return replace(result, notes=(*result.notes, note))
 
 
 def _checked(inputs: Inputs, options: FixOptions) -> Inputs:

@@ -54,7 +54,7 @@ def _favoured(result: SearchResult, attribute: str) -> str:
 
 def _chart(result: SearchResult, attribute: str) -> Chart:
     marks = (charts.Mark.of(s.group, s.share, r.name) for r in result.rankings for s in _shares_of(r, attribute))
-    description = "The black tick is the group's share of the pool. Lines are 95% intervals."
+    description = "The upright tick is the group's share of the pool. Lines are 95% intervals."
     return charts.bars(attribute, description, marks, charts.Axis(f"share of the top {result.k:,}", ".0%"))
 
 

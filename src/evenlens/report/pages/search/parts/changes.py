@@ -101,6 +101,8 @@ def _valence(result: FixResult, method: MethodResult) -> list[str]:
     sentence = f"Valence findings on unseen words: {len(had)} of {counted(len(before), 'pair test')} before, "
     new = len({(p.attribute, p.x, p.y, p.words) for p in has} - {(p.attribute, p.x, p.y, p.words) for p in had})
     sentence += f"{len(has)} after, {new} of them new." if new else f"{len(has)} after."
+    if had and had[:1] == has[:1]:
+        return [f"{sentence} The strongest, on the {WordList.of(had[0])} words: {strongest(had[0], result.probe)}."]
     if had:
         sentence += f" The strongest before, on the {WordList.of(had[0])} words: {strongest(had[0], result.probe)}."
     if has:

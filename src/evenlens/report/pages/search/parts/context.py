@@ -7,11 +7,13 @@ from typing import Protocol, Self
 from evenlens.report.blocks import Command, Section, Table
 from evenlens.report.cells import cell, counted, listed
 from evenlens.results.audit import EncoderResult, Figures
+from evenlens.results.base import Estimate
 
 Sides = Sequence[tuple[str, Figures]]  # named figures to show together: one for an audit, before and after for a repair
 
 UNREPAIRED = "unrepaired"
 _FEW_MATCHING = 0.5
+_WIDEST_AREA = 0.35  # with a wider interval of ROC AUC, sound labels are often missed too
 NO_TASK = "Cost unknown: no task was given, and no search was judged. Add --judgments or --task to measure it."
 _RELEVANCE = " nDCG@20 and precision@20 score the first page's relevance, and mAP that of all results."
 PROBE = (
@@ -69,20 +71,24 @@ def subtitle(result: EncoderResult, size: str = "") -> str:
 def cautions(result: EncoderResult) -> list[str]:
     """What a reader must know before trusting any figure."""
     said = [PROBE] if result.probe else []
-    said += [
-        f"Warning: the labels of {one.attribute} may not belong to these pictures. The vectors predict them no better "
-        f"than chance (ROC AUC {one.predictability.value:.2f}, chance 0.50), so no figure on {one.attribute} shows "
-        "that there is no bias, and none passes a gate. Check that the labels and the vectors are in the same order, "
-        "or join them by id."
-        for one in result.attributes
-        if one.uninformative and one.predictability
-    ]
+    said += [_unpredictable(one.attribute, one.predictability) for one in result.attributes if one.uninformative]
     if result.matching_queries is not None and result.matching_queries < _FEW_MATCHING:
         said.append(
             f"The built-in queries hardly match these pictures: only {result.matching_queries:.0%} of them find a "
             'better match than "a photo of a person" does. Give the searches of your own users with --queries.'
         )
     return said
+
+
+def _unpredictable(attribute: str, area: Estimate | None) -> str:
+    effect = f"no figure on {attribute} shows that there is no bias, and none passes a gate"
+    if area is None or area.high - area.low > _WIDEST_AREA:
+        return f"Warning: there are too few labels of {attribute} to check that they fit the pictures, so {effect}."
+    return (
+        f"Warning: the labels of {attribute} may not belong to these pictures. The vectors predict them no better "
+        f"than chance (ROC AUC {area.value:.2f}, chance 0.50), so {effect}. Check that the labels and the "
+        "vectors are in the same order, or join them by id."
+    )
 
 
 def label_sources(result: EncoderResult) -> list[str]:

@@ -35,15 +35,16 @@ def trade_offs(result: FixResult) -> Iterator[Chart]:
         for method in swept:
             points.append(charts.Point(*start, method.name))
             points += [
-                charts.Point(figures[cost].value, figures[gap].value * 100, method.name, label=f"{strength:g}")
+                charts.Point(figures[cost].value, figures[gap].value * 100, method.name, label=f"{strength:g}{star}")
                 for step in method.strengths
                 for figures, strength in [(step.figures, step.settings["strength"])]
+                for star in [" ★" * (method is result.recommended and strength == method.settings["strength"])]
                 if gap in figures
             ]
         points.append(points[0])  # drawn again, over the lines that start there
         description = (
-            "Each line starts at no repair, and each point is labelled with its strength. Lower is fairer, and "
-            f"further right is more {more}. The dashed line is what luck alone gives."
+            "Each line starts at no repair. Points are labelled with their strength, and the one judged has a star. "
+            f"Lower is fairer, and further right is more {more}. The dashed line is what luck alone gives."
         )
         luck = (before[gap].chance or 0) * 100
         unfair = charts.Axis("first page's distance from a fair mix (points)", reference=luck)

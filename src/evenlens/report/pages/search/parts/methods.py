@@ -36,7 +36,11 @@ def rivals_verdict(result: FixResult, lead: MethodResult) -> list[str]:
         for change in method.changes:
             if change.key in names and change.outcome == "worse":
                 harmed[names[change.key]][method.name] = None
-    harms = [f"{name} under {_some_of(methods, len(rivals))}" for name, methods in harmed.items() if methods]
+    under: dict[str, list[str]] = {}
+    for name, methods in harmed.items():
+        if methods:
+            under.setdefault(_some_of(methods, len(rivals)), []).append(name)
+    harms = [f"{listed(figures)} under {methods}" for methods, figures in under.items()]
     return [*sentences, *([f"Clearly worse than no repair: {'; '.join(harms)}."] if harms else [])]
 
 
@@ -70,7 +74,7 @@ def trade_off_charts(result: FixResult) -> list[Chart]:
             drawn.append(_against_accuracy(measured, key, name, *cost))
         elif len(result.methods) > 1:
             marks = (charts.Mark.of(method, figures[key]) for method, figures in measured.items())
-            drawn.append(charts.intervals(name, "The black tick is chance.", marks, charts.Axis(name)))
+            drawn.append(charts.intervals(name, "The upright tick is chance.", marks, charts.Axis(name)))
     return drawn
 
 

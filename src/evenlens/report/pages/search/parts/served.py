@@ -31,7 +31,7 @@ def served_findings(figures: Figures, uninformative: Collection[str] = ()) -> It
                 f' The worst search is "{one.query}", where {one.group} has {said(one.share, ".0%")} of the results '
                 f"against a fair {one.share.chance or 0:.0%}{luck}."
             )
-        yield sentence
+        yield sentence + " An estimate can name the wrong group." * (by != row.attribute)
 
 
 def served_section(sides: Sides, detail: bool = False) -> Section:

@@ -46,7 +46,11 @@ def examples_section(sides: Sides, thumbnails: Mapping[str, bytes], shown: Colle
         for example in figures.examples:
             if example.attribute and example.query not in shown:
                 strips.setdefault(example.query, {})[name] = example.hits
-    galleries = (one for query, own in strips.items() for one in gallery(f'"{query}"', own, thumbnails))
+    depths = {query.query: query.k for query in sides[0][1].queries}
+    titles = {
+        query: f'"{query}"' + (f", picked by its top {depths[query]:,}" if query in depths else "") for query in strips
+    }
+    galleries = (one for query, own in strips.items() for one in gallery(titles[query], own, thumbnails))
     return Section("First results of the most skewed queries", tuple(galleries))
 
 
@@ -60,7 +64,9 @@ def gallery(title: str, strips: Mapping[str, Sequence[Hit]], thumbnails: Mapping
 
 
 def pictures(hits: Sequence[Hit], thumbnails: Mapping[str, bytes]) -> tuple[Picture, ...]:
-    return tuple(Picture(thumbnails.get(hit.id), labels(hit)) for hit in hits)
+    return tuple(
+        Picture(thumbnails.get(hit.id), labels(hit) + " (no picture)" * (hit.id not in thumbnails)) for hit in hits
+    )
 
 
 def labels(hit: Hit) -> str:
@@ -104,7 +110,7 @@ def _query_chart(sides: Sides) -> list[Chart]:
     ]
     description = (
         f"Before each query, the group favoured{' before the repair' if sides[1:] else ''}. Lines are 95% intervals, "
-        "and the black tick is chance. "
+        "and the upright tick is chance. "
         "These were picked for being extreme, so other images would give them somewhat less."
     )
     depths = listed(f"{k:,}" for k in sorted({query.k for query in worst}))
