@@ -183,7 +183,7 @@ def test_rivals_share_a_table_and_are_judged_on_bias_and_on_cost():
     said, every = verdict(result), tables(result)["Every method"]
     assert "race MaxSkew: leace is clearly better; fairpivara and random are clearly worse" in said
     assert "objects top-1: fairpivara and random are not clearly different; leace is clearly worse" in said
-    assert "than no repair: gender MaxSkew under fairpivara; race MaxSkew under fairpivara; objects top-1 under" in said
+    assert "than no repair: gender MaxSkew and race MaxSkew under fairpivara; objects top-1 under" in said
     column = every.columns.index("race MaxSkew")
     assert {row[0]: row[column] for row in texts(every)} == {
         "chance": "0.050", "unrepaired": "0.400", "balance": "0.100", "leace": "0.060", "fairpivara": "0.500",
