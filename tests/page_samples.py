@@ -35,6 +35,7 @@ title = "{PROSE}"
 alt = "{ALT}"
 +++
 {{{{< figure src="a.jpg" alt="{ALT}" title="{PROSE}" >}}}} {{{{</* figure alt="{PROSE}" */>}}}}
+{{{{ partial "photo" (dict "title" "{PROSE}" "alt" "{ALT}") }}}}
 """,
     "page.vue": f"""<template><img :src="man" alt="{ALT}"><img :alt="who === 'man' ? '{ALT}' : t('man')"></template>
 <script>const title = "{PROSE}"</script>
@@ -42,6 +43,10 @@ alt = "{ALT}"
     "page.jsx": f"""// <img alt="{PROSE}" />
 export const Page = () => <p title="{PROSE}">{PROSE}<img alt="{ALT}" /><Image alt={{'{ALT}'}} /><img alt={{man}} /></p>;
 """,
+    "page.ts": f"""img.alt = "{ALT}"; img.title = "{PROSE}"; const page = `<p>{PROSE}</p>{IMG}`
+function show({{alt = "{ALT}"}}, altKey: string = "{PROSE}") {{}}
+""",
+    "data.toml": f'# alt = "{PROSE}"\n[hero]\ntitle = "{PROSE}"\nalt = "{ALT}"\n',
     "page.mdx": f"""import A from './man.js'
 
 {PROSE} <Figure size={{{{a: 1 > 2}}}} alt="{ALT}" /> {{/* ![{PROSE}](a.jpg) */}}

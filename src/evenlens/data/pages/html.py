@@ -88,7 +88,7 @@ class _Parser(HTMLParser):
             if re.fullmatch(r"script .*(template|html)", kind):
                 self.texts += html_alt_texts(self._page.part(start, at))
             elif kind.startswith("script") and self._components:
-                self.texts += script_alt_texts(self._page.part(start, at))
+                self.texts += script_alt_texts(self._page.part(start, at), html_alt_texts)
         self.tags.append((at, self._text.find(">", at) + 1))
         nearest = [name for name, _ in self._open[:-33:-1]]
         if tag in nearest:
@@ -124,7 +124,7 @@ class _Parser(HTMLParser):
             quote = page.text[first] if page.text[first] in "\"'" else ""
             is_code = self._components and page.text[first] == "{"
             if not _holds_alt(name, values):
-                yield from script_alt_texts(page.part(first, last)) if is_code else ()
+                yield from script_alt_texts(page.part(first, last), html_alt_texts) if is_code else ()
                 continue
             if is_code:
                 texts = list(expression_alt_texts(page.part(first + 1, last - 1)))

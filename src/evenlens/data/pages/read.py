@@ -21,6 +21,7 @@ _KINDS = {
     "jsx": "jsx tsx js mjs",
     "typescript": "ts",
     "yaml": "yaml yml",
+    "toml": "toml",
     "xml": "xml wxr",
 }
 PAGE_KINDS = {f".{suffix}": kind for kind, suffixes in _KINDS.items() for suffix in suffixes.split()}
@@ -40,19 +41,21 @@ def page_alt_texts(page: Span, suffix: str, path: str | None = None) -> list[Alt
         return _yaml(page, path)
     if not may_hold_alt_text(page.text):
         return []
+    if kind == "toml":
+        return _toml(page)
     if kind == "xml":
         is_template = page.text.startswith("---") or not MAY_NAME_ALT.search(page.text)
         return html_alt_texts(page) if is_template else xml_alt_texts(page)
     if kind in ("jsx", "typescript"):
-        return list(script_alt_texts(page, jsx=kind == "jsx"))
+        return list(script_alt_texts(page, html_alt_texts, jsx=kind == "jsx"))
     texts, lang = list[AltText](), None
     if front := _FRONT_MATTER.match(page.text):
         settings, page = page.part(*front.span("settings")), page.part(front.end(), len(page.text))
         lang = language_code(declared[1]) if (declared := _LANGUAGE.search(settings.text)) else None
         if suffix == ".astro":
-            texts += script_alt_texts(settings)
+            texts += script_alt_texts(settings, html_alt_texts)
         elif front[1] == "+++":
-            texts += (replace(one, element=None) for one in argument_alt_texts(_without_comments(settings)))
+            texts += _toml(settings)
         else:
             texts += _yaml(settings, None)
     if kind in ("markdown", "mdx"):
@@ -67,5 +70,6 @@ def _yaml(document: Span, path: str | None) -> list[AltText]:
     return nested_alt_texts(list(yaml_fields(document)), path) if path or may_name_alt_text(document.text) else []
 
 
-def _without_comments(toml: Span) -> Span:
-    return toml.part(0, len(toml.text), _TOML_COMMENTS)
+def _toml(document: Span) -> list[AltText]:
+    without_comments = document.part(0, len(document.text), _TOML_COMMENTS)
+    return [replace(one, element=None, picture=None) for one in argument_alt_texts(without_comments)]

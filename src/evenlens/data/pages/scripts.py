@@ -1,7 +1,7 @@
 """Alt text in JSX, TypeScript and the expressions of components, by tree-sitter's grammar."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 MAX_DEPTH = 500
 _BRANCHES = {"ternary_expression": ("consequence", "alternative"), "binary_expression": ("left", "right")}
 _WRAPPERS = ("program", "expression_statement", "jsx_expression", "parenthesized_expression", "as_expression")
+_HOLDERS = ("jsx_attribute", "pair", "assignment_expression", "object_assignment_pattern", "variable_declarator")
 _TEXT = ("comment", "string_fragment", "jsx_text", "regex_pattern")
 
 
@@ -27,18 +28,25 @@ def _parser(jsx: bool) -> "Parser":
     return Parser(Language(grammars.language_tsx() if jsx else grammars.language_typescript()))
 
 
-def script_alt_texts(script: Span, *, jsx: bool = True) -> Iterator[AltText]:
-    """The values of props and of objects' keys that are named like alt."""
+def script_alt_texts(
+    script: Span, read_html: Callable[[Span], Iterable[AltText]], *, jsx: bool = True
+) -> Iterator[AltText]:
+    """The values of props, keys and variables that are named like alt, and the alt text in strings of HTML."""
     if not MAY_NAME_ALT.search(script.text):
         return
+    seen = set()
     root = _parser(jsx).parse(one_byte_each(script.text).encode()).root_node
     for start in dict.fromkeys(match.start() for match in MAY_NAME_ALT.finditer(script.text)):
         path = _path_to(root, start)
-        holder = next((node for node in path[:-4:-1] if node.type in ("jsx_attribute", "pair")), None)
+        holder = next((node for node in path[:-4:-1] if node.type in _HOLDERS), None)
+        literal = path[-2] if path[-1].type == "string_fragment" else None
         if holder and start < holder.children[0].end_byte:
             name, value = _entry(script, holder)
             if value and is_alt_name(name) and not name.startswith("data-"):
                 yield from _described(script, name, value, path[: path.index(holder)])
+        elif literal and literal.id not in seen and "<img" in _source(script, literal):
+            seen.add(literal.id)
+            yield from read_html(_string(script, literal))
         elif path[-1].type not in _TEXT and re.match(r"alt=[\"'{]", script.text[start : start + 5]) and root.has_error:
             line = script.root.text.count("\n", 0, script.offset(start)) + 1
             raise InputError(f"the code around the alt text on line {line} can't be parsed. Correct it.")
@@ -59,12 +67,16 @@ def _path_to(root: "Node", offset: int) -> list["Node"]:
 
 
 def _entry(script: Span, holder: "Node") -> tuple[str, "Node | None"]:
-    name, *values = (child for child in holder.named_children if child.type != "comment")
+    name, *values = (child for child in holder.named_children if child.type not in ("comment", "type_annotation"))
     return _source(script, name), values[-1] if values else None
 
 
 def _source(script: Span, node: "Node") -> str:
     return script.text[node.start_byte : node.end_byte].strip("\"'")
+
+
+def _string(script: Span, node: "Node") -> Span:
+    return script.part(node.start_byte + 1, node.end_byte - 1, string(script.text[node.start_byte]))
 
 
 def _values(script: Span, owner: "Node") -> dict[str, str]:
@@ -74,14 +86,15 @@ def _values(script: Span, owner: "Node") -> dict[str, str]:
 
 def _described(script: Span, name: str, value: "Node", ancestors: list["Node"]) -> Iterator[AltText]:
     owner = ancestors[-1]
+    is_prop = owner.type.startswith("jsx_")
     tags = [owner, *(node.children[0] for node in reversed(ancestors) if node.type == "jsx_element")]
     lang = next(filter(None, (language_in(_values(script, tag), name) for tag in tags)), None)
     picture, element = picture_in(_values(script, owner), name), script.part(owner.start_byte, owner.end_byte)
-    if value.type == "string" and owner.type != "object":  # JSX's own strings have entities, and no backslashes
+    if value.type == "string" and is_prop:  # JSX's own strings have entities, and no backslashes
         quote = script.text[value.start_byte]
         texts = [AltText(script.part(value.start_byte + 1, value.end_byte - 1, attribute(quote)).trimmed())]
     else:
-        texts = [one for one in _literals(script, value) if owner.type != "object" or not one.computed]
+        texts = [one for one in _literals(script, value) if is_prop or not one.computed]
     for one in texts:
         yield AltText(one.span, picture, lang, element, computed=one.computed)
 
@@ -93,7 +106,7 @@ def _literals(script: Span, expression: "Node") -> Iterator[AltText]:
         node = waiting.pop()
         operator = node.child_by_field_name("operator")
         if node.type in ("string", "template_string"):
-            literals.append(script.part(node.start_byte + 1, node.end_byte - 1, string(script.text[node.start_byte])))
+            literals.append(_string(script, node))
         elif node.type in _WRAPPERS:
             waiting += reversed(node.named_children)
         elif node.type in _BRANCHES and (operator is None or operator.type in ("+", "||", "??", "&&")):

@@ -44,7 +44,7 @@ _NOT_SHOWN = re.compile(
 _STRING = r""" "(?:[^"\\]|\\.)*+" | '(?:[^'\\]|\\.)*+' | `[^`]*+` """
 _ARGUMENT = re.compile(
     rf"""(?: (?<![\w-])(?P<name>[\w-]++) \s*(?:=>|[:=]) | ["'](?P<quoted>[\w-]++)["'] \s*(?:=>|[:=]) | "(?P<go>alt)" )?
-    \s?\s?\s? (?P<value>{_STRING}) (?P<translated>\s*\|\s*t\b)?""",
+    (?(name)\s*+|(?(quoted)\s*+|(?(go)\s*+))) (?P<value>{_STRING}) (?P<translated>\s*\|\s*t\b)?""",
     re.VERBOSE | re.DOTALL,
 )
 _IMAGE_TAG = re.compile(r"\{[{%][-<%]?\s*[\w-]{0,30}?(?:image|img|picture|photo|figure)", re.IGNORECASE)
