@@ -25,7 +25,7 @@ _KINDS = {
     "xml": "xml wxr",
 }
 PAGE_KINDS = {f".{suffix}": kind for kind, suffixes in _KINDS.items() for suffix in suffixes.split()}
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(?P<settings>(?:(?!\1).*\n)*+)\1[ \t]*(?=\r?\n|\Z)")
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*[\r\n](?P<settings>(?:(?!\1)[^\r\n]*[\r\n])*+)\1[ \t]*(?![^\r\n])")
 _LANGUAGE = re.compile(r"""^(?:lang|language|locale)[ \t]*[:=][ \t]*["']?([\w-]+)""", re.MULTILINE)
 _TOML_COMMENTS = Syntax(re.compile(r"(?m)^[ \t]*#.*"), lambda _: "")
 

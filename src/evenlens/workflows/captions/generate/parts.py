@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from PIL.Image import Image
 
@@ -44,9 +45,9 @@ class BoxFile:
     def __init__(self, path: StrPath, present: Sequence[ImageRef], folder: StrPath, files: dict[str, str]) -> None:
         """`files` gives the file of each id that another input has explained."""
         entries = read_boxes(path)
-        self.name = str(path)
+        self.name = Path(path).name
         names = [entry.file or files.get(str(entry.id)) for entry in entries]
-        rows = rows_among(present, [entry.id for entry in entries], names, self.name, folder) if entries else []
+        rows = rows_among(present, [entry.id for entry in entries], names, str(path), folder) if entries else []
         self.entries = {present[row].name: entry for row, entry in zip(rows, entries, strict=True) if row >= 0}
         self._strays = [entry.file or entry.id for row, entry in zip(rows, entries, strict=True) if row < 0]
         self.revision = key_of(repr(sorted((n, sorted(map(repr, e.boxes))) for n, e in self.entries.items()))).hex()[
