@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from evenlens.repairs.repair import load_repair as load_repair
     from evenlens.results.store import load_result as load_result
     from evenlens.workflows.captions.audit import audit_captions as audit_captions
+    from evenlens.workflows.captions.check import check_captions as check_captions
     from evenlens.workflows.captions.generate.calibration import calibrate_identifier as calibrate_identifier
     from evenlens.workflows.captions.generate.generate import generate_captions as generate_captions
     from evenlens.workflows.captions.generate.guessing import find_guessing as find_guessing
@@ -55,6 +56,7 @@ _HOMES = {
     "audit": "workflows.search.audit",
     "audit_captions": "workflows.captions.audit",
     "calibrate_identifier": "workflows.captions.generate.calibration",
+    "check_captions": "workflows.captions.check",
     "compare": "workflows.compare",
     "embed": "workflows.embed.embed",
     "find_guessing": "workflows.captions.generate.guessing",

@@ -1,4 +1,4 @@
-"""The commands that check, audit, score and split captions."""
+"""The commands that check, audit, rewrite, score and split captions."""
 
 import sys
 from typing import Annotated, Any, Literal
@@ -15,11 +15,13 @@ from evenlens.results.base import Result
 from evenlens.workflows.captions.options import (
     CaptionAuditOptions,
     CheckOptions,
+    NeutralizeOptions,
     ScoreOptions,
     SubsetOptions,
 )
 
 commands = Typer()
+_WORD = Option(help="One more word. A word set to itself is left alone.", metavar="WORD=NEUTRAL")
 _FORMAT = Option("--format", help="How to print the findings.", case_sensitive=False)
 
 
@@ -42,6 +44,18 @@ def check(form: Annotated[Literal["text", "json", "github", "sarif"], _FORMAT] =
     print(render(result, form) * options["diff"] + summary(result, review=options["review"]), end="", file=sys.stderr)
     if not result.clean:
         raise Exit(LIMIT_PASSED if result.findings else BAD_INPUT)
+
+
+@commands.command(epilog="Example: evenlens captions neutralize captions.json --out neutral.json --review review.xlsx")
+@flags(NeutralizeOptions, report=False)
+def neutralize(word: Annotated[list[str] | None, _WORD] = None, **given: Any) -> Result:
+    """Write a copy with the guesses about people taken out, by default of gender, and everything else kept."""
+    from evenlens.workflows.captions.neutralize import neutralize_file
+
+    if bad := [pair for pair in word or () if "=" not in pair]:
+        raise InputError(f"--word {bad[0]!r} has no neutral form. Write it as in --word duchess=noble.")
+    typed = {gendered: neutral for gendered, _, neutral in (pair.partition("=") for pair in word or ())}
+    return neutralize_file(words=typed, **given)
 
 
 @commands.command(epilog="Example: evenlens captions score ours.json theirs.json --references captions_val2014.json")

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from evenlens._version import __version__
-from evenlens.cli import captions, embed, generate, label, neutralize, queries, saved, search, serve, watch
+from evenlens.cli import captions, embed, generate, label, queries, saved, search, serve, watch
 from evenlens.errors import EvenlensWarning, InputError
 from evenlens.masking import mask
 from evenlens.progress import progress
@@ -22,13 +22,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 caption_commands = typer.Typer(
-    help="Score, audit, rewrite and generate image captions.",
-    epilog="Example: evenlens captions audit results.json --references captions.json",
+    help="Check, audit, rewrite, score and generate alt text and captions.",
+    epilog="Example: evenlens captions check site",
     no_args_is_help=True,
 )
 for family in (search, label, queries, serve, watch, embed, saved):
     app.add_typer(family.commands)
-for family in (captions, neutralize, generate):
+for family in (captions, generate):
     caption_commands.add_typer(family.commands)
 app.add_typer(caption_commands, name="captions")
 

@@ -154,9 +154,8 @@ def _grid(columns: Sequence[_Column], width: int) -> Grid:
     widths = [column.least for column in columns]
     for index in sorted(range(len(columns)), key=lambda i: (columns[i].numeric, columns[i].natural)):
         spare = width - sum(widths) - _GAP * (len(columns) - 1)
-        spare //= (
-            1 if columns[index].numeric else 1 + sum(c.natural > columns[index].natural > width / 3 for c in columns)
-        )
+        if not columns[index].numeric:  # a long column shares with longer ones
+            spare //= 1 + sum(other.natural > columns[index].natural > width / 3 for other in columns)
         widths[index] += max(min(spare, columns[index].natural - widths[index]), 0)
     total = sum(widths) + _GAP * (len(columns) - 1)
     grid = Grid(box=_RULED, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), width=total, header_style="none")

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from evenlens.data.captions.read import CAPTION_COLUMNS, ID_COLUMNS, ImageId, image_id
+from evenlens.data.captions.sources import is_pages
 from evenlens.data.spelling import label_key, listed, quoted
 from evenlens.data.tables.ids import first_rows
 from evenlens.data.tables.read import Table, read_table
@@ -67,7 +68,7 @@ def read_labels(source: Any, id_column: str | None = None) -> Labels:
 
 def is_activity_table(source: Any) -> bool:
     if isinstance(source, str | os.PathLike):
-        if suffix_of(source) in (".json", ".token", ".txt"):
+        if suffix_of(source) in (".json", ".token", ".txt") or is_pages(source):
             return False
     elif not hasattr(source, "columns") and not (isinstance(source, dict) and "gender" in source):
         return False

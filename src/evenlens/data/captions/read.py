@@ -7,11 +7,10 @@ from typing import Any
 import msgspec
 
 from evenlens.data.captions.columns import CAPTION_COLUMNS, ID_COLUMNS, checked_caption
-from evenlens.data.captions.file import CaptionFile
-from evenlens.data.captions.find import find_files
+from evenlens.data.captions.find import Entry, find_files
 from evenlens.data.captions.flickr import FLICKR_LINE, flickr_text
 from evenlens.data.captions.layouts import CaptionReader, Image, ImageId, Layout, image_id
-from evenlens.data.captions.sources import is_pages, read_files
+from evenlens.data.captions.sources import is_pages, passed_over_note, read_file
 from evenlens.errors import InputError
 from evenlens.results.base import short_hash
 
@@ -90,27 +89,30 @@ def read_results(
     return _sorted(reader, images)
 
 
-def read_pages(files: Iterable[CaptionFile], name: str) -> CaptionSet:
+def read_pages(entries: Iterable[Entry], column: str | None, name: str) -> CaptionSet:
     """The alt texts of several files as one system. Each one's id is its place, or for a sidecar its picture."""
-    reader, computed = CaptionReader(ids_optional=True, name=name), 0
-    for file in files:
+    reader, computed, passed_over = CaptionReader(ids_optional=True, name=name), 0, []
+    for entry in entries:
+        if not (file := read_file(entry, column)):
+            passed_over.append(entry.name)
+            continue
         reader.notes += file.notes
-        reader.columns += [column for column in file.columns if column not in reader.columns]
+        reader.columns += [one for one in file.columns if one not in reader.columns]
         computed += file.computed
         for alt in file.texts:
             is_sidecar = file.entry.picture is not None and alt.key
             reader.add(is_sidecar or "{}:{}:{}".format(file.entry.name, *file.position(alt)), alt)
     if not reader.images:
         raise InputError(f"{name} holds no alt text. Give pages, or a folder of pages or of captions.")
-    reader.notes += [f"Alt texts of {name} that a template or code fills in, so not read: {computed:,}."] * bool(
-        computed
-    )
+    if computed:
+        reader.notes.append(f"Alt texts of {name} that a template or code fills in, so not read: {computed:,}.")
+    reader.notes += passed_over_note(passed_over)
     return _sorted(reader, reader.images)
 
 
 def _read(source: Any, reader: CaptionReader) -> CaptionReader:
     if is_pages(source):
-        source = read_pages(read_files(find_files([source]), reader.column), str(source))
+        source = read_pages(find_files([source]), reader.column, str(source))
     if isinstance(source, CaptionSet):
         langs = source.langs or [None] * len(source)
         rows = zip(source.ids, source.files, source.splits, source.statuses, source.captions, langs, strict=True)

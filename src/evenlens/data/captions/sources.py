@@ -2,20 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from evenlens.data.captions.file import CaptionFile, encoded
-from evenlens.data.captions.find import SIDECAR_SUFFIXES, Entry, picture_beside
+from evenlens.data.captions.find import SIDECAR_SUFFIXES, Entry, find_files, picture_beside
 from evenlens.data.limits import MAX_CAPTION_CHARACTERS, MAX_EXPORT_BYTES, MAX_PAGE_BYTES
 from evenlens.data.pages.names import MAY_NAME_ALT
 from evenlens.data.pages.nested import HOLDS_IMAGE
 from evenlens.data.pages.read import PAGE_KINDS, page_alt_texts
 from evenlens.data.pages.spans import AltText, Span
 from evenlens.data.pages.templates import is_all_fields
-from evenlens.data.spelling import listed, quoted
+from evenlens.data.spelling import counted, listed, quoted
 from evenlens.data.text import decode_text, first_bytes, suffix_of
 from evenlens.errors import InputError
 
@@ -34,20 +34,20 @@ def is_pages(source: Any) -> bool:
     if not isinstance(source, str | os.PathLike):
         return False
     if os.path.isdir(source):  # noqa: PTH112 (it never raises)
-        return not any(Path(source).rglob("*.parquet"))
+        suffixes = {entry.suffix for entry in find_files([source]) if entry.path.name != "README.md"}
+        return ".parquet" not in suffixes or not suffixes.isdisjoint(PAGE_KINDS.keys() - {".yaml", ".yml"})
     if (suffix := suffix_of(source)) in SIDECAR_SUFFIXES and os.path.isfile(source):  # noqa: PTH113
         text = first_bytes(Path(source), MAX_PAGE_BYTES).decode(errors="replace")
         return bool(_ARTICLE.search(text) or picture_beside(Path(source)))
     return suffix in (*PAGE_KINDS, ".zip")
 
 
-def read_files(entries: Iterable[Entry], column: str | None = None) -> Iterator[CaptionFile]:
-    return filter(None, (read_file(entry, column) for entry in entries))
-
-
-def is_passed_over(entry: Entry) -> bool:
-    """Whether a file that was not read might have held alt text, so that the user should hear of it."""
-    return entry.suffix in _UNREAD_PAGES or (entry.problem == "" and entry.suffix in ("", *PAGE_KINDS))
+def passed_over_note(names: Sequence[str]) -> tuple[str, ...]:
+    """Names those of the files that were not read in which a user might expect alt text to be."""
+    doubtful = (*_UNREAD_PAGES, *PAGE_KINDS, *_BINARY_TABLES, ".csv", ".tsv", ".jsonl", ".txt")
+    names = [name for name in names if suffix_of(name) in doubtful and not name.endswith(".js")]
+    note = f"Not read, as links, other formats or tables with no alt text: {counted(len(names), 'file')}"
+    return (f"{note}, such as {listed(names, 3)}.",) if names else ()
 
 
 def read_file(entry: Entry, column: str | None = None) -> CaptionFile | None:

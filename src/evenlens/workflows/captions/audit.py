@@ -144,6 +144,7 @@ def _next_step(options: CaptionAuditOptions, paths: Sequence[StrPath], systems: 
     found = {kind for system in systems for text in system.guesses for kind in text.kinds}
     if not found or not paths:
         return None
+    found = found - {"job"} or found  # a job is more often known than guessed
     strip = ",".join(kind for kind in KINDS if kind in found) or None
     style = options.style if isinstance(options.style, str | os.PathLike) else None
     check = CheckOptions(paths, diff=True, column=options.column, strip=strip, style=style, lang=options.lang)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from evenlens.data.captions.file import CaptionFile
 from evenlens.data.captions.find import Entry, find_files
 from evenlens.data.captions.silences import EVERY_KIND, Baseline, ignored_kinds, take
-from evenlens.data.captions.sources import columns_note, is_passed_over, parse, read_file
+from evenlens.data.captions.sources import columns_note, parse, passed_over_note, read_file
 from evenlens.data.pages.spans import AltText
 from evenlens.data.spelling import listed
 from evenlens.errors import InputError
@@ -65,13 +65,12 @@ def check_captions(options: CheckOptions) -> CaptionCheck:
                 if file := read_file(entry, options.column or house.column):
                     diffs += _check_file(file, editor, baseline, options, result)
                     has_column = has_column or bool(file.columns)
-                elif is_passed_over(entry):
+                else:
                     passed_over.append(entry.name)
             except InputError as error:
                 result.refused.append(str(error))
             bar.update()
-    if passed_over:
-        result.notes.append(f"Links, and formats that are not read: {len(passed_over):,}, as {listed(passed_over, 3)}.")
+    result.notes += passed_over_note(passed_over)
     if not (result.files or result.refused or options.force_exclude):
         raise InputError(f"{listed(paths)} holds no page or caption file that is read. Check the path and .gitignore.")
     if options.column and not (has_column or result.refused or options.force_exclude):

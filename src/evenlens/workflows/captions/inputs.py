@@ -17,7 +17,7 @@ import numpy as np
 from evenlens.data.captions.columns import CAPTION_COLUMNS, ID_COLUMNS
 from evenlens.data.captions.find import find_files
 from evenlens.data.captions.read import CaptionSet, read_pages, read_references, read_results
-from evenlens.data.captions.sources import is_pages, read_files
+from evenlens.data.captions.sources import is_pages
 from evenlens.data.spelling import listed
 from evenlens.data.text import suffix_of
 from evenlens.errors import InputError
@@ -95,9 +95,7 @@ def _with_pages_read(options: ScoreOptions | CaptionAuditOptions, house: HouseSt
     sources, pages = list[tuple[str | None, Any]](), []
 
     def read(paths: list[Any], name: str) -> CaptionSet:
-        return read_pages(
-            read_files(find_files(paths, house.exclude, house.folder), options.column or house.column), name
-        )
+        return read_pages(find_files(paths, house.exclude, house.folder), options.column or house.column, name)
 
     for name, source in named_sources(options):
         if not is_pages(source):

@@ -12,7 +12,7 @@ from evenlens.data.captions.find import find_files
 from evenlens.data.captions.labels import read_neutral_words
 from evenlens.data.captions.review import Review, key_of, read_review
 from evenlens.data.captions.silences import EVERY_KIND, ignored_kinds
-from evenlens.data.captions.sources import columns_note, read_file
+from evenlens.data.captions.sources import columns_note, passed_over_note, read_file
 from evenlens.data.pages.spans import AltText
 from evenlens.data.spelling import quoted
 from evenlens.data.tables.read import write_table
@@ -62,6 +62,8 @@ def neutralize_file(options: NeutralizeOptions) -> CaptionRewrite:
     if not captions:
         raise InputError(f"{path} holds no caption. Give a file with at least one.")
     notes = [*house.notes, *_language_notes(captions, editor, path), *_unused_corrections(captions, review)]
+    read = {file.entry for file in files}
+    notes += passed_over_note([entry.name for entry in entries if entry in kept and entry not in read])
     for file in files:
         notes += [
             *columns_note(file.entry.name, file.columns),

@@ -22,7 +22,7 @@ LIMITS = (
 _LEVEL = 0.05
 _NAMED = 4
 _SIDE_BY_SIDE = 4  # groups that fit beside each other in a terminal
-_FIRST = 10  # texts in the terminal
+_FIRST, _TABLE_ROWS = 10, 1000  # texts in the terminal, and in each further table
 _WHOLE, _CONTEXT = 300, 8  # a text of more characters shows this many words around each mark
 
 
@@ -56,11 +56,11 @@ def verdict(system: SystemAudit) -> Iterator[str]:
     if counts and counts.cut:
         yield f"{system.name}: {counts.cut:,} of {counts.n:,} captions were cut short, so length says little of them."
     if system.columns:
-        yield f"{system.name}: read {listed(f'“{column}”' for column in system.columns)}."
+        yield f"Column read: {listed(f'“{column}”' for column in system.columns)}, in {system.name}."
     if not system.means or not counts:
         return
     kinds = [mean for mean in _means(system).values() if mean.measure not in OTHER_MEASURES and mean.mean.value]
-    rates = [f"{m.measure} in {m.mean.value:.1%}" for m in sorted(kinds, key=lambda mean: -mean.mean.value)]
+    rates = [f"{m.measure} in {_rate(m.mean.value)}" for m in sorted(kinds, key=lambda mean: -mean.mean.value)]
     if counts.described:
         what = f"a person's {listed(rates)}" if rates else "nothing of an unnamed person in any"
         scope = counted(counts.described, "description") + ", outside quotations" * bool(counts.quoted)
@@ -81,6 +81,10 @@ def verdict(system: SystemAudit) -> Iterator[str]:
             yield f"{scope}, no gap is beyond chance. The intervals leave room for one of up to {most:.0%} of captions."
 
 
+def _rate(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.0005 else "under 0.1%"
+
+
 def _finding(system: SystemAudit, gap: Gap) -> str:
     means = _means(system, gap.attribute)
     higher, lower = (means[gap.measure, group].mean.value for group in gap.clearest)
@@ -96,26 +100,32 @@ def sections(result: CaptionAudit) -> Iterator[Section]:
     systems = [system for system in result.systems if system.means]
     between_systems = [one for one in result.comparisons if one.measure not in ("error", "named")]
     overall = (*map(_overall, systems), differences_table(between_systems, lambda measure: f"+{_style(measure)}"))
+    if result.next:
+        lead = "See how each text would be rewritten. Then put --fix --review review.csv in place of --diff:"
+        why = "Many blind readers want some of these details, so keep in --strip only the kinds that yours don't."
+        yield Section("Next step", (Command(lead, result.next), Text(why)))
     for system in systems:
         yield Section(
             f"{system.name}: " * (len(systems) > 1) + "Texts with a guess",
             (_guesses(system, 0, _FIRST, result.guesses_file),),
         )
-    if result.next:
-        lead = "See how each text would be rewritten. Then put --fix --review review.csv in place of --diff:"
-        why = "Many blind readers want some of these details, so keep in --strip only the kinds that yours don't."
-        yield Section("Next step", (Command(lead, result.next), Text(why)))
     yield Section("What the captions say of people", (*overall, _counts(result.systems)) if systems else ())
     for system in systems:
         prefix = f"{system.name}: " if len(systems) > 1 else ""
         for attribute in dict.fromkeys(mean.attribute for mean in system.means if mean.attribute):
             yield Section(f"{prefix}By {attribute}", tuple(_by_group(system, attribute)))
         yield Section(f"{prefix}Example captions", tuple(_examples(system.examples, result.thumbnails)), detail=True)
-        more = (_guesses(system, _FIRST, None, result.guesses_file),)
-        yield Section(f"{prefix}The other texts with a guess", more, detail=True)
 
 
-def _guesses(system: SystemAudit, start: int, stop: int | None, file: str | None = None) -> Table:
+def other_guesses(result: CaptionAudit) -> Iterator[Section]:
+    for system in result.systems:
+        starts = range(_FIRST, len(system.guesses), _TABLE_ROWS)
+        tables = tuple(_guesses(system, start, start + _TABLE_ROWS, result.guesses_file) for start in starts)
+        prefix = f"{system.name}: " * (len(result.systems) > 1)
+        yield Section(f"{prefix}The other texts with a guess", tables, detail=True)
+
+
+def _guesses(system: SystemAudit, start: int, stop: int, file: str | None) -> Table:
     def place(text: GuessingText) -> str:
         return text.image_id if text.picture in (None, text.image_id) else f"{text.image_id} ({_short(text.picture)})"
 
@@ -123,13 +133,12 @@ def _guesses(system: SystemAudit, start: int, stop: int | None, file: str | None
         (place(text), ", ".join(text.kinds), _marked(text.text, [(one.words, one.start) for one in text.guesses]))
         for text in system.guesses[start:stop]
     )
-    title = f"The {'other' if start else 'worst'} {len(rows):,}" if system.guessing > _FIRST else "Worst first"
-    note = "" if start else "Race, religion and disability come first, then wealth, body and looks, then the others. "
-    if file or system.guessing > _FIRST:
-        note += (
-            f"{file} has all {system.guessing:,}, as a table." if file else "--out DIR gives them all, also as a table."
-        )
-    return Table(title, ("id or page", "guesses", "text"), rows, note)
+    title = f"Numbers {start + 1:,} to {start + len(rows):,}" if start else "Worst first"
+    notes = [] if start else ["Race, religion and disability come first, then wealth, body and looks, then the others."]
+    if system.guessing > _FIRST and not start:
+        notes.append(f"These are {_FIRST} of {system.guessing:,}. The others are at the end of report.html (--out).")
+    notes += [f"{file} has them all, as a table."] if file else []
+    return Table(title, ("id or page", "guesses", "text"), rows, " ".join(notes), detail=start > _FIRST)
 
 
 def _short(picture: str | None) -> str:

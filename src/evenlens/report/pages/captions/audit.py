@@ -55,7 +55,7 @@ def _audit(result: CaptionAudit) -> Document:
             *verdict,
             f"Brackets are 95% intervals over images{', and for mentions over scenes' * bool(result.pair_by)}.",
         ),
-        sections=tuple(sections),
+        sections=(*sections, *alt_text.other_guesses(result)),
         limits=(*(alt_text.LIMITS if has_mentions else ()), *(_LIMITS if judged or result.data else ())),
     )
 
