@@ -1,8 +1,11 @@
 """A model on a server that speaks OpenAI's API, such as vLLM, Ollama, llama.cpp or a hosted one."""
 
 import os
+import random
+import re
 import time
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
@@ -23,7 +26,16 @@ class RequestFailed(Exception):
         self.status, self.error = status, error if isinstance(error, dict) else {}
 
 
-class _Reply(msgspec.Struct):
+class _Reply(NamedTuple):
+    """`status` is 0 if none came, and `wait` the seconds that the server asks for before the next try."""
+
+    status: int
+    error: object
+    body: bytes = b""
+    wait: float | None = None
+
+
+class _Body(msgspec.Struct):
     error: Any = None
     choices: Any = None
 
@@ -31,57 +43,59 @@ class _Reply(msgspec.Struct):
 class Endpoint:
     """`model` at one `route` under the base `address`. `option` is the flag that named the model.
 
-    The client retries, and waits for as long as a Retry-After header asks. Any number of threads may call `post`.
+    A request that may fare better is sent again, after the wait that the server asks for. Any number of threads may
+    call `post`.
     """
 
     def __init__(self, address: str, route: str, model: str, option: str, impatient: bool = False) -> None:
-        import openai
+        import requests
 
         self.address, self._route, self._model, self._option = _base_url(address, route), route, model, option
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError(f"{KEY_VARIABLE} holds a character that no key has. Set it again.")
-        self._retries, seconds = (1, 10) if impatient else (RETRIES, 300)
-        self._client = openai.OpenAI(
-            base_url=self.address,
-            api_key=self._key or "none",
-            max_retries=self._retries,
-            timeout=openai.Timeout(seconds, connect=10),
-        )
-        self._reached = False
+        self._retries, self._seconds = (1, 10) if impatient else (RETRIES, 300)
+        self._session, self._reached = requests.Session(), False
+        self._session.auth = self._with_key  # as a header, ~/.netrc would overrule it
 
     def post(self, **request: object) -> bytes:
         """The body of the reply. What every request would meet, such as a wrong key, is an `EndpointError`."""
         retries = 0
-        while error := _error_in(body := self._send({"model": self._model, **request})):
-            # A gateway that has already sent its 200 gives the status in the body, where the client does not look.
-            code = str(error.get("code")) if isinstance(error, dict) else ""
-            status = int(code) if code.isdecimal() and 400 <= int(code) < 600 else 200
-            if retries == self._retries or not (status == 429 or status >= 500):
-                raise self._failure(status, error)
-            time.sleep(_FIRST_WAIT_SECONDS * 2**retries)
+        while (reply := self._send({"model": self._model, **request})).error is not None:
+            if retries == self._retries or not (reply.status in (0, 408, 409, 429) or reply.status >= 500):
+                raise self._failure(reply.status, reply.error)
+            backoff = _FIRST_WAIT_SECONDS * 2**retries * random.uniform(0.75, 1)
+            time.sleep(backoff if reply.wait is None else min(reply.wait, self._seconds))
             retries += 1
-        return body
+        return reply.body
 
-    def _send(self, request: dict[str, object]) -> bytes:
-        import openai
+    def _with_key(self, request: Any) -> Any:
+        request.headers["Authorization"] = f"Bearer {self._key or 'none'}"
+        return request
+
+    def _send(self, request: dict[str, object]) -> _Reply:
+        from requests import RequestException
+        from urllib3.exceptions import MaxRetryError
 
         try:
-            body = self._client.post(self._route, body=request, cast_to=bytes)
-        except openai.APIStatusError as error:
+            response = self._session.post(self.address + self._route, json=request, timeout=(10, self._seconds))
+        except RequestException as error:
+            if isinstance(refusal := next(iter(error.args), None), MaxRetryError):  # no connection was made
+                return _Reply(0, str(refusal.reason).rpartition("): ")[2])
             self._reached = True
-            raise self._failure(error.status_code, error.body or error.message) from None
-        except openai.APIConnectionError as error:
-            reason = self._without_key(f"{error.message.rstrip('.')} ({error.__cause__})")
-            if not self._reached and "Connect" in type(error.__cause__).__name__:
-                raise EndpointError(f"Can't reach {self.address}: {reason}. Check --endpoint.") from None
-            raise RequestFailed(0, reason) from None
-        self._reached = True
-        return body
+            return _Reply(0, str(error))
+        self._reached, status, problem = True, response.status_code, _error_in(response.content)
+        if not response.ok:
+            problem = problem or response.text or response.reason or "no message"
+        elif isinstance(problem, dict) and re.fullmatch(r"[45]\d\d", str(problem.get("code"))):
+            status = int(problem["code"])  # a gateway that has already sent its 200 gives the status in the body
+        return _Reply(status, problem, response.content, _asked_wait(response.headers))
 
     def _failure(self, status: int, error: object) -> Exception:
         said = error.get("message") or error if isinstance(error, dict) else error
-        message = f"HTTP {status}: {self._without_key(str(said)).rstrip('.')}"
+        message = f"HTTP {status}: " * bool(status) + self._without_key(str(said)).rstrip(".")
+        if not self._reached:
+            return EndpointError(f"Can't reach {self.address}: {message}. Check --endpoint.")
         if status in (401, 402, 403) and not breaks_policy(error):
             cure = f"Set {KEY_VARIABLE} to a key that may use {self._model}."
         elif status in (404, 405):
@@ -103,10 +117,17 @@ def breaks_policy(error: object) -> bool:
     return any(sign in words for sign in _POLICY)
 
 
+def _asked_wait(headers: Mapping[str, str]) -> float | None:
+    for name, unit in (("Retry-After-Ms", 0.001), ("Retry-After", 1)):
+        if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "")):
+            return unit * float(headers[name])
+    return None
+
+
 def _error_in(body: bytes) -> object:
     """The error that a reply holds, beside its choices or in one of them."""
     try:
-        reply = msgspec.json.decode(body, type=_Reply)
+        reply = msgspec.json.decode(body, type=_Body)
     except (msgspec.DecodeError, UnicodeDecodeError):
         return None
     choices = [choice for choice in reply.choices if isinstance(choice, dict)] if type(reply.choices) is list else []
