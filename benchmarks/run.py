@@ -10,6 +10,7 @@ ALL = (
     "intent",
     "scale",
     "encoding",
+    "first_run",
     "captions",
     "alt_text",
     "check",
