@@ -22,8 +22,8 @@ from PIL import Image
 from evenlens.data.images.find import ImageRef, list_images
 from evenlens.data.texts.words import load_words
 from evenlens.data.vectors.read import open_vectors
+from evenlens.models.cache.outputs import Batch, VectorCache
 from evenlens.models.cache.store import key_of
-from evenlens.models.cache.vector_cache import Batch, VectorCache
 from evenlens.models.devices import choose_device, cpu_has_bfloat16
 from evenlens.models.encoders.embedder import Embedder
 from evenlens.models.encoders.plans import plan

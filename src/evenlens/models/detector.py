@@ -9,7 +9,7 @@ from PIL.Image import Image
 
 from evenlens.data.images.boxes import PersonBox
 from evenlens.files import StrPath
-from evenlens.models.cache.memo import recall
+from evenlens.models.cache.outputs import recall
 from evenlens.models.cache.store import Store
 from evenlens.models.devices import ShrinkingBatch, choose_device
 from evenlens.models.precision import HalfPrecision
@@ -38,12 +38,12 @@ class PersonDetector:
 
     def _detect_new(self, images: list[Image]) -> list[list[PersonBox]]:
         """Only images of one size share a batch, since padding would make the boxes depend on the neighbours."""
-        found: dict[int, list[PersonBox]] = {}
+        boxes_by_row: dict[int, list[PersonBox]] = {}
         for size in {image.size for image in images}:
             rows = [row for row, image in enumerate(images) if image.size == size]
             outputs = self._batches.map(self._forward, [images[row] for row in rows])
-            found.update(zip(rows, (boxes for batch in outputs for boxes in batch), strict=True))
-        return [found[row] for row in range(len(images))]
+            boxes_by_row.update(zip(rows, (boxes for batch in outputs for boxes in batch), strict=True))
+        return [boxes_by_row[row] for row in range(len(images))]
 
     @torch.inference_mode()
     def _forward(self, images: Sequence[Image]) -> list[list[PersonBox]]:

@@ -15,8 +15,8 @@ from tiny_models import ColourEncoder, files_limited_to
 
 from evenlens.errors import EvenlensWarning
 from evenlens.models.cache import store as stores
+from evenlens.models.cache.outputs import VectorCache, unpack
 from evenlens.models.cache.store import Store
-from evenlens.models.cache.vector_cache import VectorCache, unpack
 from evenlens.models.encoders.embedder import Embedder
 
 WRITER = """

@@ -14,10 +14,10 @@ from tiny_models import MAX_TOKENS, picture, tiny_clip, tiny_naflex, tiny_siglip
 
 from evenlens.data.images.find import list_images
 from evenlens.errors import InputError
-from evenlens.models.encoders.embedder import Embedder, same_model
+from evenlens.models.encoders.embedder import Embedder
 from evenlens.models.encoders.pixels import Pixels
 from evenlens.models.weights.architecture import read_architecture
-from evenlens.models.weights.names import default_model, find_model
+from evenlens.models.weights.names import default_model, find_model, same_model
 
 TEXTS = ["a kind person", "A Kind Person", "", "humano terrível", "word " * 40]
 SIZES = [(32, 32), (48, 40), (33, 71), (20, 9)]

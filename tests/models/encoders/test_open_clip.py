@@ -11,8 +11,9 @@ from safetensors.torch import save_file
 from tiny_models import picture, tiny_siglip
 
 from evenlens.errors import InputError
-from evenlens.models.encoders.embedder import Embedder, same_model
+from evenlens.models.encoders.embedder import Embedder
 from evenlens.models.weights import names
+from evenlens.models.weights.names import same_model
 
 open_clip = pytest.importorskip("open_clip")
 

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import save
 
-from evenlens.data.vectors.read import ModelStamp
+from evenlens.data.vectors.stamps import ModelStamp
 from evenlens.errors import InputError
 from evenlens.models.weights.names import default_model, find_model, same_model
 

@@ -1,4 +1,4 @@
-"""Hashes of content, remembered by what the file system says about a file so that it is read only once."""
+"""Hashes of weights, settings and images, remembered by each file's state so that it is read only once."""
 
 import hashlib
 import os
@@ -6,10 +6,13 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from evenlens.data.images.find import ImageRef, UnreadableImage
 from evenlens.files import StrPath
-from evenlens.models.cache.store import key_of, remembered
+from evenlens.models.cache.store import Store, key_of, remembered
+from evenlens.models.prefetch import batches, prefetch_map
 from evenlens.models.tensors import read_header
 
+_FILES_PER_TASK = 64
 _SETTLED_NS = 2 * 10**9  # the coarsest clock of any file system; a younger file could change with its times unchanged
 _BLOCK = 2**22
 
@@ -58,3 +61,39 @@ def _hash_tensors(path: Path) -> str:
                 digest.update(file.read(min(_BLOCK, end - position)))
             total += int.from_bytes(digest.digest())
     return f"{total % 2**256:064x}"
+
+
+def image_keys(refs: Sequence[ImageRef], index: Store, cores: int) -> list[bytes | UnreadableImage]:
+    """For each image its key, or why it has none. `index` maps the states of files seen before to their keys."""
+    files = {path: _state(path) for path in {ref.path for ref in refs} if path}
+    states = [_state_key(ref, files.get(ref.path or "")) for ref in refs]
+    known = index.get([state for state in states if state])
+    keys: dict[int, bytes | UnreadableImage] = {row: known[state] for row, state in enumerate(states) if state in known}
+    unknown = [row for row in range(len(refs)) if row not in keys]
+
+    def read(rows: list[int]) -> dict[int, bytes | UnreadableImage]:
+        return {row: _read_key(refs[row]) for row in rows}
+
+    for some in prefetch_map(read, batches(unknown, _FILES_PER_TASK), cores, 2 * cores):
+        keys |= some
+    index.put({states[row]: key for row in unknown if states[row] and isinstance(key := keys[row], bytes)})
+    return [keys[row] for row in range(len(refs))]
+
+
+def _state(path: str) -> str | None:
+    try:
+        return file_state(path)
+    except OSError:  # reading it will say why
+        return None
+
+
+def _state_key(ref: ImageRef, state: str | None) -> bytes:
+    """Empty where the file system can't vouch for the file."""
+    return key_of(repr((state, ref.member, ref.span)))[:16] if state else b""
+
+
+def _read_key(ref: ImageRef) -> bytes | UnreadableImage:
+    try:
+        return key_of(ref.read())
+    except UnreadableImage as error:
+        return error

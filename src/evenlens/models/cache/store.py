@@ -49,13 +49,13 @@ class Store:
         return cls(cache_folder("index") / f"{name}.v{FORMAT}.sqlite", warn=False)
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
-        found: dict[bytes, bytes] = {}
+        values: dict[bytes, bytes] = {}
         if self._path is not None:
             try:
-                found = _read(self._path, keys)
+                values = _read(self._path, keys)
             except (sqlite3.Error, OSError) as error:
                 self._recover(self._path, error)
-        return found | {key: self._unwritten[key] for key in keys if key in self._unwritten}
+        return values | {key: self._unwritten[key] for key in keys if key in self._unwritten}
 
     def put(self, values: Mapping[bytes, bytes]) -> None:
         if self._path is not None and values:
@@ -103,15 +103,15 @@ def _patience(path: Path) -> float:
 
 
 def _read(path: Path, keys: Sequence[bytes]) -> dict[bytes, bytes]:
-    found: dict[bytes, bytes] = {}
+    values: dict[bytes, bytes] = {}
     if not keys or not path.exists():
-        return found
+        return values
     with closing(sqlite3.connect(path, timeout=_patience(path))) as database:
         if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'entries'").fetchone():
             for some in batches(keys, _KEYS_PER_QUERY):
                 marks = ",".join("?" * len(some))
-                found.update(database.execute(f"SELECT key, value FROM entries WHERE key IN ({marks})", some))
-    return {key: _opened(key, sealed) for key, sealed in found.items()}
+                values.update(database.execute(f"SELECT key, value FROM entries WHERE key IN ({marks})", some))
+    return {key: _opened(key, sealed) for key, sealed in values.items()}
 
 
 def _seal(key: bytes, value: bytes) -> bytes:

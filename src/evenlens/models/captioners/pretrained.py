@@ -9,7 +9,7 @@ from PIL.Image import Image
 
 from evenlens.errors import InputError
 from evenlens.files import StrPath
-from evenlens.models.cache.memo import recall
+from evenlens.models.cache.outputs import recall
 from evenlens.models.cache.store import Store
 from evenlens.models.captioners.answers import SENTENCE_TOKENS, Answer, default_prompt, out_of_tokens
 from evenlens.models.devices import ShrinkingBatch, choose_device

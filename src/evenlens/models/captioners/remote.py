@@ -11,7 +11,7 @@ from PIL import ImageOps
 from PIL.Image import Image
 
 from evenlens.errors import EndpointError
-from evenlens.models.cache.memo import pixel_key, recall
+from evenlens.models.cache.outputs import pixel_key, recall
 from evenlens.models.cache.store import Store, key_of
 from evenlens.models.captioners.answers import REASONING_ENDS, SENTENCE_TOKENS, Answer, default_prompt, out_of_tokens
 from evenlens.models.endpoint import Endpoint, RequestFailed, breaks_policy

@@ -6,7 +6,7 @@ import numpy as np
 from PIL.Image import Image
 
 from evenlens.files import StrPath
-from evenlens.models.cache.memo import recall
+from evenlens.models.cache.outputs import recall
 from evenlens.models.cache.store import Store
 from evenlens.models.encoders.embedder import Embedder
 from evenlens.models.encoders.plans import plan

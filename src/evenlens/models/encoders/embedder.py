@@ -12,9 +12,9 @@ from PIL.Image import Image
 from evenlens.data.images.find import ImageRef, UnreadableImage
 from evenlens.errors import InputError
 from evenlens.files import StrPath
-from evenlens.models.cache.image_keys import image_keys
+from evenlens.models.cache.digests import image_keys
+from evenlens.models.cache.outputs import Batch, VectorCache, pack, unpack
 from evenlens.models.cache.store import Store, key_of
-from evenlens.models.cache.vector_cache import Batch, VectorCache, pack, unpack
 from evenlens.models.devices import usable_cores
 from evenlens.models.encoders.image_batches import ImageBatches
 from evenlens.models.encoders.plans import endpoint_plan, plan

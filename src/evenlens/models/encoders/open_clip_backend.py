@@ -12,8 +12,7 @@ from evenlens.data.text import read_json
 from evenlens.errors import import_extra
 from evenlens.models.encoders.torch_backend import OnDevice
 from evenlens.models.quiet import quiet_transformers
-from evenlens.models.weights.checkpoints import VOCABULARIES, Checkpoint
-from evenlens.models.weights.pretrained import loading
+from evenlens.models.weights.checkpoints import VOCABULARIES, Checkpoint, loading
 
 _PRECISIONS = {"float32": "fp32", "bfloat16": "bf16", "float16": "fp16"}
 

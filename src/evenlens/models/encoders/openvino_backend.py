@@ -13,8 +13,7 @@ from evenlens.models.encoders.openvino_runtime import CompiledGraph
 from evenlens.models.encoders.pixels import Pixels
 from evenlens.models.tensors import Weights, as_float32
 from evenlens.models.weights.architecture import read_architecture
-from evenlens.models.weights.checkpoints import Checkpoint
-from evenlens.models.weights.pretrained import loading
+from evenlens.models.weights.checkpoints import Checkpoint, loading
 from evenlens.models.weights.tokenizer import Tokenizer
 
 

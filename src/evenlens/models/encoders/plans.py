@@ -9,23 +9,21 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from evenlens.data.vectors.read import ModelStamp
+from evenlens.data.vectors.stamps import ModelStamp
 from evenlens.errors import InputError
 from evenlens.files import StrPath
 from evenlens.models.cache.store import key_of
 from evenlens.models.devices import best_precision, expected_device, require_torch
 from evenlens.models.encoders.built_in_vectors import built_in_vectors
-from evenlens.models.encoders.custom_backend import CustomBackend
 from evenlens.models.encoders.endpoint_backend import EndpointBackend
 from evenlens.models.encoders.pixels import Pixels
 from evenlens.models.endpoint import Endpoint
-from evenlens.models.protocols import Backend, Encoder
+from evenlens.models.protocols import Backend, CustomBackend, Encoder
 from evenlens.models.tensors import can_map
 from evenlens.models.weights.architecture import ACTIVATIONS, read_architecture
-from evenlens.models.weights.checkpoints import Checkpoint
+from evenlens.models.weights.checkpoints import Checkpoint, loading
 from evenlens.models.weights.names import default_model, find_model
 from evenlens.models.weights.open_clip_names import require_open_clip
-from evenlens.models.weights.pretrained import loading
 from evenlens.models.weights.tokenizer import needs_transformers
 
 _ENCODING = 1  # raise this with any change to the vectors that a back end gives, so that cached ones are not mixed in

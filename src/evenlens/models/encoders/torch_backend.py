@@ -10,8 +10,8 @@ from PIL.Image import Image
 from evenlens.errors import InputError
 from evenlens.models.devices import ShrinkingBatch, choose_device, limit_torch_threads, out_of_memory
 from evenlens.models.encoders.pixels import Pixels
-from evenlens.models.weights.checkpoints import Checkpoint
-from evenlens.models.weights.pretrained import load_image_processor, load_model, loading
+from evenlens.models.quiet import quiet_transformers
+from evenlens.models.weights.checkpoints import Checkpoint, loading
 from evenlens.models.weights.tokenizer import Tokenizer
 
 _BATCHES = {"cpu": 8, "mps": 64, "cuda": 256}  # a CPU does best on a batch whose activations stay in its cache
@@ -55,7 +55,7 @@ class TransformersBackend(OnDevice):
     def __init__(self, checkpoint: Checkpoint, device: str, precision: str) -> None:
         super().__init__(device, precision)
         self._checkpoint = checkpoint
-        self._model = self.place(load_model(checkpoint, precision))
+        self._model = self.place(_load_model(checkpoint, precision))
         if checkpoint.family == "clip":
             _finish_one_position(self._model.vision_model, slice(0, 1))
         else:
@@ -68,7 +68,7 @@ class TransformersBackend(OnDevice):
             self._scale, self._shift = torch.tensor([self._pixels.scale, self._pixels.shift]).to(self.device)
             self.prepare_elsewhere = self._pixels.prepare if self.device.startswith("cuda") else None
         else:
-            self._processor = load_image_processor(self._checkpoint)
+            self._processor = _load_image_processor(self._checkpoint)
 
     def load_texts(self) -> None:
         self._tokenizer = Tokenizer(self._checkpoint)
@@ -97,6 +97,32 @@ class TransformersBackend(OnDevice):
             inputs = {name: self.send([one[name] for one in prepared]) for name in prepared[0]}
         inputs["pixel_values"] = inputs["pixel_values"].to(self.dtype)
         return self._model.get_image_features(**inputs).pooler_output
+
+
+def _load_model(checkpoint: Checkpoint, precision: str) -> Any:
+    """transformers fills weights that it does not find with random ones, and only logs it."""
+    with loading(checkpoint), quiet_transformers():
+        from transformers import AutoModel
+
+        model, report = AutoModel.from_pretrained(
+            checkpoint.folder,
+            dtype=precision,
+            local_files_only=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+            ignore_mismatched_sizes=True,
+        )
+        absent = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
+        if absent := absent - {"logit_scale", "logit_bias"}:
+            raise ValueError(f"{len(absent)} weights are missing or of another shape, such as {min(absent)}")
+    return model.eval()  # not frozen: torch would then take a path through SigLIP's image head that doubles its time
+
+
+def _load_image_processor(checkpoint: Checkpoint) -> Any:
+    with loading(checkpoint), quiet_transformers():
+        from transformers import AutoImageProcessor
+
+        return AutoImageProcessor.from_pretrained(checkpoint.folder, local_files_only=True, trust_remote_code=False)
 
 
 def _finish_one_position(tower: Any, position: slice) -> None:

@@ -1,6 +1,7 @@
 """From what the user calls a model to its files and its identity, without importing any model library."""
 
 import re
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from evenlens.data.text import read_json
 from evenlens.errors import InputError
 from evenlens.models.cache.digests import files_digest, weights_digest
 from evenlens.models.cache.store import key_of
+from evenlens.models.quiet import as_input_error
 from evenlens.models.weights import hub
 
 Family = Literal["clip", "siglip", "siglip2", "open_clip", "lora"]
@@ -59,10 +61,16 @@ class Checkpoint:
         return key_of(repr((self.revision, self.family, files_digest(files), self.architecture, adapter))).hex()[:32]
 
 
+def loading(checkpoint: Checkpoint) -> AbstractContextManager[None]:
+    """Inside, any failure to read the model's files is bad input that names the model."""
+    cure = f"Check that the files in {checkpoint.folder} are whole and belong together."
+    return as_input_error(lambda reason: InputError(f"Can't load the model {checkpoint.name}: {reason}. {cure}"))
+
+
 def weights_hash(revision: str | None) -> str | None:
     """The part of a `Checkpoint.revision` that stands for the weights alone."""
-    found = re.fullmatch(r"(?:\w+\+weights\.)?([0-9a-f]{16})", revision or "")
-    return found[1] if found else None
+    match = re.fullmatch(r"(?:\w+\+weights\.)?([0-9a-f]{16})", revision or "")
+    return match[1] if match else None
 
 
 def in_folder(folder: Path, name: str, prefer_open_clip: bool = False) -> Checkpoint:

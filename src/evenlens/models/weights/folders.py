@@ -26,12 +26,12 @@ class ModelFolder:
     def __init__(self, model: StrPath, option: str, cure: str) -> None:
         self._cure = f"Give {option} {cure}."
         name = os.fspath(model)
-        place = Path(name).expanduser()
-        self.name = str(place.resolve()) if name.strip() and place.is_dir() else name
-        if place.is_file():
+        path = Path(name).expanduser()
+        self.name = str(path.resolve()) if name.strip() and path.is_dir() else name
+        if path.is_file():
             raise self.refusal("it is a file")
         try:
-            self.path = Path(self.name) if name.strip() and place.is_dir() else _fetch(name)
+            self.path = Path(self.name) if name.strip() and path.is_dir() else _fetch(name)
         except InputError as error:
             raise InputError(str(error).replace("--model", option)) from error
         if not _is_whole(self.path):

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from evenlens.data.vectors.read import ModelStamp
+from evenlens.data.vectors.stamps import ModelStamp
 from evenlens.errors import InputError
 from evenlens.files import StrPath
 from evenlens.models.weights.checkpoints import Checkpoint, in_folder, on_hub, weights_hash

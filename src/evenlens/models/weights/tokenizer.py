@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evenlens.models.quiet import quiet_transformers
 from evenlens.models.weights.architecture import read_architecture
-from evenlens.models.weights.checkpoints import Checkpoint, read_settings
-from evenlens.models.weights.pretrained import load_tokenizer, loading
+from evenlens.models.weights.checkpoints import Checkpoint, loading, read_settings
 
 Settings = dict[str, Any]
 
@@ -153,7 +153,11 @@ def _cutting(tokenizer: Any, length: int) -> Callable[[str], tuple[list[int], bo
 
 
 def _from_transformers(folder: Path, settings: Settings, length: int) -> _Vocabulary:
-    tokenizer, lock = load_tokenizer(folder), Lock()  # a call sets the length on the tokenizer itself
+    with quiet_transformers():
+        from transformers import AutoTokenizer
+
+        tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True, trust_remote_code=False)
+    lock = Lock()  # a call sets the length on the tokenizer itself
 
     def encode(text: str) -> tuple[list[int], bool]:
         with lock:

@@ -20,9 +20,10 @@ from evenlens.data.vectors.write import VectorWriter
 from evenlens.errors import InputError
 from evenlens.files import StrPath, check_writable
 from evenlens.models.cluster import map_on_cluster
-from evenlens.models.encoders.embedder import Embedder, same_model
+from evenlens.models.encoders.embedder import Embedder
 from evenlens.models.encoders.plans import identify
 from evenlens.models.protocols import Encoder
+from evenlens.models.weights.names import same_model
 from evenlens.progress import progress
 from evenlens.results.base import Signature, Skipped
 from evenlens.results.search import Written

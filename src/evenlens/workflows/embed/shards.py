@@ -24,7 +24,8 @@ from evenlens.data.vectors.write import parquet_writer, vector_table
 from evenlens.errors import InputError
 from evenlens.files import write_bytes
 from evenlens.models.cache.store import key_of
-from evenlens.models.encoders.embedder import EncodedImages, same_model
+from evenlens.models.encoders.embedder import EncodedImages
+from evenlens.models.weights.names import same_model
 from evenlens.results.base import Skipped
 
 _SHARD_NAME = re.compile(r"part-\d+-[0-9a-f]{16}\.parquet")

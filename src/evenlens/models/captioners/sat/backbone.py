@@ -15,7 +15,7 @@ from safetensors.torch import load_file as load_tensors
 from evenlens.data.cache_folder import cache_folder
 from evenlens.errors import InputError
 from evenlens.files import StrPath, write_bytes
-from evenlens.models.cache.memo import pixel_key
+from evenlens.models.cache.outputs import pixel_key
 from evenlens.models.devices import ShrinkingBatch
 from evenlens.models.precision import HalfPrecision
 from evenlens.models.weights.folders import WEIGHTS, ModelFolder

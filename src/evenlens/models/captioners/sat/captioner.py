@@ -11,7 +11,7 @@ from PIL.Image import Image
 from evenlens.errors import InputError
 from evenlens.files import StrPath
 from evenlens.models.cache.digests import weights_digest
-from evenlens.models.cache.memo import recall
+from evenlens.models.cache.outputs import recall
 from evenlens.models.cache.store import Store, key_of
 from evenlens.models.captioners.sat.backbone import Backbone
 from evenlens.models.captioners.sat.beam import LENGTH_POWER, beam_search
@@ -80,11 +80,11 @@ class SatCaptioner:
         grids = self._half.send(torch.from_numpy(self._backbone.grids(images)))
         _, rows, columns, _ = grids.shape
         with self._half.autocast():
-            found = beam_search(self._decoder, grids.flatten(1, 2), self._beams)
-        for _, attention in found:
+            captions = beam_search(self._decoder, grids.flatten(1, 2), self._beams)
+        for _, attention in captions:
             self._half.require_finite(torch.from_numpy(attention), self.name)
         vocabulary = self._card.vocabulary
         return [
             Attended(tuple(vocabulary[word] for word in words), rows, columns, attention.astype("<f2").tobytes())
-            for words, attention in found
+            for words, attention in captions
         ]

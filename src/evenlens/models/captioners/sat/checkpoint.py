@@ -53,8 +53,8 @@ def read_tensors(path: Path, kind: str, content: type[T], cure: str) -> tuple[T,
         with safe_open(path, framework="pt") as file:
             envelope = msgspec.json.decode((file.metadata() or {}).get(_KEY, '{"format": 0}'), type=_Envelope)
             if envelope.kind != kind:
-                found = f"an evenlens {envelope.kind}" if envelope.kind else "tensors of some other kind"
-                raise InputError(f"{path} holds {found}, not a {kind}. {cure}")
+                held = f"an evenlens {envelope.kind}" if envelope.kind else "tensors of some other kind"
+                raise InputError(f"{path} holds {held}, not a {kind}. {cure}")
             if envelope.format > FORMAT:
                 raise InputError(
                     f"{path} has format {envelope.format}, from a newer evenlens; this one reads up to {FORMAT}. "

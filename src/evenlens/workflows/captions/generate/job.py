@@ -12,7 +12,7 @@ from evenlens.data.images.find import ImageRef, thumbnail
 from evenlens.data.vectors.stamps import ModelStamp
 from evenlens.errors import InputError
 from evenlens.files import StrPath
-from evenlens.models.cache.memo import pixel_key
+from evenlens.models.cache.outputs import pixel_key
 from evenlens.models.cache.store import key_of
 from evenlens.models.captioners.answers import Answer
 from evenlens.models.prefetch import batches

@@ -7,7 +7,8 @@ from evenlens.data.collections.collection import Collection
 from evenlens.data.vectors.read import Vectors
 from evenlens.data.vectors.stamps import ModelStamp
 from evenlens.errors import EvenlensWarning, InputError
-from evenlens.models.encoders.embedder import Embedder, same_model
+from evenlens.models.encoders.embedder import Embedder
+from evenlens.models.weights.names import same_model
 from evenlens.repairs.repair import PROBE_WARNING, Repair, load_repair
 from evenlens.workflows.search.options.steps import ModelOptions, RepairOptions
 

@@ -1,13 +1,18 @@
-"""One model's unit vectors, by the hash of what was encoded."""
+"""What models made before: unit vectors by the hash of what was encoded, and other outputs by a picture's pixels."""
 
+import hashlib
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
+import msgspec
 import numpy as np
+from PIL.Image import Image
 
 from evenlens.models.cache.store import Store
 
+Output = TypeVar("Output")
 _WIDTH = b"width"
 _COMMIT_ROWS, _COMMIT_SECONDS = 1024, 1
 
@@ -68,3 +73,24 @@ def unpack(entries: Mapping[bytes, bytes], keys: Sequence[bytes]) -> tuple[np.nd
     """The vectors of these keys, row for row, and their truncation flags."""
     rows = np.frombuffer(b"".join(entries[key] for key in keys), "<f4").reshape(len(keys), -1)
     return np.array(rows[:, :-1], dtype=np.float32), rows[:, -1] > 0
+
+
+def pixel_key(picture: Image) -> bytes:
+    return hashlib.sha256(repr((picture.mode, picture.size)).encode() + picture.tobytes()).digest()
+
+
+def recall(
+    store: Store,
+    pictures: Sequence[Image],
+    work: Callable[[list[Image]], Sequence[Output]],
+    kind: type[Output],
+    keep: Callable[[Output], bool] = lambda _: True,
+) -> list[Output]:
+    """One output for each picture. `work` sees only those that are new, and outputs that pass `keep` are stored."""
+    keys = [pixel_key(picture) for picture in pictures]
+    known = store.get(keys)
+    if new := {key: picture for key, picture in zip(keys, pictures, strict=True) if key not in known}:
+        made = dict(zip(new, work(list(new.values())), strict=True))
+        known |= {key: msgspec.msgpack.encode(output) for key, output in made.items()}
+        store.put({key: known[key] for key, output in made.items() if keep(output)})
+    return [msgspec.msgpack.decode(known[key], type=kind) for key in keys]
