@@ -40,7 +40,7 @@ class _Completion(msgspec.Struct):
 
 
 class RemoteCaptioner:
-    """The model `name` at `endpoint`."""
+    """The model `name` at `endpoint`. `recalled` counts the answers that came from the cache."""
 
     def __init__(self, endpoint: str, name: str, prompt: str | None, max_tokens: int | None, concurrency: int) -> None:
         self._server = Endpoint(endpoint, "/chat/completions", name, "--captioner")
@@ -49,12 +49,13 @@ class RemoteCaptioner:
         self._parameters = {"max_tokens", "temperature"}
         settings = (self.endpoint, name, self.prompt, self._max_tokens)
         self._store = Store.of_vectors(f"answers-{key_of(repr(settings)).hex()[:32]}")
-        self._errors_in_a_row = self._answered = self._exhausted = 0
+        self.recalled = self._errors_in_a_row = self._answered = self._exhausted = 0
         self._probing = Lock()
 
     def answers(self, images: Sequence[Image]) -> list[Answer]:
         keys = [pixel_key(image) for image in images]
         distinct = dict(zip(keys, images, strict=True))
+        self.recalled += len(self._store.get(list(distinct)))
         # Requests run little ahead, so that few are paid for after an answer that stops the job.
         answers = prefetch_map(self._answer, distinct.values(), self._concurrency, 2 * self._concurrency)
         by_key = dict(zip(distinct, answers, strict=True))

@@ -133,6 +133,8 @@ def test_faults_are_marked_counted_and_left_out_and_only_they_are_asked_again(se
     server.asked.clear()
     assert cli(*command).returncode == 0
     assert sorted(server.asked) == [4, 5, 6, 7, 8]
+    assert "from the cache" not in str(result.notes)
+    assert "from the cache: 7." in str(evenlens.load_result(tmp_path / "out").notes)
     assert evenlens.load_result(tmp_path / "out").signature != result.signature
 
 

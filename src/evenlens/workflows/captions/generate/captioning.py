@@ -59,8 +59,13 @@ class Captioning:
         return described("captioner", self.captioner) | unvouched
 
     def notes(self) -> list[str]:
-        note = f"Answers shortened to their first sentence: {self._shortened:,}. --max-tokens N keeps them whole."
-        return [note] if self._shortened else []
+        recalled = getattr(self.captioner, "recalled", 0)
+        counts = {
+            "Answers shortened to their first sentence: {:,}. --max-tokens N keeps them whole.": self._shortened,
+            "Answers that the server gave earlier, taken from the cache: {:,}. If the model behind its name has "
+            "changed since, run `evenlens cache --clear`.": recalled,
+        }
+        return [note.format(count) for note, count in counts.items() if count]
 
     def _shorten(self, answer: Answer) -> Answer:
         first = first_sentence(answer.text)
