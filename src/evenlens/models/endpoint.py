@@ -73,7 +73,7 @@ class Endpoint:
         request.headers["Authorization"] = f"Bearer {self._key or 'none'}"
         return request
 
-    def _send(self, request: dict[str, object]) -> _Reply:
+    def _send(self, request: dict[str, Any]) -> _Reply:
         from requests import RequestException
         from urllib3.exceptions import MaxRetryError
 

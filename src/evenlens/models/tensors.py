@@ -92,7 +92,8 @@ def _torch_archive(path: Path, content: np.ndarray) -> dict[str, np.ndarray]:
                 if member.compress_type != zipfile.ZIP_STORED:
                     raise ValueError(f"{path.name} has been compressed since torch wrote it")
                 # A member's bytes follow its header, whose last two fields are the lengths of its name and padding.
-                start = member.header_offset + 30 + sum(struct.unpack_from("<HH", content, member.header_offset + 26))
+                start = member.header_offset + 30
+                start += sum(content[start - 4 : start].view("<u2").tolist())
                 storage, steps = content[start : start + member.file_size], [size * step for step in strides or ()]
                 tensors[name] = np.ndarray(shape or (), dtype, storage, size * offset, steps or None)
     return tensors

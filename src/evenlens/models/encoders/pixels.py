@@ -48,7 +48,7 @@ class Pixels:
         if kind not in _DEFAULTS:
             return None
         given = _STEPS | _DEFAULTS[kind] | {name: value for name, value in saved.items() if value is not None}
-        size = _size(given["size"], square=given.get("default_to_square", False))
+        size = _size(given["size"], square=bool(given.get("default_to_square")))
         final = _size(given.get("crop_size", {}), square=True) if given["do_center_crop"] else size
         if not given["do_resize"] or given.get("do_pad") or set(final) != {"width", "height"}:
             return None

@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
@@ -113,7 +114,7 @@ def _gemma(folder: Path, settings: Settings, length: int) -> _Vocabulary:
     import tokenizers
 
     tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-    pad = tokenizer.token_to_id(_special(settings, "pad", "<pad>"))
+    pad = _token_id(tokenizer, _special(settings, "pad", "<pad>"))
     return _Vocabulary(_cutting(tokenizer, length), pad, settings.get("padding_side", "left") == "left")
 
 
@@ -133,9 +134,15 @@ def _clip(folder: Path, settings: Settings, length: int) -> _Vocabulary:
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence([words, pre_tokenizers.ByteLevel(add_prefix_space=False)])
     added = {token.content for token in tokenizer.get_added_tokens_decoder().values()}
     tokenizer.add_special_tokens([token for token in (start, end, pad, unknown) if token not in added])
-    number = tokenizer.token_to_id
+    number = partial(_token_id, tokenizer)
     tokenizer.post_processor = processors.RobertaProcessing((end, number(end)), (start, number(start)), False, False)
     return _Vocabulary(_cutting(tokenizer, length), number(pad))
+
+
+def _token_id(tokenizer: Any, token: str) -> int:
+    if (number := tokenizer.token_to_id(token)) is None:
+        raise ValueError(f"its tokenizer has no {token}")
+    return number
 
 
 def _cutting(tokenizer: Any, length: int) -> Callable[[str], tuple[list[int], bool]]:
