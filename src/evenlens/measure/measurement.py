@@ -7,8 +7,9 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from evenlens.measure.estimates import estimated_groups
+from evenlens.data.collections.collection import Attribute
 from evenlens.measure.explicit import EXPLICIT_DEPTH, explicit_precision
+from evenlens.measure.fit_data import fit_attributes, fit_data, some_of
 from evenlens.measure.headline import Headline, HeadlineFigure, doubts, objected, values
 from evenlens.measure.pool import small_group_notes
 from evenlens.measure.rankings import Rankings
@@ -20,6 +21,7 @@ from evenlens.measure.study import Study
 from evenlens.measure.tasks import score_tasks
 from evenlens.measure.word_bias import WordBias
 from evenlens.repairs.repair import Repair
+from evenlens.repairs.soft_groups import fit_soft_groups
 from evenlens.results.audit import FIRST_PAGE, Example, ExplicitPrecision, Figures, TaskScore
 from evenlens.results.keys import Key
 
@@ -170,3 +172,19 @@ def measure(study: Study, repair: Repair | None = None, *, use_labels: bool = Fa
         for attribute, soft in (*attributes, *estimated_groups(study))
     )
     return Measurement(study, meters, judgments, repair, use_labels)
+
+
+def estimated_groups(study: Study) -> list[tuple[Attribute, np.ndarray]]:
+    """Each unlabelled attribute of the study's pool, with each place's probability of each of its groups."""
+    pool = study.pool
+    wanted = fit_attributes(study, pool)[len(pool.attributes) :]
+    if not wanted:
+        return []
+    data = fit_data(study, pool.take(some_of(np.arange(len(pool)), study.settings.seed)))
+    probe = fit_soft_groups(data)
+    found = {attribute.name: np.zeros((len(pool), len(attribute.groups)), np.float32) for attribute in wanted}
+    for places, block in pool.chunks():
+        for attribute, probabilities in zip(data.attributes, probe(block), strict=True):
+            if attribute.name in found:
+                found[attribute.name][places] = probabilities
+    return [(attribute, found[attribute.name]) for attribute in wanted]

@@ -8,14 +8,13 @@ import numpy as np
 from evenlens.errors import EvenlensWarning
 from evenlens.measure.headline import headline_fields
 from evenlens.measure.measurement import Measurement, measure
-from evenlens.measure.pool import group_sizes
+from evenlens.measure.pool import copy_notes, group_sizes
 from evenlens.measure.study import Study
 from evenlens.repairs.repair import Repair
 from evenlens.results.audit import FIRST_PAGE, AuditResult
 from evenlens.workflows.options import takes
 from evenlens.workflows.search.fields import study_fields
 from evenlens.workflows.search.options.jobs import AuditOptions
-from evenlens.workflows.search.prepare.copies import copy_notes
 from evenlens.workflows.search.prepare.encode import encode
 from evenlens.workflows.search.prepare.model import open_repair
 from evenlens.workflows.search.prepare.read import read

@@ -10,9 +10,8 @@ from evenlens.data.collections.collection import Attribute
 from evenlens.data.spelling import listed
 from evenlens.data.tasks.rankings import Ranking
 from evenlens.errors import InputError
-from evenlens.measure.estimates import estimated_groups
 from evenlens.measure.headline import doubts, headline_fields, objected
-from evenlens.measure.measurement import EXAMPLES, HITS
+from evenlens.measure.measurement import EXAMPLES, HITS, estimated_groups
 from evenlens.measure.pool import Pool, digest
 from evenlens.measure.relevance import Relevance, RelevanceFindings
 from evenlens.measure.search_bias import NO_RESULT, SearchBias, search_fields

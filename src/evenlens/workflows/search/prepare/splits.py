@@ -9,12 +9,11 @@ from evenlens.data.spelling import label_key, listed, quoted
 from evenlens.data.texts.tuning import load_tuning_texts
 from evenlens.errors import InputError
 from evenlens.measure.fit_data import fit_attributes
-from evenlens.measure.pool import Pool
+from evenlens.measure.pool import Pool, copy_notes
 from evenlens.measure.study import Study
 from evenlens.metrics.draws import generator
 from evenlens.metrics.splitting import MOST_COMPARED, held_out, same_pictures
 from evenlens.repairs.methods import METHODS
-from evenlens.workflows.search.prepare.copies import copy_notes
 from evenlens.workflows.search.prepare.encode import Encoded
 from evenlens.workflows.search.prepare.pool import check_group_sizes
 
