@@ -26,6 +26,8 @@ DEEPEST_HEADLINE = 1000
 _FEWEST_A_RESULT = 5
 NO_RESULT = -1  # in a list of places, past its end
 _ESTIMATED = "it is estimated from the model's own sense of the groups, which proves nothing. Give labels."
+_SMOOTHED = "most results have no label, and among so few a missing group hardly shows. Label more pictures."
+_MOST = 0.5
 _NEARLY_ALL = 0.99  # of the results labelled: the others hardly move a figure
 _LEAST_FOR_A_PAGE = 0.25  # of the pool labelled: among fewer, the top k are far less extreme than the whole pool's
 _SAMPLE_PAGE = (
@@ -214,6 +216,8 @@ class SearchBias:
             )
         }
         scored["excess_max_skew"] = replace(scored["excess_max_skew"], at_most=at_most)
+        if labelled < _MOST and self._searched == 1 and not objection:
+            scored["min_skew"] = replace(scored["min_skew"], objection=_SMOOTHED)
         low, high = np.quantile(figures.shuffled_max_skew, [0.025, 0.975]).tolist()
         results = top[top != NO_RESULT]
         found.skew.append(

@@ -144,9 +144,9 @@ def _price(evidence: Evidence, assessment: Assessment) -> str:
         case "weak judgments":
             start = costs[0].before
             return (
-                f"Cost unknown: before the repair, {plainly(costs[0].key)} is only {start.value:.1%}, where chance "
+                f"Cost unknown: before the repair, {plainly(costs[0].key)} is {start.value:.1%}, where chance "
                 f"gives {start.chance or 0:.1%}, so these judgments could hardly show a loss. They may be stale, or "
-                "name too few pictures."
+                "name too few pictures or too many."
             )
     lost = [cost for cost in evidence.other_costs if cost.outcome == "worse" and cost.key.family != "relevance"]
     return (
@@ -156,7 +156,11 @@ def _price(evidence: Evidence, assessment: Assessment) -> str:
 
 
 def costs_moved(changes: Sequence[Change], most: int = 3) -> str:
-    """Such as "the relevant share of the first page falls 1.2 points (at worst a fall of 2.4)"."""
+    """Such as "the relevant share of the first page falls 1.2 points (at worst a fall of 2.4)".
+
+    A figure that comes twice, for the changed searches and for all, is told once.
+    """
+    changes = [change for at, change in enumerate(changes) if all(change.key != one.key for one in changes[:at])]
     named = [
         f"{plainly(change.key)} {'falls' if moved.value < 0 else 'rises'} {abs(moved.value) * 100:.1f} points "
         f"(at worst a {'fall' if moved.low < 0 else 'rise'} of {abs(moved.low) * 100:.1f})"

@@ -51,6 +51,7 @@ def test_a_sample_of_labels_does_not_pass_a_limit_that_all_of_them_fail(groups, 
     result = evenlens.audit(sample, by="gender", rankings=rankings)
     assert result.headline["gender.excess_max_skew"] < 0.9 * whole
     assert not passes(result, "gender.excess_max_skew", 0.9 * whole)
+    assert "gender.min_skew" in result.ungated
     assert "reads too low" in render(result, "markdown")
 
 
