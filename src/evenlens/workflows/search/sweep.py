@@ -40,7 +40,7 @@ def sweep(options: SweepOptions) -> SweepResult:
     signature = fit_signature(before, options, sides, fitter)
     return SweepResult(
         signature=replace(signature, split="a validation half of the fitting images and words"),
-        **headline_fields(before.headline, options.seed) | {"draws": {}},
+        **headline_fields(before.headline, options.seed),
         n_fit=len(fitter.data.images),
         before=sweep_point(before, before.headline),
         points=points,

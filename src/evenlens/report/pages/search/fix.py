@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from evenlens.report.blocks import Cell, Document, Section, Table, Text, page
+from evenlens.report.blocks import Block, Cell, Document, Section, Table, Text, page
 from evenlens.report.cells import bare, cell, counted, listed
 from evenlens.report.names import Names, change_style, leading_scores, settings_text, style
 from evenlens.report.pages.search.decision import decision_section
@@ -86,8 +86,9 @@ def _overview(result: FixResult, lead: MethodResult) -> Section:
     details = (_removed(result), _thresholds(result), *(_every_change(method, names) for method in result.methods))
     # The first screen has its own chart of fairness against cost, which is enough where every method is on it.
     charted = result.recommendation and all(m.strengths for m in result.methods if m.name in _own(result))
-    blocks = (*([] if charted else trade_off_charts(result)), main, *(method_tables(result, lead) if several else []))
-    return Section("Bias and cost", (*blocks, *groups, *details))
+    blocks: list[Block] = [] if charted else [*trade_off_charts(result)]
+    blocks += [main, *(method_tables(result, lead) if several else []), *groups, *details]
+    return Section("Bias and cost", tuple(blocks))
 
 
 def _own(result: FixResult) -> set[str]:
@@ -148,7 +149,7 @@ def _group_changes(method: MethodResult, seen: bool) -> Table:
 
 
 def _every_change(method: MethodResult, names: Names) -> Table:
-    rows = [
+    rows: list[tuple[Cell, ...]] = [
         (
             names.spelling(change.key),
             *(cell(change.before, style(change.key)), cell(change.after, style(change.key))),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from evenlens.report import charts
-from evenlens.report.blocks import Chart, Gallery, Section, Table
+from evenlens.report.blocks import Block, Chart, Gallery, Section, Table
 from evenlens.report.cells import POINTS, bare
 from evenlens.report.names import Names, plainly
 from evenlens.report.pages.search.parts.changes import task_keys
@@ -17,7 +17,7 @@ _WORST, _CHARTED = 5, 2
 
 
 def evidence_section(result: FixResult, method: MethodResult) -> Section:
-    blocks = (*trade_offs(result), _worst(result, method), *_galleries(result, method))
+    blocks: tuple[Block, ...] = (*trade_offs(result), _worst(result, method), *_galleries(result, method))
     return Section(f"What {method.name} would change", blocks, detail=True)
 
 
