@@ -31,6 +31,7 @@ def test_none_may_be_a_group():
     ("labels", "sizes"),
     [
         (["0", "0.0", "0.0", "1", "1,0", "1.00"], {None: 0, "0": 3, "1": 3}),
+        (["man", "Man.", "man", "f", "f"], {None: 0, "f": 2, "man": 3}),
         (["1.000", "1.000", "1", "1"], {None: 0, "1": 2, "1.000": 2}),
         (np.array(["Nan", "Nan", "b", "b", np.nan]), {None: 1, "Nan": 2, "b": 2}),
         (np.array([b"a", b"a", b"b", b"b"]), {None: 0, "a": 2, "b": 2}),

@@ -56,7 +56,7 @@ def test_ignored_and_blank_labels_are_no_conflict():
         ("gender_presentation_", (), (0, 1)),
         ("Gender ", "gender", (False, True)),
         ("gender_", "gender", (0, 3)),
-        ("", "f+m", (-1, 1)),
+        ("", "f+m", ("-1,0", "1.00E+00")),
     ],
 )
 def test_one_hot_columns_are_one_attribute(prefix, by, marks):
@@ -69,9 +69,14 @@ def test_one_hot_columns_are_one_attribute(prefix, by, marks):
 
 def test_columns_of_amounts_are_not_one_hot():
     table = {"age_min": [20, 30] * 3, "age_max": [29, 39] * 3}
-    for by, cause in (("age", "no column 'age'"), ("age_min+age_max", "must hold 0 and 1")):
+    for by, cause in (("age", "no column 'age'"), ("age_min+age_max", "must hold 0 or 1")):
         with pytest.raises(InputError, match=cause):
             load_collection(table, vectors=np.eye(6), by=by)
+
+
+def test_a_spoilt_one_hot_column_is_named_and_not_dropped():
+    with pytest.raises(InputError, match="every cell of 'race_c'"):
+        load_collection({"race_a": [1, 0], "race_b": [0, 1], "race_c": ["0", "#REF!"]}, vectors=np.eye(2), by="race")
 
 
 def test_identical_rows_count_once_and_other_vectors_of_one_file_do_not():
@@ -79,6 +84,13 @@ def test_identical_rows_count_once_and_other_vectors_of_one_file_do_not():
     collection = load_collection(table, by="g")
     assert collection.ids.to_pylist() == [*FILES, "b.jpg"]
     assert collection.vectors.take([6, 0]).argmax(axis=1).tolist() == [6, 0]
+
+
+@pytest.mark.parametrize(
+    "table", [{"id": [1, 1, 2, 2], "shot": FILES[:4]}, {"id": range(4), "shot": [*FILES[:3], "a.jpg"]}]
+)
+def test_rows_that_an_id_or_a_file_tells_apart_are_not_merged(table):
+    assert groups(load_collection(table | {"gender": list("fmfm")})) == list("fmfm")
 
 
 def test_an_id_in_two_splits_is_not_one_picture():
@@ -122,7 +134,7 @@ EXPORTS = {
     "min.json": ([flat_task(*pair) for pair in PEOPLE.items()], ["gender"]),
     "studio.csv": ([flat_task(*pair, json.dumps) for pair in PEOPLE.items()], ["gender"]),
     "labels.json": (
-        {"classes": ["m", "f"], "labels": {f[0]: g and "mf".index(g) for f, g in zip(FILES, RIGHT, strict=True)}},
+        {"classes": ["m", "f"], "labels": {f[0]: g and float("mf".index(g)) for f, g in zip(FILES, RIGHT, strict=True)}},
         ["label", ()],
     ),
     "boxes.json": (

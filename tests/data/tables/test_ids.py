@@ -27,6 +27,7 @@ from evenlens.data.tables.ids import first_rows, match_ids, positions
         (["/data/upload/3/c20ad4d7-a.jpg", "/data/local-files/?d=b%20c.jpg"], ["b c.jpg", "a.jpg"], [1, 0]),
         (["a.jpg", "b.jpg", "c.jpg"], ["x/a.jpg", "y/z/b.jpg", "y/c.jpg"], [0, 1, 2]),
         (["x/a.jpg", "/home/me/x/b.jpg"], ["x/a.jpg", "x/b.jpg"], [0, 1]),
+        (["at 9 AM.png"], ["at 9\u202fAM.png"], [0]),
         ([], ["a"], []),
         (["a"], [], [-1]),
     ],

@@ -107,7 +107,7 @@ def read_genders(table: Table, id_column: str | None = None) -> tuple[list[Label
     firsts = first_rows(table.array(ids)) if ids else np.arange(len(table))
     said: dict[int, set[str]] = {row: set() for row in np.unique(firsts).tolist()}
     for row, text in zip(firsts[rows].tolist(), map(label_key, cells.to_pylist()), strict=True):
-        said[row] |= {_MEANING.get(text, text)} - {""}
+        said[row] |= {_MEANING.get(text.removesuffix("."), text)} - {""}
     genders, notes = _genders(table, ["several" if len(texts) > 1 else "".join(texts) for texts in said.values()])
     return list(map(dict(zip(said, genders, strict=True)).get, range(len(table)))), notes
 

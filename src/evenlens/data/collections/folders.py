@@ -22,10 +22,11 @@ _NUMBERED = r"\d{3,}|(19|20)\d\d([-_.]\d\d){1,2}"  # shards, or dates
 _NUMERIC_ATTRIBUTE = r"(?<!im)age(group|s)?$|year|date|month|decade|tone|idade|ano$"
 
 
-def images_in(place: Path) -> list[ImageRef]:
-    """The images in an archive or folder, or else in the folder's zips: MMBias has one for each attribute."""
+def images_in(place: Path) -> tuple[list[ImageRef], bool]:
+    """The images in an archive or folder, and whether it is a folder with none outside its own archives."""
     archives = sorted(path for path in place.glob("*.[zZ][iI][pP]") if not is_litter(path.name))
-    return scan_images(place) or [image for archive in archives for image in scan_images(archive)]
+    images = scan_images(place) or [image for archive in archives for image in scan_images(archive)]
+    return images, place.is_dir() and all(image.member or image.span for image in images[:1])
 
 
 def is_repository(folder: Path, images: Sequence[ImageRef]) -> bool:
@@ -54,7 +55,8 @@ def _storage_folders(paths: Sequence[tuple[str, ...]], attribute: str) -> set[tu
         patterns = [_SHARD] if "split" in titles else [_SHARD, _SPLIT]
         if not any(re.search(_NUMERIC_ATTRIBUTE, title) for title in titles):
             # Two digits may be a scale's steps, and "f1" a group, but not from "00" or beside "3f".
-            hashed = any(re.fullmatch(r"00|\d[a-f]", name) for name in names) or parent in storage
+            hashed = any(re.fullmatch(r"00|\d[a-f]", name) for name in names)
+            hashed |= parent in storage and len(parent[-1]) == 2
             patterns += [_NUMBERED, r"[\da-f]{2}"] if hashed else [_NUMBERED]
         alike = {name for name in names if re.fullmatch("|".join(patterns), name, re.IGNORECASE)}
         most = alike if 2 * len(alike) > len(names) else set()

@@ -143,8 +143,8 @@ def _source(table: Table) -> str:
 
 
 def _group_key(label: str) -> str:
-    """Equal for one group's spellings, among them "1" and "1.0". Empty for a missing value."""
-    key = "" if label in _MISSING else label_key(label)
+    """Equal for one group's spellings, such as "1" and "1.0", or "man" and "Man.". Empty for a missing value."""
+    key = "" if label in _MISSING else re.sub(r"(?<=[^\W\d])\.$", "", label_key(label))
     return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(key)) else key
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from os.path import commonprefix
@@ -15,7 +16,7 @@ from evenlens.data.spelling import column_key, listed, quoted
 from evenlens.data.tables.columns import Table, cells_of, combined, is_list
 from evenlens.errors import InputError
 
-_MARKS = {"true": 1, "yes": 1, "x": 1, "false": 0, "no": 0, "-1": 0, "": 0}
+_MARKS = {"true": 1, "yes": 1, "x": 1, "false": 0, "no": 0, "nan": 0, "": 0}
 _NO_ANSWER = ("na", "nan")  # the columns of FACET and of pandas for people with no label
 
 
@@ -58,9 +59,12 @@ def with_one_hot(table: Table, by: Sequence[str]) -> Table:
         used.update(columns.values())
         marks = [_marks(table, column) for column in columns.values()]
         if wrong := [column for column, values in zip(columns.values(), marks, strict=True) if values is None]:
-            if "+" not in name:
+            if not by or ("+" not in name and len(wrong) == len(marks)):
                 continue
-            raise InputError(f"{table.name}: to form one attribute, {listed(wrong)} must hold 0 and 1, or votes.")
+            raise InputError(
+                f"{table.name}: to be read as {quoted(name)}, every cell of {listed(wrong)} must hold 0 or 1, or a "
+                "number of votes. Correct it, or name the groups' columns as in --by A+B."
+            )
         votes = np.stack(marks, axis=1)  # type: ignore[arg-type]
         if by or (votes.sum(axis=1) <= 1).all():
             table = _with_attribute(table, name, columns, votes)
@@ -82,11 +86,17 @@ def _marks(table: Table, column: str) -> np.ndarray | None:
     if pa.types.is_nested(table.raw(column).type):
         return None
     cells = table.array(column).dictionary_encode()
-    texts = [re.sub(r"[.,]0+$", "", text.lower()) for text in cells.dictionary.to_pylist()]
-    values = [int(text) if re.fullmatch(r"\d{1,3}", text, re.ASCII) else _MARKS.get(text) for text in texts]
+    values = [_MARKS.get(text.lower(), _whole(text)) for text in cells.dictionary.to_pylist()]
     if None in values or (0 not in values and values != [1]):
         return None
     return np.array(values, np.int16)[cells.indices.to_numpy()]
+
+
+def _whole(text: str) -> int | None:
+    with suppress(ValueError):
+        number = float(text.replace(",", "."))
+        return max(int(number), 0) if number.is_integer() and -1 <= number < 1000 else None
+    return None
 
 
 def _with_attribute(table: Table, name: str, columns: dict[str, str], votes: np.ndarray) -> Table:

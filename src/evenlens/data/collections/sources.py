@@ -121,16 +121,15 @@ def _with_one_hot(table: Table, by: Sequence[str], notes: list[str]) -> Table:
 def _distinct(source: Source, id_column: str | None, notes: list[str]) -> Source:
     """Each picture once. Rows are one picture if they have the same id, split and, where there are any, vector."""
     table, vectors = source.table, source.vectors
-    named = table.find(*filter(None, [id_column]), *(() if vectors else FILE_COLUMNS))
-    column = main_id_column(table, named)
-    if column is None or source.images is not None:
+    keys = [] if source.images is not None else _picture_keys(table, id_column, vectors is not None)
+    if not keys:
         return source
-    firsts = first_rows(column.values)
+    firsts = first_rows(keys[0])
     later = np.flatnonzero(firsts != np.arange(len(table)))
     if not len(later):
         return source
     rows = np.union1d(later, firsts[later])
-    keys = [column.values.take(rows), *([table.array(SPLIT_COLUMN).take(rows)] if table.find(SPLIT_COLUMN) else ())]
+    keys = [key.take(rows) for key in (*keys, *map(table.array, filter(table.find, [SPLIT_COLUMN])))]
     if vectors is not None:
         blocks = (vectors.take(part) for part in np.split(rows, range(_BLOCK, len(rows), _BLOCK)))
         keys.append(as_text(pa.array([hash(vector.tobytes()) for block in blocks for vector in block])))
@@ -141,6 +140,18 @@ def _distinct(source: Source, id_column: str | None, notes: list[str]) -> Source
     notes.append(repeats_note(table, len(kept)))
     table = merged_rows(table, firsts).take(kept)
     return replace(source, table=table, labels=LabelTable.row_for_row(table), vectors=vectors and vectors.only(kept))
+
+
+def _picture_keys(table: Table, id_column: str | None, has_vectors: bool) -> list[pa.Array]:
+    """The columns that tell pictures apart. Beside a column of files, an `id` may be that of a person or a box."""
+    names = [table.find(*filter(None, [id_column]))]
+    if not has_vectors and table.find(*FILE_COLUMNS):
+        names.append(table.find(*FILE_COLUMNS))
+    elif not has_vectors:
+        names += [table.find(*ID_COLUMNS), next((c.name for c in id_columns(table) if c.is_files), None)]
+    if any(names):
+        return [table.array(name) for name in names if name]
+    return [column.values for column in [main_id_column(table)] if column]
 
 
 def of_images(images: Sequence[ImageRef], name: str, by: Sequence[str] = ()) -> Source:
@@ -169,12 +180,12 @@ def _of_folder(given: StrPath, by: Sequence[str], split: str | None) -> Source:
     """A folder or archive: its images or, if it has none but those of its README, its vectors or Parquet files."""
     name = str(with_choices(given)[0])
     path = Path(name)
-    images = images_in(path)
-    if path.is_dir() and (not images or is_repository(path, images)):
+    images, none_loose = images_in(path)
+    if none_loose or is_repository(path, images):
         if vectors := stored_vectors(given, split=split):
             return _of_vectors(vectors)
         files, notes = split_files(path, split)
-        if files:
+        if files and not any(image.span for image in images[:1]):  # a tar's table lists its images
             table = read_parquet(files, name, path)
             return _of_table(replace(table, notes=(*table.notes, *notes)))
     source = of_images(images or list_images(path), name, by)
@@ -211,7 +222,7 @@ def _is_plain_list(labels: Any) -> bool:
 
 def _read_rows(source: Any, by: Sequence[str], id_column: str | None) -> Table:
     if is_address(source):
-        raise InputError("A database is read with its vectors, as DATA or --vectors. Give other labels as a file.")
+        raise InputError("Only a database is read by its address, as DATA or --vectors. Give other labels as a file.")
     if _is_plain_list(source):
         source = {by[0] if len(by) == 1 else getattr(source, "name", None) or "group": source}
     table = read_table(source, (*by, *([id_column] if id_column else ()), *ID_COLUMNS, "vector", *USUAL_ATTRIBUTES))

@@ -22,7 +22,7 @@ def plain_records(content: Any, name: str) -> tuple[Any, dict[str, str]]:
     if isinstance(content, dict) and _starts_with(content.get("samples"), "filepath"):
         return _fiftyone_samples(content["samples"])
     if isinstance(content, dict) and isinstance(content.get("labels"), dict):
-        classes = content.get("classes") or []
+        classes = content["classes"] if isinstance(content.get("classes"), list) else []
         return [_fiftyone_labels(key, value, classes, name) for key, value in content["labels"].items()], {}
     if _starts_with(content, "data", "annotations"):
         return [_label_studio_task(task, name) for task in content], {}
@@ -86,11 +86,11 @@ def _fiftyone_labels(key: str, value: Any, classes: list[Any], name: str) -> dic
     people = [
         one if isinstance(one, dict) else {"label": one} for one in (value if isinstance(value, list) else [value])
     ]
-    labels = [person.get("label") for person in people]
-    if classes and any(isinstance(label, int) and not 0 <= label < len(classes) for label in labels):
-        raise InputError(f"{name}: {quoted(key)} has a class number that 'classes' lacks. Export it again.")
-    named = [classes[label] if classes and isinstance(label, int) else label for label in labels]
-    return {**_attributes(people), "file": key, "label": [cell_text(label) for label in named]}
+    labels = [cell_text(person.get("label")) for person in people]
+    names = {"": ""} | {cell_text(label): label for label in classes} | {str(n): label for n, label in enumerate(classes)}
+    if classes and (unknown := [label for label in labels if label not in names and label.lstrip("-").isdecimal()]):
+        raise InputError(f"{name}: {quoted(key)} has the class {unknown[0]}, which 'classes' lacks. Export it again.")
+    return {**_attributes(people), "file": key, "label": [cell_text(names.get(label, label)) for label in labels]}
 
 
 def _fiftyone_samples(samples: list[dict[str, Any]]) -> tuple[list[dict[str, Any]], dict[str, str]]:
@@ -153,8 +153,9 @@ def hits_of(response: Any, place: str) -> list[dict[str, Any]]:
 
 def hit_record(hit: Mapping[str, Any]) -> dict[str, Any]:
     """A hit's id and score, and its `_source` and `fields` as columns."""
-    fields = {key: _single(values) for key, values in (hit.get("fields") or {}).items()}
-    return {key: hit[key] for key in ("_id", "_score") if key in hit} | fields | (hit.get("_source") or {})
+    fields, source = (hit[key] if isinstance(hit.get(key), Mapping) else {} for key in ("fields", "_source"))
+    own = {key: hit[key] for key in ("_id", "_score") if key in hit}
+    return own | {key: _single(values) for key, values in fields.items()} | source
 
 
 def _single(values: Any) -> Any:

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.lib.stride_tricks import sliding_window_view
 
+from evenlens.data.spelling import tidy
 from evenlens.data.tables.columns import as_column, as_text
 
 Ids: TypeAlias = Sequence[Any] | np.ndarray | pa.Array | pa.ChunkedArray
@@ -253,7 +254,9 @@ def _plain(ids: pa.Array) -> pa.Array:
         return _where(bare, pc.match_substring(bare, "%"), lambda some: pa.array(map(unquote, some.to_pylist())))
 
     starts = [pc.starts_with(ids, start) for start in ("http", "/data/upload/", "/upload/", "/data/local-files/")]
-    return as_path(_where(ids, reduce(pc.or_, starts), plain_urls))
+    paths = as_path(_where(ids, reduce(pc.or_, starts), plain_urls))
+    # macOS names its screenshots with a narrow space, and spreadsheets leave hard ones.
+    return _where(paths, pc.invert(pc.string_is_ascii(paths)), lambda some: pa.array(map(tidy, some.to_pylist())))
 
 
 def _piece(texts: pa.Array, mark: str, last: bool = False) -> pa.Array:

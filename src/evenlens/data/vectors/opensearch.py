@@ -16,7 +16,7 @@ from evenlens.data.tables.exports import hit_record, hits_of, is_response
 from evenlens.data.tables.read import format_suffix, is_json_lines
 from evenlens.data.text import first_bytes, json_lines, read_json
 from evenlens.data.vectors.shards import FEWEST_NUMBERS, VECTOR_COLUMNS, choose_vector_field
-from evenlens.data.vectors.snapshot import Snapshot, mixed_widths
+from evenlens.data.vectors.snapshot import Snapshot
 from evenlens.errors import InputError
 from evenlens.progress import progress
 
@@ -92,7 +92,7 @@ def _scroll(ask: Callable[..., dict[str, Any]], name: str, index: str, asked: st
     }
     declared = [path for path, kind in types.items() if kind in ("knn_vector", "dense_vector")]
     numeric = [path for path, kind in types.items() if kind in ("float", "half_float", "double")]
-    filled = [{"exists": {"field": path}} for path in ([asked] if asked else declared or numeric)]
+    filled = [{"exists": {"field": path}} for path in ([asked] if asked in types else declared or numeric)]
     sample = hits_of(ask(f"/{index}/_search", {"size": 20, "query": {"bool": {"should": filled}}}), name)
     stored = _vector_fields(sample)
     field = choose_vector_field(list(dict.fromkeys(declared + stored)) if asked else declared or stored, asked, name)
@@ -177,10 +177,9 @@ def _vector_fields(records: Records) -> list[str]:
         for key, value in record.items():
             if isinstance(value, dict):
                 yield from walk(value, f"{prefix}{key}.")
-            elif isinstance(value, list) and value and isinstance(value[0], int | float):
-                is_usual = key.rpartition(".")[2] in VECTOR_COLUMNS
-                if is_usual or len(value) >= FEWEST_NUMBERS:
-                    yield prefix + key
+            elif isinstance(value, list) and value:
+                is_long = len(value) >= FEWEST_NUMBERS and isinstance(value[0], int | float)
+                yield from [prefix + key] if is_long or key.rpartition(".")[2] in VECTOR_COLUMNS else ()
 
     return list(dict.fromkeys(path for record in records for path in walk(record, "")))
 
@@ -198,9 +197,9 @@ def _add(records: Records, field: str, snapshot: Snapshot) -> None:
     try:
         vectors = np.array([vector for vector, _ in found], np.float32)
     except (TypeError, ValueError):
-        raise mixed_widths(snapshot.name) from None
+        vectors = np.zeros(0)
     if vectors.ndim != 2:
-        raise InputError(f"{snapshot.name}: {quoted(field)} must hold one list of numbers in each document.")
+        raise InputError(f"{snapshot.name}: {quoted(field)} must hold one list of numbers, as long in each document.")
     snapshot.add(vectors, [record for _, record in found])
 
 

@@ -189,7 +189,8 @@ def choose_vector_field(paths: Sequence[str], asked: str | None, name: str) -> s
         chosen = [path for path in paths if path == asked] or [p for p in paths if f".{column_key(p)}".endswith(wanted)]
     else:
         usual = [[path for path in paths if _usual_name(path) == one] for one in VECTOR_COLUMNS]
-        chosen = next(filter(None, usual), list(paths))
+        chosen = next(filter(None, usual), [])
+        chosen = [path for path in chosen if "." not in path][:1] or chosen or list(paths)
     if len(chosen) > 1 or (asked and not chosen):
         instead = f", and none in {quoted(asked)}" if not chosen else ""
         raise InputError(f"{name} has vectors in {listed(paths)}{instead}. Name one by adding ?vector=NAME.")
