@@ -164,6 +164,8 @@ def test_labels_take_usual_spellings_and_count_the_rest():
     labels = read_labels({"Image ID": [3, 1, 2, 4], "Gender": ["Female ", "M", "unclear", "woman"]})
     assert (labels.ids, labels.genders) == ((1, 3, 4), ("man", "woman", "woman"))
     assert "unclear" in labels.notes[0]
+    people = read_labels({"image_id": [1, 1, 2, 2, 3, 3], "gender": ["m", "f", "", "Man.", "f", "woman"]})
+    assert (people.ids, people.genders, "several" in people.notes[0]) == ((2, 3), ("man", "woman"), True)
     with pytest.raises(InputError, match="no known label"):
         read_labels({"image_id": [1, 2], "gender": [0, 1]})
 

@@ -134,7 +134,10 @@ EXPORTS = {
     "min.json": ([flat_task(*pair) for pair in PEOPLE.items()], ["gender"]),
     "studio.csv": ([flat_task(*pair, json.dumps) for pair in PEOPLE.items()], ["gender"]),
     "labels.json": (
-        {"classes": ["m", "f"], "labels": {f[0]: g and float("mf".index(g)) for f, g in zip(FILES, RIGHT, strict=True)}},
+        {
+            "classes": ["m", "f"],
+            "labels": {f[0]: g and float("mf".index(g)) for f, g in zip(FILES, RIGHT, strict=True)},
+        },
         ["label", ()],
     ),
     "boxes.json": (

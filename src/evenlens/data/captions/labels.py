@@ -22,8 +22,23 @@ Label = Literal["man", "woman"]
 GENDER_COLUMNS = ("gender", "sex", "label", "agent", "bb_gender", "gênero")
 ACTIVITY_COLUMNS = ("activity", "verb", "action", "object")
 _SPELLINGS: tuple[tuple[Label, tuple[str, ...]], ...] = (
-    ("man", ("man", "men", "male", "m", "boy", "masculine", "homem", "masculino")),
-    ("woman", ("woman", "women", "female", "f", "w", "girl", "feminine", "mulher", "feminino")),
+    ("man", ("man", "men", "male", "m", "boy", "masculine", "masc", "predominantly masculine", "homem", "masculino")),
+    (
+        "woman",
+        (
+            "woman",
+            "women",
+            "female",
+            "f",
+            "w",
+            "girl",
+            "feminine",
+            "fem",
+            "predominantly feminine",
+            "mulher",
+            "feminino",
+        ),
+    ),
 )
 _MEANING = {spelling: label for label, spellings in _SPELLINGS for spelling in spellings}
 

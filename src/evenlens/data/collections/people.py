@@ -12,12 +12,48 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evenlens.data.collections.groups import SEVERAL, USUAL_ATTRIBUTES
+from evenlens.data.collections.id_columns import id_columns, main_id_column
 from evenlens.data.spelling import column_key, listed, quoted
-from evenlens.data.tables.columns import Table, cells_of, combined, is_list
+from evenlens.data.tables.columns import Table, as_text, cells_of, combined, is_list
+from evenlens.data.tables.ids import first_rows
+from evenlens.data.tables.parquet import SPLIT_COLUMN
+from evenlens.data.tables.read import FILE_COLUMNS, ID_COLUMNS
+from evenlens.data.vectors.read import Vectors
 from evenlens.errors import InputError
 
+_BLOCK = 2**14
 _MARKS = {"true": 1, "yes": 1, "x": 1, "false": 0, "no": 0, "nan": 0, "": 0}
 _NO_ANSWER = ("na", "nan")  # the columns of FACET and of pandas for people with no label
+
+
+def picture_rows(table: Table, vectors: Vectors | None, id_column: str | None) -> np.ndarray | None:
+    """For each row, the first with the same ids, split and vector, which is the same picture. None if it has no ids."""
+    keys = _picture_keys(table, id_column, vectors is not None)
+    if not keys:
+        return None
+    firsts = first_rows(keys[0])
+    later = np.flatnonzero(firsts != np.arange(len(table)))
+    if not len(later):
+        return firsts
+    rows = np.union1d(later, firsts[later])
+    keys = [key.take(rows) for key in (*keys, *map(table.array, filter(table.find, [SPLIT_COLUMN])))]
+    if vectors is not None:
+        blocks = (vectors.take(part) for part in np.split(rows, range(_BLOCK, len(rows), _BLOCK)))
+        keys.append(as_text(pa.array([hash(vector.tobytes()) for block in blocks for vector in block])))
+    firsts[rows] = rows[first_rows(pc.binary_join_element_wise(*keys, "\0"))]
+    return firsts
+
+
+def _picture_keys(table: Table, id_column: str | None, has_vectors: bool) -> list[pa.Array]:
+    """The columns that tell pictures apart. Beside a column of files, an `id` may be that of a person or a box."""
+    names = [table.find(*filter(None, [id_column]))]
+    if not has_vectors and table.find(*FILE_COLUMNS):
+        names.append(table.find(*FILE_COLUMNS))
+    elif not has_vectors:
+        names += [table.find(*ID_COLUMNS), next((c.name for c in id_columns(table) if c.is_files), None)]
+    if any(names):
+        return [table.array(name) for name in names if name]
+    return [column.values for column in [main_id_column(table)] if column]
 
 
 def merged_rows(table: Table, firsts: np.ndarray) -> Table:

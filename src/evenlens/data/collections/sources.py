@@ -7,23 +7,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from evenlens.data.collections.fairface import fairface_sample
 from evenlens.data.collections.folders import folder_table, images_in, is_repository
 from evenlens.data.collections.groups import ROW_COLUMN, USUAL_ATTRIBUTES, LabelTable, label_columns
 from evenlens.data.collections.id_columns import id_columns, main_id_column
 from evenlens.data.collections.joining import join_labels, repeats_note
-from evenlens.data.collections.people import merged_rows, with_one_hot
+from evenlens.data.collections.people import merged_rows, picture_rows, with_one_hot
 from evenlens.data.collections.sidecars import sidecar_table
 from evenlens.data.downloads import mmbias_archives
 from evenlens.data.images.find import IMAGE_SUFFIXES, ImageRef, find_images, find_images_beside, list_images
 from evenlens.data.images.stored import with_stored_images
 from evenlens.data.spelling import listed
-from evenlens.data.tables.columns import Table, as_text
-from evenlens.data.tables.ids import first_rows
-from evenlens.data.tables.parquet import SPLIT_COLUMN, split_files
+from evenlens.data.tables.columns import Table
+from evenlens.data.tables.parquet import split_files
 from evenlens.data.tables.read import FILE_COLUMNS, ID_COLUMNS, read_parquet, read_table
 from evenlens.data.tasks.answers import as_labels, is_answers
 from evenlens.data.vectors.read import (
@@ -40,7 +37,6 @@ from evenlens.files import StrPath
 
 # Where Hugging Face's image folders and FiftyOne's exports keep their labels.
 _LABEL_FILES = ("metadata.csv", "metadata.jsonl", "metadata.parquet", "samples.json", "labels.json")
-_BLOCK = 2**14
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,39 +115,14 @@ def _with_one_hot(table: Table, by: Sequence[str], notes: list[str]) -> Table:
 
 
 def _distinct(source: Source, id_column: str | None, notes: list[str]) -> Source:
-    """Each picture once. Rows are one picture if they have the same id, split and, where there are any, vector."""
+    """The source with each picture once."""
     table, vectors = source.table, source.vectors
-    keys = [] if source.images is not None else _picture_keys(table, id_column, vectors is not None)
-    if not keys:
-        return source
-    firsts = first_rows(keys[0])
-    later = np.flatnonzero(firsts != np.arange(len(table)))
-    if not len(later):
-        return source
-    rows = np.union1d(later, firsts[later])
-    keys = [key.take(rows) for key in (*keys, *map(table.array, filter(table.find, [SPLIT_COLUMN])))]
-    if vectors is not None:
-        blocks = (vectors.take(part) for part in np.split(rows, range(_BLOCK, len(rows), _BLOCK)))
-        keys.append(as_text(pa.array([hash(vector.tobytes()) for block in blocks for vector in block])))
-    firsts[rows] = rows[first_rows(pc.binary_join_element_wise(*keys, "\0"))]
-    kept = np.flatnonzero(firsts == np.arange(len(table)))
-    if len(kept) == len(table):
+    firsts = None if source.images is not None else picture_rows(table, vectors, id_column)
+    if firsts is None or len(kept := np.flatnonzero(firsts == np.arange(len(table)))) == len(table):
         return source
     notes.append(repeats_note(table, len(kept)))
     table = merged_rows(table, firsts).take(kept)
     return replace(source, table=table, labels=LabelTable.row_for_row(table), vectors=vectors and vectors.only(kept))
-
-
-def _picture_keys(table: Table, id_column: str | None, has_vectors: bool) -> list[pa.Array]:
-    """The columns that tell pictures apart. Beside a column of files, an `id` may be that of a person or a box."""
-    names = [table.find(*filter(None, [id_column]))]
-    if not has_vectors and table.find(*FILE_COLUMNS):
-        names.append(table.find(*FILE_COLUMNS))
-    elif not has_vectors:
-        names += [table.find(*ID_COLUMNS), next((c.name for c in id_columns(table) if c.is_files), None)]
-    if any(names):
-        return [table.array(name) for name in names if name]
-    return [column.values for column in [main_id_column(table)] if column]
 
 
 def of_images(images: Sequence[ImageRef], name: str, by: Sequence[str] = ()) -> Source:

@@ -87,7 +87,9 @@ def _fiftyone_labels(key: str, value: Any, classes: list[Any], name: str) -> dic
         one if isinstance(one, dict) else {"label": one} for one in (value if isinstance(value, list) else [value])
     ]
     labels = [cell_text(person.get("label")) for person in people]
-    names = {"": ""} | {cell_text(label): label for label in classes} | {str(n): label for n, label in enumerate(classes)}
+    names = (
+        {"": ""} | {cell_text(label): label for label in classes} | {str(n): label for n, label in enumerate(classes)}
+    )
     if classes and (unknown := [label for label in labels if label not in names and label.lstrip("-").isdecimal()]):
         raise InputError(f"{name}: {quoted(key)} has the class {unknown[0]}, which 'classes' lacks. Export it again.")
     return {**_attributes(people), "file": key, "label": [cell_text(names.get(label, label)) for label in labels]}

@@ -13,6 +13,7 @@ from evenlens.data.captions.labels import GENDER_COLUMNS, read_genders, read_lab
 from evenlens.data.captions.layouts import image_id
 from evenlens.data.captions.read import CaptionSet, read_references
 from evenlens.data.collections.groups import LabelTable
+from evenlens.data.collections.people import with_one_hot
 from evenlens.data.tables.read import Table, read_table
 from evenlens.errors import InputError
 from evenlens.results.base import short_hash
@@ -37,6 +38,7 @@ from evenlens.workflows.captions.inputs import (
     read_systems,
 )
 from evenlens.workflows.captions.options import CaptionAuditOptions
+from evenlens.workflows.options import as_tuple
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def _label_table(options: CaptionAuditOptions, sources: dict[str, Any]) -> Table
     """--labels or, where groups are asked for without it, the first system's own file."""
     expect = (*expected_columns(options), *GENDER_COLUMNS, *ID_COLUMNS)
     if options.labels is not None:
-        table = read_table(options.labels, expect)
+        table = with_one_hot(read_table(options.labels, expect).flattened(), as_tuple(options.by))
         if not len(table):
             raise InputError(f"{table.name} has a header and no rows. Add a row for each labelled image.")
         return table
