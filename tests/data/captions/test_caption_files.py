@@ -153,6 +153,10 @@ def test_ids_join_as_numbers_or_names_but_once_only():
         find_rows([1, 2], "r", references)
 
 
+def test_an_identical_result_counts_once():
+    assert read_results([{"image_id": 1, "caption": "a man"}] * 2).captions == (("a man",),)
+
+
 def test_numbers_never_join_partly_by_id_and_partly_by_file():
     images = [{"id": 1, "file_name": "3.jpg"}, {"id": 2, "file_name": "9.jpg"}]
     references = read_references({"images": images, "annotations": [{"image_id": n, "caption": "a"} for n in (1, 2)]})

@@ -23,6 +23,13 @@ def write(folder, files):
         (folder / name).write_text(content)
 
 
+def pack(path, files):
+    with tarfile.open(path, "w") as archive:
+        for name, content in reversed(files.items()):
+            (member := tarfile.TarInfo(name)).size = len(content)
+            archive.addfile(member, io.BytesIO(content.encode()))
+
+
 def groups(collection):
     (attribute,) = collection.attributes
     return [attribute.groups[code] for code in attribute.codes]
@@ -79,10 +86,7 @@ def test_img2datasets_shards_have_their_labels_beside_them(tmp_path, packed, bes
         if not packed:
             write(tmp_path / shard, files)
             continue
-        with tarfile.open(tmp_path / f"{shard}.tar", "w") as archive:
-            for name, content in reversed(files.items()):
-                (member := tarfile.TarInfo(name)).size = len(content)
-                archive.addfile(member, io.BytesIO(content.encode()))
+        pack(tmp_path / f"{shard}.tar", files)
     listing = {"key": KEYS, "gender": GENDER}
     for collection in (
         load_collection(tmp_path, by="gender"),
@@ -123,6 +127,22 @@ def test_a_repository_is_a_task(repository):
     assert [task.classes[index] for index in task.truth] == ["cat"] * 3 + ["dog"] * 3
     assert {image.read() for image in task.pool.images} == {b"validation"}
     assert load_task(repository, split="train").pool.rows == 8
+
+
+def test_the_splits_of_tars(tmp_path):
+    for split in ("train", "test"):
+        samples = [{f"{n}.jpg": split, f"{n}.cls": str(n % 2), f"{n}.gender.txt": GENDER[n]} for n in range(4)]
+        pack(tmp_path / f"{split}-0000.tar", {name: text for sample in samples for name, text in sample.items()})
+    for pool in (load_collection(tmp_path), load_task(tmp_path, names=["dog", "cat"]).pool):
+        assert [image.read() for image in pool.images] == [b"test"] * 4
+        assert "'test' was read" in pool.notes[0]
+    assert groups(load_collection(f"{tmp_path}?split=all")) == GENDER[:4] * 2
+
+
+def test_a_folder_with_no_images_says_what_it_has(tmp_path):
+    (tmp_path / "chroma.sqlite3").write_bytes(b"SQLite format 3\0")
+    with pytest.raises(InputError, match=r"no images, and chroma\.sqlite3 is an SQLite database"):
+        load_collection(tmp_path)
 
 
 def test_the_splits_of_vectors(tmp_path):

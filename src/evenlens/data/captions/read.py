@@ -78,6 +78,8 @@ def read_results(
     images = {key: image for key, image in reader.images.items() if image.captions}
     if not images:
         raise InputError(f"{reader.name} holds no caption. Give a file with one caption for each image.")
+    for image in images.values():
+        image.captions = list(dict.fromkeys(image.captions))  # an identical row counts once
     if repeated := [key for key, image in images.items() if len(image.captions) > 1]:
         cure = "Keep one caption for each image, or name one column with --column."
         if reader.layout in ("coco", "karpathy", "flickr") or 2 * len(repeated) > len(images):

@@ -42,8 +42,11 @@ def _shard_table(shard: Path, images: Sequence[ImageRef]) -> Table:
         return read_table({column: beside.raw(column).take(rows) for column in beside.columns})
     records: dict[str, dict[str, Any]] = {_key(name): {} for name in names}
     for name, content in _sidecars(shard):
-        if (record := records.get(_key(name))) is not None:
-            place, column = f"{shard}, {name}", _COLUMNS[Path(name).suffix]
+        key, column = _key(name), _COLUMNS[Path(name).suffix]
+        if key not in records and column:  # such as 0001.gender.txt
+            key, column = _key(key), key.rpartition(".")[2]
+        if (record := records.get(key)) is not None:
+            place = f"{shard}, {name}"
             text = decode_text(content, place).strip()
             fields = {column: text} if column else parse_json(text, place)
             record |= fields if isinstance(fields, dict) else {}

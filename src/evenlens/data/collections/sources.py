@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from evenlens.data.images.find import IMAGE_SUFFIXES, ImageRef, find_images, fin
 from evenlens.data.images.stored import with_stored_images
 from evenlens.data.spelling import listed
 from evenlens.data.tables.columns import Table
-from evenlens.data.tables.parquet import split_files
+from evenlens.data.tables.parquet import in_split, split_files
 from evenlens.data.tables.read import FILE_COLUMNS, ID_COLUMNS, read_parquet, read_table
 from evenlens.data.tasks.answers import as_labels, is_answers
 from evenlens.data.vectors.read import (
@@ -79,16 +80,17 @@ def open_source(
     def distinct(source: Source) -> Source:
         return _distinct(source, id_column, notes) if is_pool else source
 
+    place: Any = images if data is None else data
     if data is None and vectors is not None:
         source, vectors = prepared(_of_vectors(open_vectors(vectors))), None
     else:
-        source = prepared(_open(images if data is None else data, by, id_column, None if is_pool else "all"))
+        source = prepared(_open(place, by, id_column, None if is_pool else "all"))
     if vectors is not None:
         source = with_vectors(source, open_vectors(vectors), id_column, notes, distinct)
     else:
         source = distinct(source)
     if labels is None and is_pool and source.from_folders and not label_columns(source.labels.table):
-        files = (Path(images if data is None else data) / name for name in _LABEL_FILES)
+        files = (Path(with_choices(place)[0]) / name for name in _LABEL_FILES)
         if labels := next(filter(os.path.isfile, files), None):
             notes.append(f"The labels were read from {labels}.")
     if labels is not None:
@@ -125,8 +127,9 @@ def _distinct(source: Source, id_column: str | None, notes: list[str]) -> Source
     return replace(source, table=table, labels=LabelTable.row_for_row(table), vectors=vectors and vectors.only(kept))
 
 
-def of_images(images: Sequence[ImageRef], name: str, by: Sequence[str] = ()) -> Source:
+def of_images(images: Sequence[ImageRef], name: str, by: Sequence[str] = (), notes: Sequence[str] = ()) -> Source:
     table = folder_table(images, name, *(by if len(by) == 1 else ()))
+    table = replace(table, notes=(*table.notes, *notes))
     return Source(name, table, LabelTable.row_for_row(table), images=images, from_folders=True)
 
 
@@ -159,7 +162,9 @@ def _of_folder(given: StrPath, by: Sequence[str], split: str | None) -> Source:
         if files and not any(image.span for image in images[:1]):  # a tar's table lists its images
             table = read_parquet(files, name, path)
             return _of_table(replace(table, notes=(*table.notes, *notes)))
-    source = of_images(images or list_images(path), name, by)
+    kept, notes = in_split([image.name if image.span else "" for image in images], path, split)
+    images = list(compress(images, kept))
+    source = of_images(images or list_images(path), name, by, notes)
     beside = sidecar_table(images)
     if beside is None or not beside.columns:
         return source

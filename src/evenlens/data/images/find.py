@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path, PureWindowsPath
 
 from PIL import Image
@@ -11,9 +12,11 @@ from PIL import Image
 from evenlens.data.archives import UNPACKING_ERRORS, member_name, open_tar, open_zip
 from evenlens.data.images.decode import UnreadableImage, decode_image, thumbnail
 from evenlens.data.limits import MAX_IMAGE_BYTES
+from evenlens.data.signatures import refuse_known_binary
 from evenlens.data.spelling import listed, quoted
 from evenlens.data.tables.ids import match_ids
 from evenlens.data.tables.parquet import read_cell
+from evenlens.data.text import first_bytes
 from evenlens.errors import InputError
 from evenlens.files import StrPath
 
@@ -79,6 +82,9 @@ def list_images(source: StrPath) -> list[ImageRef]:
     """Every image in a folder, zip, tar or folder of tars, by name. Names are relative, with `/` and in NFC."""
     found = scan_images(Path(source))
     if not found:
+        for path in islice((path for path in Path(source).rglob("[!.]*") if path.is_file()), 50):
+            if path.suffix.lower() not in (".gz", ".zip", ".tar", ".xlsx", ".pdf", ".parquet"):
+                refuse_known_binary(first_bytes(path), f"{source} holds no images, and {path.relative_to(source)}")
         raise InputError(f"{source} holds no images (JPEG, PNG, WebP, AVIF, HEIC, GIF, BMP or TIFF). Check the path.")
     return found
 

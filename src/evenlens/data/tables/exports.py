@@ -155,7 +155,7 @@ def hits_of(response: Any, place: str) -> list[dict[str, Any]]:
 
 def hit_record(hit: Mapping[str, Any]) -> dict[str, Any]:
     """A hit's id and score, and its `_source` and `fields` as columns."""
-    fields, source = (hit[key] if isinstance(hit.get(key), Mapping) else {} for key in ("fields", "_source"))
+    fields, source = (dict(hit[key]) if isinstance(hit.get(key), Mapping) else {} for key in ("fields", "_source"))
     own = {key: hit[key] for key in ("_id", "_score") if key in hit}
     return own | {key: _single(values) for key, values in fields.items()} | source
 

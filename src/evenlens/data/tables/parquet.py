@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache, reduce
+from itertools import compress
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -21,11 +22,12 @@ from evenlens.data.text import first_bytes, reading
 from evenlens.errors import InputError
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
+_SHARD_SUFFIXES = (*PARQUET_SUFFIXES, ".tar")
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 SPLIT_COLUMN = "split"
 SPLITS = ("test", "val", "validation", "valid", "dev", "train")  # the most held-out first
 _SPLIT = rf"(?:[a-z\d]+_)*(?:{'|'.join(SPLITS)})[a-z\d_]*"
-_SPLIT_FILE = re.compile(rf"({_SPLIT})-\d+-of-\d+|({'|'.join(SPLITS)})(?:[-_]\d+)?\.(?:parquet|pq)$")
+_SPLIT_FILE = re.compile(rf"({_SPLIT})-\d+-of-\d+|({'|'.join(SPLITS)})(?:[-_]\d+)?\.(?:parquet|pq|tar)$")
 _READING = Lock()
 
 
@@ -89,17 +91,24 @@ def parquet_files(folder: Path) -> list[Path]:
 
 
 def split_files(folder: Path, split: str | None) -> tuple[list[Path], tuple[str, ...]]:
-    """`parquet_files` of one split, by default the most held-out, or of "all"; and a note if there were several."""
+    """The `parquet_files` that are `in_split`, and its note."""
     files = parquet_files(folder)
-    names = [_split_of(path, folder) for path in files]
-    present = sorted(set(filter(None, names)))
+    kept, notes = in_split([path.relative_to(folder).as_posix() for path in files], folder, split)
+    return list(compress(files, kept)), notes
+
+
+def in_split(paths: Sequence[str], folder: Path, split: str | None) -> tuple[list[bool], tuple[str, ...]]:
+    """Which of a folder's files are of this split, or of "all". By default the most held-out is taken, with a note."""
+    shards = [path.partition(".tar/")[0] + ".tar" * (".tar/" in path) for path in paths]
+    names = {shard: _split_of(folder / shard, folder) for shard in set(shards) if shard.endswith(_SHARD_SUFFIXES)}
+    present = sorted(set(filter(None, names.values())))
     if split not in (None, "all", *present):
         raise InputError(f"{folder} has no split {quoted(split)}. It has: {listed(present)}.")
     if len(present) < 2 or split == "all":
-        return files, ()
-    chosen = split or next((name for name in SPLITS if name in present), present[0])
+        return [True] * len(paths), ()
+    chosen = split or next((one for usual in SPLITS for one in present if usual in one), present[0])
     note = f"Of the splits of {folder} ({listed(present)}), {quoted(chosen)} was read. Add ?split=NAME or ?split=all."
-    return [path for path, name in zip(files, names, strict=True) if name == chosen], () if split else (note,)
+    return [names.get(shard) == chosen for shard in shards], () if split else (note,)
 
 
 def _folders_in(folder: Path) -> list[Path]:

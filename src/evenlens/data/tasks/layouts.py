@@ -55,7 +55,7 @@ def open_task_set(
         if path.is_dir() and webdataset_splits(path):
             return _from_webdataset(path, vectors, split, lang)
         if path.is_dir() and any(path.glob("*.tar")):
-            return _from_webdataset(path.absolute().parent, vectors, path.absolute().name, lang)
+            return _from_webdataset(path.absolute().parent, vectors, path.absolute().name, lang, split)
         if path.suffix.lower() in (".zip", ".tar") or (path.is_dir() and _holds_class_folders(path)):
             return _from_folders(path, vectors, split, lang)
     content = read_json(path) if path is not None and suffix_of(path) == ".json" else data
@@ -167,13 +167,14 @@ def _from_folders(place: Path, vectors: Any, split: str | None, lang: str) -> Ta
     return _with_bundled_prompts(found, place, lang)
 
 
-def _from_webdataset(root: Path, vectors: Any, split: str | None, lang: str) -> TaskSet:
+def _from_webdataset(root: Path, vectors: Any, split: str | None, lang: str, named: str | None = "all") -> TaskSet:
+    """`split` is a folder of tars, and `named` a split that their own names give."""
     notes: list[str] = []
     splits = webdataset_splits(root)
     chosen = _choose_split(splits, split, root, notes)
     if chosen is None and len(splits) > 1:
         raise InputError(f"Say which split of {root} to use, with --task-split. It has: {listed(splits)}.")
-    content = read_webdataset(root, chosen or splits[0])
+    content = read_webdataset(root, chosen or splits[0], named, notes)
     source = _task_source(content.images, root, vectors, notes)
     multi_label = content.kind != "retrieval" and (content.kind == "multilabel" or max(map(len, content.labels)) > 1)
     kept = np.flatnonzero([row >= 0 and (multi_label or bool(content.labels[row])) for row in source.labels.rows])

@@ -89,7 +89,7 @@ def _response_in(record: Any) -> Mapping[str, Any] | None:
     return next(filter(is_response, (record, *(record.values() if isinstance(record, Mapping) else ()))), None)
 
 
-def _query_of(record: Mapping[str, Any]) -> str | None:
+def _query_of(record: Any) -> str | None:
     texts = {column_key(str(key)): value for key, value in record.items() if isinstance(value, str | int)}
     names = map(column_key, (*QUERY_COLUMNS, "q", *TOPIC_COLUMNS))
     return next((str(texts[name]) for name in names if name in texts), None)
@@ -221,7 +221,7 @@ def _ranked(
                 raise InputError(
                     f"{table.where(row)}: {quoted(ids[row])} is listed twice for {quoted(queries[row])}. Keep one."
                 )
-    position = np.lexsort((ties, *keys[::-1])).argsort().tolist()
+    position = np.lexsort([np.array(ties), *keys[::-1]]).argsort().tolist()
     orders = {query: sorted(first_rows[query].values(), key=position.__getitem__) for query in sorted(first_rows)}
     falling = (one for one in scores if all((np.diff(one[rows]) <= 0).all() for rows in orders.values()))
     engine = next((one for one in falling if np.isfinite(one).all()), None)

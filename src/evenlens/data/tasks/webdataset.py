@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from io import BytesIO
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from evenlens.data.archives import open_tar
 from evenlens.data.images.find import IMAGE_SUFFIXES, ImageRef, is_litter
 from evenlens.data.spelling import listed
-from evenlens.data.tables.parquet import shard_files
+from evenlens.data.tables.parquet import in_split, shard_files
 from evenlens.data.text import decode_text, read_lines, reading
 from evenlens.errors import InputError
 
@@ -39,7 +40,7 @@ def file_in_language(root: Path, stem: str, lang: str) -> Path | None:
     return next((root / name for name in names if (root / name).is_file()), None)
 
 
-def read_webdataset(root: Path, split: str) -> WebDataset:
+def read_webdataset(root: Path, split: str, named: str | None, notes: list[str]) -> WebDataset:
     shards = shard_files(root / split, (".tar",))
     count = root / split / "nshards.txt"
     if count.is_file() and read_lines(count) != [str(len(shards))]:
@@ -48,7 +49,9 @@ def read_webdataset(root: Path, split: str) -> WebDataset:
         )
     kind_file = root / "dataset_type.txt"
     kind = "".join(read_lines(kind_file)).lower() if kind_file.is_file() else "classification"
-    samples = [sample for shard in shards for sample in _samples(shard, kind)]
+    kept, said = in_split([shard.name for shard in shards], root / split, named)
+    notes += [note.partition(" Add ")[0] for note in said]
+    samples = [sample for shard in compress(shards, kept) for sample in _samples(shard, kind)]
     if not samples:
         raise InputError(f"The tar files of {root / split} hold no images. Copy the set again.")
     return WebDataset(kind, [image for image, _ in samples], [labels for _, labels in samples])
@@ -65,6 +68,8 @@ def _samples(shard: Path, kind: str) -> Iterator[tuple[ImageRef, list[str]]]:
                 samples[key][extension.lower()] = member
         for key, members in samples.items():
             image = next((m for extension, m in members.items() if f".{extension}" in IMAGE_SUFFIXES), None)
+            if image is None and key.rpartition(".")[0] in samples:  # another field, such as 0001.gender.txt
+                continue
             label = next((members[extension] for extension in wanted if extension in members), None)
             content = None if label is None else archive.extractfile(label)
             if image is None or label is None or content is None:

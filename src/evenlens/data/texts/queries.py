@@ -230,7 +230,7 @@ def _summed_counts(table: Table, column: str, queries: np.ndarray, keys: list[st
     if never := [keys[index] for index in np.flatnonzero(counts == 0)]:
         notes.append(f"Queries of {table.name} whose {column} is 0 were left out: {listed(never, 3)}.")
     totals = np.isin(queries, [index for index, key in enumerate(keys) if key in ("total", "grand total")])
-    for row in np.flatnonzero(totals & np.isclose(2 * values, np.nansum(values))):
+    for row in np.flatnonzero(totals & np.isclose(2 * values, np.nansum(values))).tolist():
         notes.append(f"{table.where(row)} is the total of the other rows, and was left out.")
         counts[queries[row]] -= values[row]
     return counts

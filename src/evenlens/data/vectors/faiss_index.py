@@ -67,8 +67,8 @@ def read_faiss(path: Path) -> tuple[FaissShard, Table]:
     table = read_table({} if ids is None else {"id": ids}, name=f"the FAISS index {path}")
     note = (
         f"{path} is a quantised FAISS index ({_loss(faiss, index)}): it gives back only an approximation of each "
-        "vector. The figures describe those, not the model: a skew may come out smaller or larger, and a repair fitted "
-        "on them works less well. For figures that you publish, give the original vectors."
+        "vector. The figures describe those, not the model: a skew may come out smaller or larger, the more so the "
+        "coarser the index. For figures that you publish, give the original vectors."
     )
     return shard, replace(table, rows=index.ntotal, ordered=keys is None, notes=(note,) if _loss(faiss, index) else ())
 

@@ -197,7 +197,7 @@ def _add(records: Records, field: str, snapshot: Snapshot) -> None:
     try:
         vectors = np.array([vector for vector, _ in found], np.float32)
     except (TypeError, ValueError):
-        vectors = np.zeros(0)
+        vectors = np.zeros(0, np.float32)
     if vectors.ndim != 2:
         raise InputError(f"{snapshot.name}: {quoted(field)} must hold one list of numbers, as long in each document.")
     snapshot.add(vectors, [record for _, record in found])

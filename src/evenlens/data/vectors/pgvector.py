@@ -30,7 +30,7 @@ _NEVER_LABELS = (*_NUMBERS, "sparsevec", "bit", "varbit", "bytea", "tsvector", "
 # What Prisma, Supabase and JDBC add to an address, and libpq would refuse.
 _FOR_OTHER_CLIENTS = (
     *("schema", "currentSchema", "search_path", "pgbouncer", "connection_limit", "pool_timeout", "socket_timeout"),
-    *("statement_cache_size", "supa", "pool_mode", "sslaccept", "prepareThreshold"),
+    *("statement_cache_size", "supa", "pool_mode", "prepareThreshold"),
 )
 _BATCH_ROWS = 2048
 _CONNECT_SECONDS = 15

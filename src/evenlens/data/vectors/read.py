@@ -223,7 +223,7 @@ def stored_vectors(source: Any, side: str = "image", split: str | None = None) -
     if suffix == ".npy" or (suffix in PARQUET_SUFFIXES and (asked or has_vector_column(path))):
         return _from_files([path], str(path), asked=asked)
     dump = opensearch.read_dump(path, asked)
-    return dump and _of(*dump.finish())
+    return None if dump is None else _of(*dump.finish())
 
 
 def _of(shard: Shard, table: Table) -> Vectors:

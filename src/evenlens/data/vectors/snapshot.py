@@ -37,11 +37,12 @@ class Snapshot:
         usable = vectors.any(axis=1)
         if not usable.all():
             table, zeros = self._table(records), np.flatnonzero(~usable)
-            column = table.find(*filter(None, [self._key]), *ID_COLUMNS)
+            others = (name for name in table.columns if name.lower().endswith(("id", "name", "url")))
+            column = table.find(*filter(None, [self._key]), *ID_COLUMNS, *others)
             names = table.strings(column) if column else [f"row {self.seen + row + 1}" for row in range(len(table))]
             self._zero_ids = [*self._zero_ids, *(names[row] for row in zeros)][: _MOST_NAMED + 1]
             self.zeros += len(zeros)
-            vectors, records = vectors[usable], [records[row] for row in np.flatnonzero(usable)]
+            vectors, records = vectors[usable], [records[row] for row in np.flatnonzero(usable).tolist()]
         with self._writing():
             self._file.write(np.ascontiguousarray(vectors, np.float32).tobytes())
             self._file.flush()
