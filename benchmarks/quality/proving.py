@@ -43,6 +43,7 @@ class World:
     guesses: np.ndarray
     codes: np.ndarray
     relevant: np.ndarray
+    max_cost: float = 0.02
 
     @classmethod
     def of(cls, table, by, repair, queries, is_relevant):
@@ -99,7 +100,7 @@ class World:
         searches, pictures = keys.argsort(), rng.permutation(size)
         before, after = (pictures.argsort()[pages[searches]] for pages in (self.before, self.after))
         plan = Plan(before, after, self.traffic[searches], np.append(keys[searches], np.inf), size, size, seed)
-        proof = Proof(plan, {"group": self.guesses[pictures]}, {"group": np.ones(len(keys), bool)}, 0.02, "pool")
+        proof = Proof(plan, {"group": self.guesses[pictures]}, {"group": keys > 0}, self.max_cost, "pool")
         answers = self.guesses.shape[1]
         codes = (self.codes[pictures] + 1 + (rng.random(size) < wrong) * rng.integers(1, answers, size)) % answers - 1
         relevant, (gap, gap_after, change), held = {}, self.truth(), np.ones(2, bool)
@@ -168,7 +169,8 @@ def faces(data, runs):
     repair = Labelled.read(data / "fairface/train.csv", "race").fit("rerank")
     world = World.of(table, "race", repair, list(wanted), lambda text, file: abs(ages[file] - wanted[text]) <= 1)
     report("FairFace, seven races", world, runs)
-    report("  one answer in ten wrong", world, runs, 0.1)
+    report("  --max-cost 0.1", replace(world, max_cost=0.1), runs)
+    report("  and one answer in ten wrong", replace(world, max_cost=0.1), runs, 0.1)
 
 
 if __name__ == "__main__":

@@ -26,13 +26,14 @@ DeadEnd = Literal["few changed", "nothing relevant", "no people", "stray labels"
 class Standing:
     """The `evidence` after `done` batches. It is expected to decide after `expected` of them, or None if never.
 
-    At a `dead_end`, more answers would not help.
+    At a `dead_end`, more answers would not help. A `guessed` expectation is what proofs usually take.
     """
 
     done: int
     evidence: Evidence | None
     expected: int | None
     dead_end: DeadEnd | None = None
+    guessed: bool = False
 
     @property
     def finished(self) -> bool:
@@ -55,8 +56,9 @@ class Proof:
         plan = self.plan
         if not len(plan.traffic) or plan.effective_changed(len(plan.traffic)) < FEWEST_CHANGED:
             return Standing(0, None, None, "few changed")
+        usual = max(1, int((np.cumsum(list(map(len, plan.batches))) <= USUAL_ROWS).sum()))
         if not done:
-            return Standing(0, None, max(1, int((np.cumsum(list(map(len, plan.batches))) <= USUAL_ROWS).sum())))
+            return Standing(0, None, usual, guessed=True)
         look, uniform = plan.looks[done - 1], self.target == "uniform"
         gaps = {
             name: means
@@ -76,7 +78,10 @@ class Proof:
             prices.add(verdict.price)
         # Once every search is drawn, no answer can move the price.
         stuck = done == len(plan.looks) or (look.searches == len(plan.traffic) and prices == {"unsure cost"})
-        return Standing(done, now, None, self._dead_end(done, now) or ("exhausted" if stuck else None))
+        dead_end = self._dead_end(done, now) or ("exhausted" if stuck else None)
+        if done < usual - 1 and not dead_end:  # such early figures are too rough to give up hope on
+            return Standing(done, now, usual, guessed=True)
+        return Standing(done, now, None, dead_end)
 
     def _is_stray(self, codes: np.ndarray) -> bool:
         """Labels that do not belong to their pictures would show no skew either."""

@@ -119,6 +119,15 @@ def test_a_double_click_or_press_answers_once_and_space_repeats_nothing(serve, v
     assert "was not saved" in tab.inner_text("#problem")
 
 
+def test_another_key_may_answer_the_same_pictures_next_question_at_once(serve, visit, tmp_path):
+    tab = visit(serve(photos(tmp_path), groups=RACES).url)
+    name = shown(tab)
+    tab.keyboard.press("1")
+    tab.wait_for_function("() => document.querySelector('h1').textContent.includes('race')")
+    tab.keyboard.press("2")
+    assert shown(tab) != name and saved(tmp_path, "race") == {name: "b"}
+
+
 @pytest.mark.parametrize("width", [390, 1280])
 def test_undo_and_warnings_stay_in_one_place_on_the_screen(serve, visit, tmp_path, width):
     tab = visit(serve(photos(tmp_path), groups=RACES).url)

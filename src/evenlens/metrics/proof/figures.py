@@ -1,7 +1,7 @@
 """The change in the first page's gap and precision, from the answers that a look has."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate
 
@@ -17,7 +17,7 @@ from evenlens.results.base import Estimate
 
 _IMPUTATIONS, _TARGET_DRAWS = 48, 64
 _RESIDUAL = 0.4  # of a search's variance, about the share that takes its whole pages to know
-_UPPER_TAIL = 0.8  # of the misses of a gap's change, the share at the bound that shows a gain
+_UPPER_TAIL = 0.7  # of the misses of a gap's change, the share at the bound that shows a gain
 
 
 @dataclass(frozen=True)
@@ -129,6 +129,9 @@ def gap_means(
         value, *drawn = totals[:, :-1] @ mix / counted
         linear = np.r_[mix, -value] / counted  # a ratio's error is that of its numerator less value × denominator
         mean = Mean.of(predicted[:, 0] @ linear, true[:, 0] @ linear, plan, look, _largest_change(plan) / counted)
+        # A few pages may agree with their guesses by luck, so two more are taken to differ as much as is usual.
+        doubted = (mean.residual * (m - 1) + 2 * (mean.extreme / 3) ** 2) / (m + 1)
+        mean = replace(mean, residual=max(mean.residual, doubted))
         # Noise in the target widens every gap, by about as much again as the draws of it do.
         means.append(mean.moved(2 * value - np.mean(drawn), np.var(drawn) * look.sampled))
     return Means(means, means[0].value - means[3].value)

@@ -18,6 +18,9 @@ addEventListener("pagehide", () => sessionStorage.setItem("tab", tab));
 let question = null;
 let pictures = new Map();
 let running = null; // the action under way, until its outcome has been on the screen long enough to be seen
+let turns = 0;
+let lastKey;
+let samePicture = false; // the new question is on the screen, about a picture that has been seen
 let undoNext = false;
 let lastUndo = -Infinity;
 let unsaved = ""; // stands until the next answer
@@ -37,7 +40,9 @@ function warn(text) {
 
 async function send(action, message = {}) {
   clearTimeout(retry);
+  const turn = ++turns;
   running = action;
+  samePicture = false;
   main.ariaBusy = true;
   const settled = pause(action === "show" ? 0 : AFTER_INPUT_MS);
   if (action !== "show") warn((unsaved = ""));
@@ -50,6 +55,7 @@ async function send(action, message = {}) {
     });
     if (!reply.ok) throw new Error(await reply.text());
     await show(await reply.json());
+    samePicture = action === "answer" && !undoNext && question?.key === asked.key;
   } catch (error) {
     const stopped = "evenlens is not answering. Start the same command again, and this page will carry on.";
     if (action !== "show") {
@@ -61,6 +67,7 @@ async function send(action, message = {}) {
   }
   const same = action === "show" && asked?.key === question?.key && asked?.column === question?.column;
   await Promise.all([settled, pause(same ? 0 : AFTER_SHOWING_MS)]);
+  if (turn !== turns) return;
   running = null;
   if (undoNext) {
     undoNext = false;
@@ -76,11 +83,14 @@ function refresh() {
   else send("show");
 }
 
-function answer(label, repeated) {
+// Another key for the next question about the same picture is no echo, however soon it comes.
+function answer(label, repeated, key) {
   byId("question").focus({ preventScroll: true }); // or Space would press the same button again
-  if (running || repeated) {
+  const deliberate = samePicture && !undoNext && key && lastKey && key !== lastKey;
+  if ((running && !deliberate) || repeated) {
     warn((unsaved = `“${label}” was not saved: it came before this question could be seen.`));
   } else if (question) {
+    lastKey = key;
     send("answer", { key: question.key, column: question.column, label });
   }
 }
@@ -182,7 +192,7 @@ document.addEventListener("keydown", (event) => {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.toLowerCase();
   const choice = JSON.parse(byId("choices").dataset.shown ?? "[]").find(([shortcut]) => shortcut === key);
-  if (choice) answer(choice[1], false);
+  if (choice) answer(choice[1], false, key);
   else if (key === "u" || key === "backspace") undo(false);
   else if (key !== " " || event.target !== byId("question")) return;
   event.preventDefault();

@@ -33,15 +33,18 @@ def advise(pages: Pages, standing: Standing, needed: int | None, options: ProveO
     if standing.evidence is None:
         why = "Nothing is known until the first batch is answered.", outlook(standing, needed)
         return Recommendation("unknown", method, why, _again(options), strength, "no judgments")
-    verdict = assess(standing.evidence)
-    if verdict.decision == "unknown":
-        changes = {"answers": "CHECKED-ANSWERS.csv"} if standing.dead_end == "stray labels" else _more_searches(options)
-        advice = recommendation(
-            standing.evidence, method, _again(options, **changes if standing.dead_end else {}), strength
-        )
-        said = advice.reasons if standing.evidence.fairness else advice.reasons[1:]
-        return replace(advice, reasons=(outlook(standing, needed), *said))
-    return recommendation(standing.evidence, method, _after(verdict.obstacle, pages, strength, options), strength)
+    evidence, verdict = standing.evidence, assess(standing.evidence)
+    if verdict.decision != "unknown":
+        return recommendation(evidence, method, _after(verdict.obstacle, pages, strength, options), strength)
+    if standing.dead_end == "stray labels":
+        line = _again(options, answers="CHECKED-ANSWERS.csv")
+    elif standing.dead_end == "exhausted" and any(cost.difference.value < -options.max_cost for cost in verdict.costs):
+        line = _after("cost", pages, strength, options)
+    else:
+        line = _again(options, **_more_searches(options) if standing.dead_end else {})
+    advice = recommendation(evidence, method, line, strength)
+    said = advice.reasons if evidence.fairness else advice.reasons[1:]  # the first would blame the searches' words
+    return replace(advice, reasons=(outlook(standing, needed), *said))
 
 
 def outlook(standing: Standing, needed: int | None) -> str:
@@ -49,7 +52,7 @@ def outlook(standing: Standing, needed: int | None) -> str:
         return _DEAD_ENDS[standing.dead_end]
     if needed is None:
         return "If the figures stay as they are, this log can't settle the question. More answers may still move them."
-    basis = "if the figures stay as they are" if standing.done else "as a first guess"
+    basis = "as a first guess" if standing.guessed else "if the figures stay as they are"
     return f"A decision will take about {counted(needed, 'more picture')}, {basis}."
 
 
