@@ -19,6 +19,7 @@ from evenlens.measure.texts import Texts
 from evenlens.metrics.corrected import with_no_group
 from evenlens.metrics.proof.plan import MOST_SEARCHES, Plan, random_keys
 from evenlens.models.encoders.embedder import Embedder
+from evenlens.progress import progress
 from evenlens.repairs.candidates import CANDIDATES
 from evenlens.repairs.intent.rules import Rules
 from evenlens.repairs.repair import Repair, load_repair
@@ -56,6 +57,7 @@ class Pages:
     notes: tuple[str, ...]
 
 
+@progress("Drawing searches")
 def draw_pages(options: ProveOptions) -> Pages:
     repair = options.repair if isinstance(options.repair, Repair) else load_repair(options.repair)
     groups, notes = _groups(repair, options), list[str]()
