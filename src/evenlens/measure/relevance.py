@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evenlens.data.spelling import listed, quoted
-from evenlens.data.tasks.answers import PageGrades
+from evenlens.data.tables.answers import PageGrades
 from evenlens.errors import InputError
 from evenlens.measure.headline import Headline, HeadlineFigure, changes, too_few
 from evenlens.measure.pool import Pool, digest

@@ -20,10 +20,10 @@ from evenlens.data.downloads import mmbias_archives
 from evenlens.data.images.find import IMAGE_SUFFIXES, ImageRef, find_images, find_images_beside, list_images
 from evenlens.data.images.stored import with_stored_images
 from evenlens.data.spelling import listed
+from evenlens.data.tables.answers import as_labels, is_answers
 from evenlens.data.tables.columns import Table
 from evenlens.data.tables.parquet import in_split, split_files
 from evenlens.data.tables.read import FILE_COLUMNS, ID_COLUMNS, read_parquet, read_table
-from evenlens.data.tasks.answers import as_labels, is_answers
 from evenlens.data.vectors.read import (
     Vectors,
     is_address,

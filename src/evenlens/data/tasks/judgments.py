@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from evenlens.data.spelling import column_key, label_key, listed, quoted
+from evenlens.data.tables.answers import NO, YES, as_judgments, is_answers
 from evenlens.data.tables.columns import Table
 from evenlens.data.tables.headerless import ANY, NUMBER, read_headerless
 from evenlens.data.tables.read import FILE_COLUMNS, ID_COLUMNS, read_table
-from evenlens.data.tasks.answers import NO, YES, as_judgments, is_answers
 from evenlens.data.text import read_json, suffix_of
 from evenlens.data.texts.queries import QUERY_COLUMNS, TOPIC_COLUMNS, spellings
 from evenlens.errors import InputError

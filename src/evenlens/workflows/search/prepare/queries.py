@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from evenlens.data.spelling import counted, label_key, listed
-from evenlens.data.tasks.answers import PageGrades
+from evenlens.data.tables.answers import PageGrades
 from evenlens.data.tasks.judgments import load_judgments
 from evenlens.data.texts.queries import QueryLog, load_query_log
 from evenlens.errors import InputError

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from evenlens.data.collections.groups import NO_GROUP_LABELS
 from evenlens.data.spelling import column_key, label_key, listed, quoted
+from evenlens.data.tables.answers import ADDRESS, DRAWN, FILE, PENDING, QUERY, RELEVANT, relevance_of
 from evenlens.data.tables.read import read_table, write_table
-from evenlens.data.tasks.answers import ADDRESS, DRAWN, FILE, PENDING, QUERY, RELEVANT, relevance_of
 from evenlens.errors import InputError
 from evenlens.workflows.search.asking.files import Version, version_on_disk
 from evenlens.workflows.search.asking.journal import Journal, restored_note

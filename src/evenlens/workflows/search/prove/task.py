@@ -10,7 +10,7 @@ import numpy as np
 
 from evenlens.data.images.find import ImageRef
 from evenlens.data.spelling import counted
-from evenlens.data.tasks.answers import ADDRESS, CHANGED, DRAWN, PENDING, RANDOM, WHOLE_PAGE
+from evenlens.data.tables.answers import ADDRESS, CHANGED, DRAWN, PENDING, RANDOM, WHOLE_PAGE
 from evenlens.errors import InputError
 from evenlens.measure.proof import Standing
 from evenlens.metrics.proof.plan import Row
