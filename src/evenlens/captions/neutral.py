@@ -70,7 +70,9 @@ class Rewriter:
             return []
         done, kinds = self.rewrite(text), (*self.style.strip, STYLE)
         guesses = [mention for mention in self._finder.find(text, lang) if mention.kind in kinds and not mention.named]
-        found = [_finding(mention, text, done, guesses) for mention in guesses]
+        listed = ((m, vocabulary(lang).entries.get(text[m.start : m.end].lower())) for m in guesses)
+        nouns = [mention for mention, entry in listed if mention.kind == "gender" or (entry and entry.tag == "person")]
+        found = [_finding(mention, text, done, nouns) for mention in guesses]
         return sorted([*found, *self._doubts(text, lang, done, guesses)], key=lambda finding: finding.start)
 
     @cached_property
@@ -161,7 +163,7 @@ def _replace_phrases(doc: Doc) -> None:
                 doc.flag(tokens[0], "is rewritten, but the words that agree with it are not", tokens[-1])
 
 
-def _finding(mention: Mention, text: str, done: Rewrite, guesses: list[Mention]) -> Finding:
+def _finding(mention: Mention, text: str, done: Rewrite, nouns: list[Mention]) -> Finding:
     start, end, reason = mention.start, mention.end, " ".join(done.flags)
     changes = [c for c in done.changes if c.start < end and start < c.start + len(c.before)]
     suggestion = None
@@ -173,6 +175,6 @@ def _finding(mention: Mention, text: str, done: Rewrite, guesses: list[Mention])
         if len(old.split()) == len(new.split()) > 1:  # "he walks" is "they walk", word for word
             skipped = len(f"{text[first:start]}.".split()) - 1
             suggestion = " ".join(new.split()[skipped : skipped + len(text[start:end].split())])
-        elif mention.kind != "gender" and any(end <= other.start < last for other in guesses):
+        elif any(other.start != start and first <= other.start < last for other in nouns) and mention not in nouns:
             suggestion = ""  # the new words are the noun's
     return Finding(mention.kind, start, end, text[start:end], suggestion, bool(changes) and not done.flags, reason)

@@ -58,7 +58,11 @@ def language_for(text: str, default: str = "en") -> str | None:
         best = default
     if not scores[best] and len(found) >= 6 and "," not in text and text[1:].islower():  # no name, and no list of tags
         return None
-    rivals = [sum(word in common for word in plain) for code, common in _COMMON.items() if code not in LANGUAGES]
+    rivals = [
+        sum(word in common and (len(word) > 1 or len(plain) > 5) for word in plain)
+        for code, common in _COMMON.items()
+        if code not in LANGUAGES
+    ]
     foreign = max(*rivals, sum(bool(_OTHER_SCRIPT.search(word)) for word in plain))
     return None if foreign > scores[best] else best
 

@@ -28,7 +28,7 @@ class Someone:
 
 @dataclass
 class Cast:
-    """`people` has whom each name, noun and pronoun means, by its last token. `doubts` are pronouns to check."""
+    """`people` has whom each name, noun and pronoun means, by its last token. `doubts` are those to check."""
 
     names: list[Someone] = field(default_factory=list)
     people: dict[int, Someone] = field(default_factory=dict)
@@ -147,7 +147,7 @@ class _Reader:
             word in self.lists["surnames"] and doc[index] not in self.vocabulary.rules.things
         ):
             return True
-        follows = self._continues(index + 1, doc.titled(doc.around(index)))
+        follows = self._continues(index + 1, doc.titled(doc.around(index)) and not self._title(index + 1))
         return bool(follows) and (self._title(index) or word in first_names("maybe_"))
 
     def _is_common(self, index: int) -> bool:
@@ -232,6 +232,9 @@ class _Reader:
             return name
         if (entry and (entry.sort is Sort.KIN or self.tag(lead) == "possessive")) or self.among(index, "kin"):
             new.named = self._is_owned_by_name(index, lead)
+        near = (name for name in self.cast.names if name.sure and _fits(name, new.gender, many) and new.gender)
+        if not new.named and (name := next((name for name in near if name.last not in doc.around(index)), None)):
+            self.cast.doubts[index] = f"may be “{self._wording(name)}”"
         if new.named or not self.among(lead, "definite") or self.among(index + 1, "of"):
             return new
         met = [(at, one) for at, one in self.cast.people.items() if _fits(one, new.gender, many)]
@@ -242,7 +245,12 @@ class _Reader:
             and any(one.sure for _, one in met)
             and not self.among(index + 1, "before_places")
         )
-        return same or (met[-1][1] if alone and met[-1][0] < doc.around(index).start else new)
+        if same := same or (met[-1][1] if alone and met[-1][0] < doc.around(index).start else None):
+            self.cast.doubts.pop(index, None)
+        return same or new
+
+    def _wording(self, name: Someone) -> str:
+        return self.doc.text[self.doc.spans[name.first][0] : self.doc.spans[name.last][1]]
 
     def _describes(self, index: int) -> bool:
         tag = self.tag(index)
@@ -335,8 +343,7 @@ class _Reader:
         if names and not (chosen.named or chosen.gender) and (rewritten or free):
             chosen = names[-1]
         elif rivals and (rivals[-1].gender or (rivals[-1].last == last and not owns)) and not (owns and attached):
-            named = chosen if chosen.named else rivals[-1]
-            whom = doc.text[doc.spans[named.first][0] : doc.spans[named.last][1]]
+            whom = self._wording(chosen if chosen.named else rivals[-1])
             self.cast.doubts[index] = f"may speak of “{whom}” or of someone with no name"
         elif not (chosen.sure or chosen.gender or self.tag(index) == "pronoun"):
             opens = chosen.first == chosen.last and doc.opens(chosen.first)

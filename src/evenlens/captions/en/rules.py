@@ -27,6 +27,8 @@ def neutralize(doc: Doc, lexicon: Lexicon) -> None:
         for mention in (mention for mention in mentions if mention.last in cast.doubts):
             doc.flag(mention.last, cast.doubts[mention.last])
         mentions = [m for m in mentions if m.entry.sort is Sort.USER or not cast.knows(m.last)]
+        if mentions and mentions[0].entry.sort is Sort.PRONOUN and _may_be_named(doc, mentions[0].last):
+            doc.flag(mentions[0].last, "has no noun before it, and may speak of someone whom the text names")
         animals_pronouns = [m for m in animals_pronouns if not cast.knows(m.last)]
     gendered = {mention.last for mention in mentions if mention.entry.sort is not Sort.USER}
     if drop_hedges(doc, gendered):
@@ -55,6 +57,11 @@ def neutralize(doc: Doc, lexicon: Lexicon) -> None:
         for index, word in enumerate(doc.words):
             if word in g.GENDERED_ADJECTIVES and index not in doc.protected and not cast_of(doc).names:
                 doc.flag(index, "may give a gender, but is kept")
+
+
+def _may_be_named(doc: Doc, pronoun: int) -> bool:
+    named = any(not doc.opens(index) and doc[index] != "i" for index in doc.capitals if index not in doc.protected)
+    return named and not doc.text.isupper() and g.ANY_PEOPLE.isdisjoint(doc.words[:pronoun])
 
 
 def _plain_partners(doc: Doc, mentions: list[GenderWord]) -> Iterator[GenderWord]:

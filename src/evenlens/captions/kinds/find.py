@@ -82,7 +82,7 @@ def said_of(attachment: Attachment, start: int, text: str, style: Style) -> Iter
         gendered = entry and entry.gender and entry.sort is Sort.PLAIN and units[index].tag == "person"
         if gendered and all(word.end != start + units[index].end for word in gender_words(text, doc.lang, style)):
             continue  # the rules for gender found no one, as in "shoes for boys"
-        if doc.kept.isdisjoint(tokens):
+        if doc.kept.isdisjoint(tokens) and not doc.protected.issuperset(tokens):
             bearer = doc.within(start, start + units[attachment.bearer(index)].end).stop if people else 0
             last = max((at for at in people if at < bearer and (people[at].sure or people[at].gender)), default=-1)
             yield index, cast_of(doc).knows(last) or any(map(cast_of(doc).knows, tokens))

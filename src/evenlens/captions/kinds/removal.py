@@ -162,6 +162,8 @@ class Removal:
         lead = units[first - 1].tag
         if lead in ("with", "have", "of", "verb") and opens_list(units, last):
             return [Cut(first, last + 1)]
+        if lead == "genitive":
+            return self._stays("is what its sentence speaks of")
         if lead == "and":
             return drop_last_item(units, first, last)
         if lead == "suggest":

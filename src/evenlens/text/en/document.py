@@ -48,7 +48,7 @@ def written_words(doc: Doc) -> frozenset[int]:
             continue
         elif index not in doc.quoted and (tokens := _cued(doc, index)) and tokens[0] not in found:
             gendered = [place for place in tokens if doc[place] in g.LEXICON and place not in doc.quoted]
-            if any(doc.written(place).islower() for place in gendered):
+            if any(doc.written(place).islower() or place not in doc.around(index) for place in gendered):
                 doc.flag(tokens[0], "is kept as writing in the picture, but has no quotation marks", tokens[-1])
             found.update(tokens)
     return frozenset(found)
@@ -94,7 +94,6 @@ def _cued(doc: Doc, cue: int) -> range:
     earlier = doc.words[max(around.start, cue - 7) : cue]
     start = cue + 1 + (doc[cue + 1] == "out" or (doc[cue + 1] == "with" and word in _MARKED))
     start += doc[start] in (":", ",") and word not in _WORDS
-    start += doc[start] in ('"', "“") and start not in doc.quoted  # a quotation that is never closed
     if word == ":":
         label = cue - around.start <= 2 and doc[cue - 1] not in ("sign", "slogan", "inscription", "subtitle")
         named = doc[cue - 1] in BEARS_TEXT or doc[cue - 1] in _WORDS
@@ -136,6 +135,12 @@ def _cued(doc: Doc, cue: int) -> range:
         introduces = capital or (plain and opening and doc[cue - 1] not in g.DETERMINERS and doc[start].isalnum())
     if not introduces or g.is_adverb(doc[start]):
         return range(0)
+    if (
+        word in _SAYS
+        and doc[start - 1] == ":"
+        and not any(w in g.LEXICON or w in g.ANY_PEOPLE for w in doc.words[:cue])
+    ):
+        return range(start, len(doc))  # a screenshot's text may run to many sentences
     return range(start, _end(doc, start, around.stop))
 
 

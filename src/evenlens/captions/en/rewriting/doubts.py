@@ -5,10 +5,12 @@ from evenlens.text.en import grammar as g
 from evenlens.text.en.document import may_be_writing
 from evenlens.text.en.phrases import lead_of
 from evenlens.text.lexicon import GenderWord, Sort
+from evenlens.text.names import cast_of
 
 HEDGES = g.words("apparently appear appears likely maybe perhaps possibly presumably probably seemingly seems whether")
 _AFTER_A_NOUN = g.words("about asleep close deep far half high knee mid ready visible")
 _PERSON = g.words("figure guess individual person subject think who")
+_RANKS = g.words("deity monarch noble royal")
 _YOUNG = g.words("baby child infant kid toddler")
 _LINKING = g.words("appear appears are as be is look looks seem seems was were")
 
@@ -38,6 +40,12 @@ def flag_noun(doc: Doc, mention: GenderWord) -> None:
         doc.flag(index - 1, "may be said of an animal", index)
     elif entry.singular == "monarch" and before in ("his", "her", "their"):
         doc.flag(index, "may be a chess piece or a card")
+    elif entry.singular in _RANKS and (lead_of(doc, index) == "the" or cast_of(doc).names):
+        doc.flag(index, "may be a title, and so a known fact")
+    elif entry.sort is Sort.KIN and any(name.sure for name in cast_of(doc).names):
+        doc.flag(index, "may be kin of someone whom the text names")
+    elif index in doc.capitals and not doc.opens(mention.first) and not doc.shouted(index) and len(doc.capitals) > 2:
+        doc.flag(index, "may be part of a name or a title")
     elif _may_be_a_compound(doc, mention):
         doc.flag(index, "may be a set phrase that means no person", index + 1 + doc.hyphen(index + 1))
 
