@@ -11,6 +11,7 @@ from evenlens.text.vocabulary import vocabulary
 _DESCRIBING = ("adjective", "degree", "hedge", "number")
 _VERBS = ("verb", "be", "seem", "have", "participle")
 _OWNED = ("word", "aspect", "person", "adjective", "animal")
+_AFTER_A_NAME = (*_VERBS, "genitive", "and", "with", "preposition", "mark", "word", "seeming", "while", "who")
 _REACH = 8  # tokens between a noun and the name that it goes with
 
 
@@ -151,12 +152,19 @@ class _Reader:
         return bool(follows) and (self._title(index) or word in first_names("maybe_"))
 
     def _is_common(self, index: int) -> bool:
-        word, known = self.doc[index], self.vocabulary
-        if word in known.entries or word in self.lists["common"] or self.tag(index) not in ("word", "participle"):
+        """Whether the word is a listed one. One that ends like a verb is too, unless a name goes on after it."""
+        word, known = self.doc[index], self.vocabulary.rules.vocabulary
+        if (
+            word in self.vocabulary.entries
+            or self.among(index, "common")
+            or word in known
+            or word.removesuffix("s") in known
+        ):
             return True
-        endings = ((1, ""), (2, ""), (3, ""), (4, ""), (3, "e"), (3, "a")) if self.tag(index) == "participle" else ()
-        stems = (word, word.removesuffix("s"), *(word[:-cut] + vowel for cut, vowel in endings))
-        return not known.rules.vocabulary.isdisjoint(stems)
+        goes_on = index + 1 + self.among(index + 1, "particles") in self.doc.capitals or not self.doc.opens(index)
+        return self.tag(index) != "word" and not (
+            self.tag(index) == "participle" and goes_on and word[-3:] not in ("ing", "ndo")
+        )
 
     def _gender(self, run: range) -> Gender | None:
         doc = self.doc
@@ -183,23 +191,23 @@ class _Reader:
             self.among(before, "naming") or shown or (self.tag(before) == "person" and not self._is_common(run[-1]))
         )
         sure = (titled or listed or introduced) and not landmark and not (placed and len(run) == 1 and not titled)
-        if not (sure := sure or styles.issuperset(doc.words[run.start : run.stop])):
-            plain = all(
-                part in self.lists["places"] or (self.tag(i) != "word" and self._is_common(i))
-                for i, part in zip(run, parts, strict=True)
-            )
-            heading = len(run) == 1 and doc.opens(run.start) and (self.among(run.stop, "of") or doc[run.stop] == ":")
-            plain_kinds = plain and all(self.tag(index) in ("adjective", "person") for index in run) and before >= 0
-            if (
-                placed
-                or plain_kinds
-                or qualifies
-                or heading
-                or (landmark and not listed)
-                or (plain and not self._acts(run))
-            ):
-                return None
+        sure = sure or styles.issuperset(doc.words[run.start : run.stop])
+        if not sure and (placed or qualifies or (landmark and not listed) or not self._may_be_name(run)):
+            return None
         return Someone(run[0], run[-1], self._gender(run), named=True, sure=sure)
+
+    def _may_be_name(self, run: range) -> bool:
+        """For capitalised words that no list has as a name."""
+        doc = self.doc
+        if len(run) == 1 and doc.opens(run.start) and (self.tag(run.stop) not in _AFTER_A_NAME or doc[run.stop] == ":"):
+            return False
+        entries = (self.vocabulary.entries.get(doc[index]) for index in run if index in doc.capitals)
+        if all(entry and entry.kinds & {"race", "religion"} for entry in entries):
+            return False
+        plain = all(
+            self.among(i, "places") or (self.tag(i) not in ("word", "person") and self._is_common(i)) for i in run
+        )
+        return self._acts(run) or not (plain or (len(run) == 1 and doc.written(run.start).isupper()))
 
     def _is_shown(self, first: int) -> bool:
         return self.among(first - 1, "of") and any(self.among(at, "pictures") for at in range(first - 6, first - 1))
@@ -233,7 +241,12 @@ class _Reader:
         if (entry and (entry.sort is Sort.KIN or self.tag(lead) == "possessive")) or self.among(index, "kin"):
             new.named = self._is_owned_by_name(index, lead)
         near = (name for name in self.cast.names if name.sure and _fits(name, new.gender, many) and new.gender)
-        if not new.named and (name := next((name for name in near if name.last not in doc.around(index)), None)):
+        near = (name for name in near if {"verb", "be"}.isdisjoint(map(self.tag, doc.around(name.last))))  # a heading
+        if (
+            not new.named
+            and doc.opens(lead + (self.tag(lead) != "determiner"))
+            and (name := next((name for name in near if name.last not in doc.around(index)), None))
+        ):
             self.cast.doubts[index] = f"may be “{self._wording(name)}”"
         if new.named or not self.among(lead, "definite") or self.among(index + 1, "of"):
             return new
@@ -327,7 +340,8 @@ class _Reader:
             for one in met.values():
                 one.gender = gender
         if not met:  # "In his study, Lincoln reads"
-            later = (name for name in self.cast.names if name.first in around and name.first > index)
+            later = (name for name in self.cast.names if name.first in around and name.first > index > around.start)
+            later = (name for name in later if self.tag(index) == "possessive" or self.tag(index - 1) == "while")
             name = next((name for name in later if doc[name.first - 1] in (",", ":") and _fits(name, gender)), None)
             return name or Someone(index, index, gender, named=False)
         last = max(met)
@@ -345,8 +359,9 @@ class _Reader:
         elif rivals and (rivals[-1].gender or (rivals[-1].last == last and not owns)) and not (owns and attached):
             whom = self._wording(chosen if chosen.named else rivals[-1])
             self.cast.doubts[index] = f"may speak of “{whom}” or of someone with no name"
-        elif not (chosen.sure or chosen.gender or self.tag(index) == "pronoun"):
-            opens = chosen.first == chosen.last and doc.opens(chosen.first)
+        elif not (chosen.sure or chosen.gender):
+            opens = chosen.first == chosen.last and doc.opens(chosen.first) and doc.written(chosen.first)[1:].islower()
+            opens &= self.tag(index) != "pronoun" or self.tag(chosen.last + 1) not in (*_VERBS, "genitive")
             if opens and not self._acts(range(chosen.first, chosen.last + 1)):
                 self.cast.doubts[index] = f"is kept, since “{doc.written(chosen.first)}” may be a name"
         chosen.gender = chosen.gender or gender

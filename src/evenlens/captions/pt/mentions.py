@@ -34,7 +34,7 @@ def may_be_gendered(text: str, lexicon: Lexicon) -> bool:
         return True
     if not (_OF_MEN.isdisjoint(found) and (neutral or _OF_WOMEN.isdisjoint(found))):
         return True
-    return any(map(may_be_a_job, found))
+    return any(map(may_be_a_job, found)) or (not neutral and not g.HUMAN_VERBS.isdisjoint(found))
 
 
 @lru_cache(maxsize=2**14)

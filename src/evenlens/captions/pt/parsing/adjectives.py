@@ -29,6 +29,9 @@ def beside(word: str, nearest: Phrase, fitting: list[Phrase]) -> Choice:
         and not is_person(nearest)
     ):
         return next((phrase for phrase in fitting if not is_person(phrase)), None), None
+    stranger = first_person([phrase for phrase in fitting if not is_named(phrase)])
+    if stranger and person and is_named(person) and (word in g.POSTURES or word in g.STANCES):
+        return stranger, person  # "um homem ouve Roberto Carlos deitado"
     for phrase in fitting:
         if phrase is person or person is None:
             return phrase, None
@@ -57,7 +60,8 @@ def _skips(word: str, thing: Phrase, adjacent: bool) -> bool:
             and word not in g.LOOKS
             and (word in g.ANIMATE or word in g.STANCES or g.is_participle(word))
         )
-    return word in g.POSTURES or (not adjacent and word in g.ANIMATE)
+    posture = word in g.POSTURES and (bool(thing.preposition) or not word.startswith(("deitad", "montad", "vestid")))
+    return posture or (not adjacent and word in g.ANIMATE)
 
 
 def continues(word: str, owner: Phrase, comma: bool) -> bool:

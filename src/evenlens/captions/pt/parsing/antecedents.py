@@ -40,7 +40,8 @@ def of_subject(clause: list[str], subject: Phrase | None, candidates: list[Phras
     topic = subject if subject in candidates else None
     latest, person = person, topic if is_person(topic) else person
     if person is None:
-        return animal or (None if said == "person" else thing), None
+        worn = thing is not None and thing.text in g.WORN and said is None
+        return animal or (None if said in ("person", "alive") or worn else thing), None
     if said == "person":
         return person, None
     if animal:

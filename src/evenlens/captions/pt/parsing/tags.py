@@ -145,6 +145,8 @@ def _is_noun(word: str, lexicon: Lexicon) -> bool:
 
 def _open_class(word: str, before: Word, after: str, previous: str, lexicon: Lexicon) -> Tag:
     noun, opening = _is_noun(word, lexicon), before.tag in (DETERMINER, PREPOSITION, LEADING)
+    if word in TYPED and word in g.FINITE and before.text == "a" and before.index:  # "a fotografa"
+        return VERB
     if word in g.LEADING and before.tag not in (NOUN, ADJECTIVE) and previous not in _DEGREES:
         leads = _is_noun(after, lexicon) and after not in g.ADJECTIVES and after not in g.PRONOUNS
         if leads or (opening and not noun and g.is_content(after) and not is_finite(after)):

@@ -56,8 +56,12 @@ def _about(phrase: Phrase, reading: Reading, place: int) -> str | None:
         return "may speak of a person, but is kept"
     if "-" in word and any(part in LEXICON and LEXICON[part].sort is Sort.PLAIN for part in word.split("-")):
         return _UNLISTED
-    if not (may_be_a_job(word) or word in IF_ACTING) or (phrase.preposition and not phrase.before):
+    if phrase.preposition and not phrase.before:
         return None
+    if not (may_be_a_job(word) or word in IF_ACTING):  # any unlisted noun may be a person, by what it does
+        acts = reading.at(place + 1).text in g.HUMAN_VERBS or any(one.text in g.POSTURES for one in phrase.adjectives)
+        unlisted = phrase.is_noun and word and phrase.being == "thing" and word not in g.NOUNS and word not in LEXICON
+        return _UNLISTED if acts and unlisted and phrase.before and not phrase.preposition and place == 0 else None
     after = reading.at(place + 1)
     acts = after.tag in (tags.VERB, tags.NONFINITE) and after.text not in g.COPULAS and not phrase.preposition
     acts |= any(adjective.text in g.ANIMATE for adjective in phrase.adjectives)
