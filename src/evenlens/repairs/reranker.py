@@ -1,8 +1,9 @@
 """What `rerank` fits: it scores a search's results again, then fills each page with the groups in their shares."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,21 +13,31 @@ from evenlens.repairs.fitted_pool import FittedPool
 from evenlens.repairs.group_probe import unlabelled_weight
 
 MOST_REORDERED = 5000  # the time grows with the square of this; further candidates follow as sent
-_TIE = np.float32(1e-4)  # a rank's worth in standard deviations, so that rounding can't swap two copies of a picture
+_FIRST = 2 * PAGE
+_TIES = np.arange(CANDIDATES, 0, -1, dtype=np.float32) * 1e-4  # so that rounding can't swap two copies of a picture
+
+
+class _Page(NamedTuple):
+    """Which results a page may take, how much their surpluses weigh, and how far one may be below the best one left."""
+
+    allowed: np.ndarray
+    weight: float = 1.0
+    leap: float = np.inf
 
 
 @dataclass(frozen=True, eq=False)
 class Reranker:
-    """An ordering, with all its constants, so that an upgrade changes no order. Scores are in the pool's deviations.
+    """An ordering with its constants, so that an upgrade changes no order. Scores are in the pool's deviations.
 
     `pulls` says what one result too many of a group costs the next of that group: by guesses, and by labels. A guess
     counts by the chance that anyone is shown, to the power `presence`.
 
-    The relevance steps take `background` from the query, and add `smoothing[0]` times the neighbours' mean score,
-    weighted at the temperature `smoothing[1]`.
+    The relevance steps take `background` from the query, and add the neighbours' mean score. `smoothing` holds that
+    mean's weight and temperature.
 
-    A result is promoted from at most `limits[0]` below the page's last score, and only if it shows someone at least
-    `limits[1]` times as surely as the page's surest do. Files of format 2 have no relevance steps and no limits.
+    `limits` holds how far below a page's last score a result may be promoted from; how surely it must show someone,
+    beside the first results; how far below another it may be and pass it, on the first two pages; and the share of
+    the pulls that acts on the first. Files of format 2 have no relevance steps and no limits.
     """
 
     strength: np.ndarray
@@ -41,27 +52,13 @@ class Reranker:
         if self.strength > 0 and len(order) > 1:
             best, deviation = candidates.first(MOST_REORDERED), pool.deviation(candidates.query)
             guesses, engine = pool.probe(best.images), best.scores / deviation
-            scores = engine + self._relevance(best.first(CANDIDATES), pool, len(engine)) / deviation
+            scores = engine.copy()
+            if self.background is not None and self.smoothing is not None:
+                change = _relevance_change(best.first(CANDIDATES), pool.centre, self.background, *self.smoothing)
+                scores[:CANDIDATES] += change / deviation + _TIES[: len(change)]
             surpluses = self._surpluses(best, guesses, pool, kept)
-            if self.limits is not None:
-                scores[:CANDIDATES] += _TIE * np.arange(CANDIDATES, 0, -1)[: len(scores)]
-            order[: len(scores)] = _fill_pages(scores, surpluses, self._eligible(best, engine, scores, guesses), k)
+            order[: len(scores)] = _fill_pages(scores, surpluses, self._pages(best, engine, guesses), k)
         return order
-
-    def _relevance(self, best: Candidates, pool: FittedPool, count: int) -> np.ndarray:
-        """What the relevance steps add to each cosine. It is added to the engine's score, so that a boost survives."""
-        if self.background is None or self.smoothing is None:
-            return np.zeros(count, np.float32)
-        (weight, temperature), centred = self.smoothing, unit(best.images - pool.centre)
-        likeness = centred @ centred.T
-        np.fill_diagonal(likeness, -1)
-        neighbours = np.exp((likeness - 1) / temperature)
-        scores = best.cosines - best.images @ self.background
-        scores += weight * (neighbours @ scores) / neighbours.sum(axis=1)
-        ours, engine = _standard(best.cosines), _standard(best.scores)
-        # An engine that goes by other signals has made less of the cosine's errors, and needs less correcting.
-        agreement = max((ours * engine).mean(), 0)
-        return np.pad(agreement * best.cosines.std() * (_standard(scores) - ours), (0, count - len(scores)))
 
     def _surpluses(
         self, best: Candidates, guesses: Sequence[np.ndarray], pool: FittedPool, kept: Collection[int]
@@ -81,37 +78,61 @@ class Reranker:
             parts.append((members - members.sum(axis=1, keepdims=True) * shares) * np.sqrt(self.strength * pull / 2))
         return np.hstack(parts, dtype=np.float32)
 
-    def _eligible(
-        self, best: Candidates, engine: np.ndarray, scores: np.ndarray, guesses: Sequence[np.ndarray]
-    ) -> Iterator[np.ndarray]:
-        """For each page in turn, which candidates it may take: the engine's own, and those that may be promoted."""
-        ranks = np.arange(len(scores))
+    def _pages(self, best: Candidates, engine: np.ndarray, guesses: Sequence[np.ndarray]) -> Iterator[_Page]:
+        """A page takes none but the candidates that a request for it would hold, so later pages continue it."""
+        ranks = np.arange(len(engine))
         if self.limits is None:
-            yield from repeat(ranks >= 0)
+            yield from repeat(_Page(ranks >= 0))
             return
+        floor, sureness, leap, first_weight = self.limits.tolist()
         anyone = np.mean([guessed.sum(axis=1) for guessed in guesses], axis=0)
-        labelled = np.any([ranks < 0, *(codes >= 0 for codes in best.codes.values())], axis=0)
-        shown = labelled | (anyone >= self.limits[1] * np.sort(anyone[: 2 * PAGE])[-2])
-        lower = np.minimum(engine, scores)
+        shown = anyone >= sureness * np.sort(anyone[:_FIRST])[-2]
+        for codes in best.codes.values():
+            shown |= codes >= 0
         for end in range(PAGE, len(ranks) + PAGE, PAGE):
-            near = lower >= engine[:end][-1] - self.limits[0]
-            yield (ranks < end) | (near & shown & (ranks < candidates_for(end)))
+            promotable = shown & (engine >= engine[:end][-1] - floor) & (ranks < candidates_for(end))
+            yield _Page(
+                (ranks < end) | promotable, first_weight if end == PAGE else 1, leap if end <= _FIRST else np.inf
+            )
 
 
-def _standard(values: np.ndarray) -> np.ndarray:
+def _relevance_change(
+    best: Candidates, centre: np.ndarray, background: np.ndarray, weight: float, temperature: float
+) -> np.ndarray:
+    """What the relevance steps add to each cosine. It is added to the engine's score, so that a boost survives.
+
+    What all searches for people share says little about this one (Zhou et al. 2023), and like pictures are alike
+    relevant.
+    """
+    centred = unit(best.images - centre)
+    likeness = centred @ centred.T
+    np.fill_diagonal(likeness, -1)
+    neighbours = np.exp((likeness - 1) / temperature)
+    scores = best.cosines - best.images @ background
+    scores += weight * (neighbours @ scores) / neighbours.sum(axis=1)
+    cosines = _standardised(best.cosines)
+    # An engine that also goes by other signals has fewer of the cosine's errors, and needs less correcting.
+    agreement = max((cosines * _standardised(best.scores)).mean(), 0)
+    return agreement * best.cosines.std() * (_standardised(scores) - cosines)
+
+
+def _standardised(values: np.ndarray) -> np.ndarray:
     return (values - values.mean()) / (values.std() + np.float32(1e-6))
 
 
-def _fill_pages(scores: np.ndarray, surpluses: np.ndarray, eligible: Iterator[np.ndarray], k: int) -> np.ndarray:
+def _fill_pages(scores: np.ndarray, surpluses: np.ndarray, pages: Iterable[_Page], k: int) -> np.ndarray:
     """The results' new order. Greedy steps choose each page, which is then sorted by score.
 
     A step takes the result with the highest score less (its surplus · the summed surplus of those already taken).
     """
-    gains, pages = scores.astype(np.float32), np.full(len(scores), len(scores))
-    for start, allowed in zip(range(0, min(k, len(scores)), PAGE), eligible, strict=False):
-        barred = np.where(allowed, np.float32(0), np.float32(-np.inf))
-        for _ in range(min(PAGE, len(scores) - start)):
-            chosen = (gains + barred).argmax()
-            pages[chosen], gains[chosen] = start, -np.inf
-            gains -= surpluses.dot(surpluses[chosen])
-    return np.lexsort((-scores, pages))
+    order = np.argsort(-scores, kind="stable")
+    scores, surpluses, starts = scores[order], surpluses[order], np.full(len(order), len(order))
+    penalties = np.zeros(len(order), np.float32)
+    for start, page in zip(range(0, min(k, len(order)), PAGE), pages, strict=False):
+        gains = np.where(page.allowed[order] & (starts > start), scores / page.weight, -np.inf)
+        for _ in range(min(PAGE, len(order) - start)):
+            reach = np.count_nonzero(scores >= scores[gains.argmax()] - page.leap) if page.leap < np.inf else None
+            chosen = (gains - penalties)[:reach].argmax()
+            starts[chosen], gains[chosen] = start, -np.inf
+            penalties += surpluses.dot(surpluses[chosen])
+    return order[np.argsort(starts, kind="stable")]

@@ -15,11 +15,10 @@ from evenlens.repairs.reranker import Reranker
 from evenlens.repairs.soft_groups import describe_pool, fit_soft_groups, texts_for
 
 # Chosen on Flickr8k's fitting half and FairFace's training faces: benchmarks/quality/reranking.py DATA tuning.
-_PULLS = (2.5, 5.0)
-_PRESENCE = 0.75
-_LIMITS = (1.0, 0.4)
-_BACKGROUND = 0.35
-_SMOOTHING = (1.5, 0.1)
+_PULLS, _PRESENCE, _FIRST_WEIGHT = (2.5, 5.0), 0.75, 0.25
+_FLOOR, _SURENESS, _LEAP, _LEAST_LEAP = 1.0, 0.4, 1.25, 0.75
+_BACKGROUND, _SMOOTHING, _TEMPERATURE = 0.4, 1.25, 0.1
+_DENSE_POOL = 4000  # in a smaller one the good matches soon run out, and have few neighbours like them
 
 _FEWEST_LOGGED = 20  # the mean of fewer would be too like each of them, and could give one away
 
@@ -39,12 +38,17 @@ class Rerank(Method):
         return [self.data.intent_texts, self.data.log, *texts_for(self.data)]
 
     def fit(self, settings: Settings) -> Transforms:
-        pulls = (0, 0) if settings["steps"] == "relevance" else _PULLS
-        parts: dict[str, Any] = {"strength": settings["strength"], "pulls": pulls, "presence": _PRESENCE}
-        parts["limits"], found = _LIMITS, {}
+        density, found = min(len(self.data.images) / _DENSE_POOL, 1) ** 0.25, {}
+        parts = {
+            "strength": settings["strength"],
+            "pulls": (0, 0) if settings["steps"] == "relevance" else _PULLS,
+            "presence": _PRESENCE,
+            "limits": (_FLOOR, _SURENESS, max(_LEAP * density, _LEAST_LEAP), _FIRST_WEIGHT),
+        }
         if settings["steps"] != "fairness" and self.data.people:
             means = [self.data.encode(texts).mean(axis=0) for texts in (self.data.people, self._logged) if texts]
-            parts |= {"background": _BACKGROUND * np.mean(means, axis=0), "smoothing": _SMOOTHING}
+            parts["background"] = _BACKGROUND * np.mean(means, axis=0)
+            parts["smoothing"] = _SMOOTHING * density, _TEMPERATURE
             found = {"logged_searches": len(self._logged)} if self._logged else {}
         reranker = Reranker(**{name: np.array(value, "f4") for name, value in parts.items()})
         intent = replace(self.data.intent, stigma=Stigma.built_in())
