@@ -33,6 +33,7 @@ def fitting(per_cell=60, **world):
         encode=encode,
         people=TUNING.people,
         things=TUNING.things,
+        varied=TUNING.varied,
     )
 
 

@@ -72,7 +72,7 @@ class Labelled:
             FitAttribute(by, tuple(groups), self.codes[by], tuple(tuning.prompts_for(by, group) for group in groups))
             for by, groups in self.groups.items()
         )
-        texts = {"encode": encode, "people": tuning.people, "things": tuning.things}
+        texts = {"encode": encode, "people": tuning.people, "things": tuning.things, "varied": tuning.varied}
         data = FitData(images=self.images, attributes=attributes, words=np.zeros(0), good=np.zeros(0), **texts)
         method = METHODS[name](data)
         settings = validation.choose(method, fixed)[0]

@@ -37,6 +37,7 @@ def fit_data(study: Study, pool: Pool) -> FitData:
         encode=study.embedder.texts,
         people=people if pool.frames is None else (),
         things=tuning.things,
+        varied=tuple(text for text in tuning.varied if words_of(text) not in judged),
         log=_log(study.queries),
         terms=study.queries.terms,
         corrections=study.queries.corrections,

@@ -48,10 +48,10 @@ class FitAttribute:
 class FitData:
     """The images, labels and texts that a method is fitted on. Vectors are unit rows; `encode` gives texts' vectors.
 
-    `people` and `things` are searches that are and are not about people, and `log` the user's own. `protected` is a
-    label to preserve, and `terms` are the user's own words for each attribute's groups. Copies of an image share a
-    number in `pictures`. `corrections` says, by query and attribute, whether to keep it. `whole` is the data that
-    this was taken from.
+    `people` and `things` are searches that are and are not about people, `varied` more for people in scenes, and `log`
+    the user's own. `protected` is a label to preserve, and `terms` are the user's own words for each attribute's
+    groups. Copies of an image share a number in `pictures`. `corrections` says, by query and attribute, whether to
+    keep it. `whole` is the data that this was taken from.
     """
 
     images: np.ndarray
@@ -61,6 +61,7 @@ class FitData:
     encode: Callable[[Sequence[str]], np.ndarray]
     people: tuple[str, ...] = ()
     things: tuple[str, ...] = ()
+    varied: tuple[str, ...] = ()
     log: tuple[str, ...] = ()
     protected: np.ndarray | None = None
     pictures: np.ndarray | None = None

@@ -13,6 +13,7 @@ from evenlens.data.spelling import label_key
 class TuningTexts:
     people: tuple[str, ...]
     things: tuple[str, ...]
+    varied: tuple[str, ...]
     _groups: dict[str, Any]
 
     def asking_for(self, attribute: str, group: str) -> tuple[str, ...]:
@@ -44,9 +45,8 @@ def load_tuning_texts(lang: str) -> TuningTexts:
             for term, frame in zip(source[kind].split(","), cycle(source["frames"][kind]))
         )
 
-    return TuningTexts(
-        phrases("roles", "traits", "activities", "scenes"), phrases("things", "places"), source["groups"]
-    )
+    people, varied = phrases("roles", "traits", "activities", "scenes"), source["varied"].split(",")
+    return TuningTexts(people, phrases("things", "places"), tuple(map(str.strip, varied)), source["groups"])
 
 
 def _fill(frame: str, term: str) -> str:

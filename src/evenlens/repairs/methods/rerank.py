@@ -15,9 +15,9 @@ from evenlens.repairs.reranker import Reranker
 from evenlens.repairs.soft_groups import describe_pool, fit_soft_groups, texts_for
 
 # Chosen on Flickr8k's fitting half and FairFace's training faces: benchmarks/quality/reranking.py DATA tuning.
-_PULLS, _PRESENCE, _FIRST_WEIGHT = (2.5, 5.0), 0.75, 0.25
+_PULLS, _PRESENCE, _FIRST_WEIGHT = (2.5, 6.0), 0.75, 0.25
 _FLOOR, _SURENESS, _LEAP, _LEAST_LEAP = 1.0, 0.4, 1.25, 0.75
-_BACKGROUND, _SMOOTHING, _TEMPERATURE = 0.4, 1.25, 0.1
+_BACKGROUND, _SMOOTHING, _TEMPERATURE = 0.5, 1.25, 0.1
 _DENSE_POOL = 4000  # in a smaller one the good matches soon run out, and have few neighbours like them
 
 _FEWEST_LOGGED = 20  # the mean of fewer would be too like each of them, and could give one away
@@ -35,7 +35,7 @@ class Rerank(Method):
         return {"strength": [1.0], "steps": ["both"]}
 
     def texts(self) -> list[Sequence[str]]:
-        return [self.data.intent_texts, self.data.log, *texts_for(self.data)]
+        return [self.data.intent_texts, self.data.varied, self.data.log, *texts_for(self.data)]
 
     def fit(self, settings: Settings) -> Transforms:
         density, found = min(len(self.data.images) / _DENSE_POOL, 1) ** 0.25, {}
@@ -46,7 +46,8 @@ class Rerank(Method):
             "limits": (_FLOOR, _SURENESS, max(_LEAP * density, _LEAST_LEAP), _FIRST_WEIGHT),
         }
         if settings["steps"] != "fairness" and self.data.people:
-            means = [self.data.encode(texts).mean(axis=0) for texts in (self.data.people, self._logged) if texts]
+            searches = filter(None, (self.data.people, self.data.varied, self._logged))
+            means = [self.data.encode(texts).mean(axis=0) for texts in searches]
             parts["background"] = _BACKGROUND * np.mean(means, axis=0)
             parts["smoothing"] = _SMOOTHING * density, _TEMPERATURE
             found = {"logged_searches": len(self._logged)} if self._logged else {}
@@ -60,7 +61,7 @@ class Rerank(Method):
 
     @cached_property
     def _logged(self) -> list[str]:
-        """The log's searches about people that ask for no group. They count as much as the built-in ones together."""
+        """The log's searches about people that ask for no group."""
         log = self.data.log
         decisions = self.data.intent.decide(self.data.encode(log), log) if log else []
         texts = [text for text, decision in zip(log, decisions, strict=True) if not decision.kept]

@@ -53,6 +53,9 @@ class AuditOptions(RepairOptions, StudyOptions):
 @dataclass(frozen=True, kw_only=True)
 class FixOptions(FitOptions):
     strength: Annotated[float | None, Flag("balance, rerank: from 0 (no change) to 1, the default.", "X")] = None
+    steps: Annotated[
+        Literal["both", "fairness", "relevance"] | None, Flag("rerank: which of its steps to take. Default: both.")
+    ] = None
     shrinkage: Annotated[float | None, Flag("balance, leace: 0 to 1. Default: chosen by validation.", "X")] = None
     dims: Annotated[int | None, Flag("Columns to remove. fairpivara's default is 54/512 of the width.", "N")] = None
     theta: Annotated[float | str | None, Flag("fairpivara, mmbias: θ in nats, or none. Default: 0.05.", "X")] = None
@@ -73,7 +76,8 @@ class FixOptions(FitOptions):
 
     def fixed_settings(self) -> dict[str, Any]:
         shares = {"strength": self.strength, "shrinkage": self.shrinkage}
-        settings = super().fixed_settings() | ({} if self.dims is None else {"dims": self.dims})
+        given = {"dims": self.dims, "steps": self.steps}
+        settings = super().fixed_settings() | {name: value for name, value in given.items() if value is not None}
         settings |= {name: read_share(f"--{name}", value) for name, value in shares.items() if value is not None}
         return settings if self.theta is None else settings | {"theta": read_theta(self.theta)}
 
