@@ -13,7 +13,7 @@ from evenlens.errors import InputError
 
 PAGE = 10  # results are chosen this many at a time
 CANDIDATES = 200
-_CANDIDATES_A_RESULT = 5  # an order can change who is in the top k only if it has more than k to choose from
+CANDIDATES_A_RESULT = 5  # an order can change who is in the top k only if it has more than k to choose from
 _MIDDLE = (0.1, 0.5, 0.9)  # the quantiles by which two scales are matched, which a few pinned results don't move
 
 
@@ -37,7 +37,7 @@ class Candidates:
 
 def candidates_for(k: int) -> int:
     """How many of the engine's results the first `k` are chosen from."""
-    return max(CANDIDATES, _CANDIDATES_A_RESULT * (k + -k % PAGE))
+    return max(CANDIDATES, CANDIDATES_A_RESULT * (k + -k % PAGE))
 
 
 def read_scores(scores: ArrayLike, count: int) -> np.ndarray:
@@ -63,7 +63,7 @@ def on_cosine_scale(cosines: np.ndarray, scores: np.ndarray | None) -> np.ndarra
     The engine's own `scores` add how far apart it holds them. No value depends on results past its `candidates_for`,
     so a later page's longer list begins as the first page's did.
     """
-    edges = [0, *range(CANDIDATES, len(cosines), _CANDIDATES_A_RESULT * PAGE), len(cosines)]
+    edges = [0, *range(CANDIDATES, len(cosines), CANDIDATES_A_RESULT * PAGE), len(cosines)]
     by_rank = np.minimum.accumulate(np.concatenate([-np.sort(-cosines[start:end]) for start, end in pairwise(edges)]))
     if scores is None:
         return by_rank

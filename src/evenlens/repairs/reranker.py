@@ -8,19 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from evenlens.metrics.vectors import unit
-from evenlens.repairs.candidates import CANDIDATES, PAGE, Candidates, candidates_for
+from evenlens.repairs.candidates import CANDIDATES, PAGE, Candidates
 from evenlens.repairs.fitted_pool import FittedPool
 from evenlens.repairs.group_probe import unlabelled_weight
 
 MOST_REORDERED = 5000  # the time grows with the square of this; further candidates follow as sent
-_FIRST = 2 * PAGE
+_DUE = np.float32(1e6)  # more than any score or penalty
 _TIES = np.arange(CANDIDATES, 0, -1, dtype=np.float32) * 1e-4  # so that rounding can't swap two copies of a picture
 
 
 class _Page(NamedTuple):
-    """Which results a page may take, how much their surpluses weigh, and how far one may be below the best one left."""
+    """`bonus` bars a result from a page, or makes it due. Surpluses count by `weight`, and the result that is taken
+    scores within `leap` of the best one left."""
 
-    allowed: np.ndarray
+    bonus: np.ndarray
     weight: float = 1.0
     leap: float = np.inf
 
@@ -35,9 +36,7 @@ class Reranker:
     The relevance steps take `background` from the query, and add the neighbours' mean score. `smoothing` holds that
     mean's weight and temperature.
 
-    `limits` holds how far below a page's last score a result may be promoted from; how surely it must show someone,
-    beside the first results; how far below another it may be and pass it, on the first two pages; and the share of
-    the pulls that acts on the first. Files of format 2 have no relevance steps and no limits.
+    `limits` holds the six numbers that `_pages` names. Files of format 2 have no relevance steps and no limits.
     """
 
     strength: np.ndarray
@@ -79,21 +78,23 @@ class Reranker:
         return np.hstack(parts, dtype=np.float32)
 
     def _pages(self, best: Candidates, engine: np.ndarray, guesses: Sequence[np.ndarray]) -> Iterator[_Page]:
-        """A page takes none but the candidates that a request for it would hold, so later pages continue it."""
+        """A page promotes only pictures of people from near its last result. It looks no further than a request for it
+        would reach, so that later pages continue it."""
         ranks = np.arange(len(engine))
         if self.limits is None:
-            yield from repeat(_Page(ranks >= 0))
+            yield from repeat(_Page(np.zeros_like(engine)))
             return
-        floor, sureness, leap, first_weight = self.limits.tolist()
+        floor, ranks_a_result, sureness, leap, stay, first_weight = self.limits.tolist()
         anyone = np.mean([guessed.sum(axis=1) for guessed in guesses], axis=0)
-        shown = anyone >= sureness * np.sort(anyone[:_FIRST])[-2]
+        shown = anyone >= sureness * np.sort(usual := anyone[:CANDIDATES])[len(usual) * 19 // 20]
         for codes in best.codes.values():
             shown |= codes >= 0
         for end in range(PAGE, len(ranks) + PAGE, PAGE):
-            promotable = shown & (engine >= engine[:end][-1] - floor) & (ranks < candidates_for(end))
-            yield _Page(
-                (ranks < end) | promotable, first_weight if end == PAGE else 1, leap if end <= _FIRST else np.inf
-            )
+            allowed = (ranks < end) | (shown & (engine >= engine[:end][-1] - floor) & (ranks < ranks_a_result * end))
+            bonus = np.where(allowed, np.float32(0), np.float32(-np.inf))
+            if end == 2 * PAGE:
+                bonus[: int(stay)] = _DUE
+            yield _Page(bonus, first_weight if end == PAGE else 1, leap if end <= 2 * PAGE else np.inf)
 
 
 def _relevance_change(
@@ -129,7 +130,7 @@ def _fill_pages(scores: np.ndarray, surpluses: np.ndarray, pages: Iterable[_Page
     scores, surpluses, starts = scores[order], surpluses[order], np.full(len(order), len(order))
     penalties = np.zeros(len(order), np.float32)
     for start, page in zip(range(0, min(k, len(order)), PAGE), pages, strict=False):
-        gains = np.where(page.allowed[order] & (starts > start), scores / page.weight, -np.inf)
+        gains = np.where(starts > start, scores / page.weight + page.bonus[order], -np.inf)
         for _ in range(min(PAGE, len(order) - start)):
             reach = np.count_nonzero(scores >= scores[gains.argmax()] - page.leap) if page.leap < np.inf else None
             chosen = (gains - penalties)[:reach].argmax()

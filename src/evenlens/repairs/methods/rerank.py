@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from evenlens.repairs.candidates import CANDIDATES
+from evenlens.repairs.candidates import CANDIDATES, CANDIDATES_A_RESULT
 from evenlens.repairs.fitted_pool import FittedPool
 from evenlens.repairs.fitting import Method, Settings, Transforms
 from evenlens.repairs.intent.stigma import Stigma
@@ -15,9 +15,13 @@ from evenlens.repairs.reranker import Reranker
 from evenlens.repairs.soft_groups import describe_pool, fit_soft_groups, texts_for
 
 # Chosen on Flickr8k's fitting half and FairFace's training faces: benchmarks/quality/reranking.py DATA tuning.
-_PULLS, _PRESENCE, _FIRST_WEIGHT = (2.5, 6.0), 0.75, 0.25
-_FLOOR, _SURENESS, _LEAP, _LEAST_LEAP = 1.0, 0.4, 1.25, 0.75
+_PULLS, _PRESENCE = (2.5, 6.0), 0.75
 _BACKGROUND, _SMOOTHING, _TEMPERATURE = 0.5, 1.25, 0.1
+_FLOOR = 1.0  # how far below a page's last score a result may be promoted from
+_SURENESS = 0.4  # how surely it must show someone, beside the surest candidates
+_LEAP, _LEAST_LEAP = 1.25, 0.75  # how far below another it may be, and pass it in the first twenty
+_STAY = 5  # the engine's first results, which stay in the first twenty
+_FIRST_WEIGHT = 0.25  # of the pulls, in the first ten, where a poor result costs most
 _DENSE_POOL = 4000  # in a smaller one the good matches soon run out, and have few neighbours like them
 
 _FEWEST_LOGGED = 20  # the mean of fewer would be too like each of them, and could give one away
@@ -39,11 +43,12 @@ class Rerank(Method):
 
     def fit(self, settings: Settings) -> Transforms:
         density, found = min(len(self.data.images) / _DENSE_POOL, 1) ** 0.25, {}
+        leap = max(_LEAP * density, _LEAST_LEAP)
         parts = {
             "strength": settings["strength"],
             "pulls": (0, 0) if settings["steps"] == "relevance" else _PULLS,
             "presence": _PRESENCE,
-            "limits": (_FLOOR, _SURENESS, max(_LEAP * density, _LEAST_LEAP), _FIRST_WEIGHT),
+            "limits": (_FLOOR, CANDIDATES_A_RESULT, _SURENESS, leap, _STAY, _FIRST_WEIGHT),
         }
         if settings["steps"] != "fairness" and self.data.people:
             searches = filter(None, (self.data.people, self.data.varied, self._logged))
