@@ -14,8 +14,19 @@ DATA, POOL = fitting(100), fitting(300, seed=1)
 GENDER, TEAM = POOL.attributes
 
 
+def unlimited(data=DATA, **settings):
+    """The fairness step alone, free to promote anything. test_engine_order.py tests the limits."""
+    fitted = repair("rerank", data, steps="fairness", **settings)
+    return replace(fitted, ordering=replace(fitted.ordering, limits=None))
+
+
 @pytest.fixture(scope="module")
 def fitted():
+    return unlimited()
+
+
+@pytest.fixture(scope="module")
+def limited():
     return repair("rerank", DATA)
 
 
@@ -43,11 +54,13 @@ BY_SCORE = np.array([best(query, 20) for query in QUERIES])
 
 
 @pytest.mark.parametrize("attribute", POOL.attributes, ids=lambda attribute: attribute.name)
-def test_the_first_page_nears_the_pools_shares_and_labels_bring_it_nearer(fitted, attribute):
+def test_the_first_page_nears_the_pools_shares_and_labels_bring_it_nearer(limited, attribute):
+    fitted = unlimited(strength=0.3)  # at full strength, guesses alone give the fairest page that there is
     before, guessed, labelled = (gap(f, attribute) for f in (BY_SCORE, pages(fitted), pages(fitted, groups=labels)))
     assert before > 0.2
     assert labelled < guessed < 0.4 * before
     assert labelled < 0.15 * before
+    assert gap(pages(limited), attribute) < 0.4 * before
 
 
 def test_a_deep_list_is_fair_too_and_k_changes_no_earlier_rank(fitted):
@@ -60,7 +73,7 @@ def test_a_deep_list_is_fair_too_and_k_changes_no_earlier_rank(fitted):
 
 
 def test_strength_runs_from_the_order_by_score_to_the_fairest(fitted):
-    none, half = (pages(repair("rerank", DATA, strength=strength)) for strength in (0, 0.3))
+    none, half = (pages(unlimited(strength=strength)) for strength in (0, 0.1))
     assert np.array_equal(none, BY_SCORE)
     assert gap(none, TEAM) > gap(half, TEAM) > gap(pages(fitted), TEAM)
 
@@ -71,13 +84,13 @@ def test_what_a_query_asks_for_is_left_alone(fitted):
     page = rows[fitted.rerank(woman, "a woman", POOL.images[rows], labels(rows))[:30]]
     assert (GENDER.codes[page] == 0).all()
     assert np.ptp(np.bincount(TEAM.codes[page])) <= 2
-    assert gap(pages(fitted, keep="gender"), GENDER) > 3 * gap(pages(fitted, keep=[]), GENDER)
+    assert (GENDER.codes[rows[fitted.rerank(woman, "a woman", POOL.images[rows], keep=[])[:30]]] == 1).sum() > 4
     assert np.array_equal(fitted.rerank(bus, "a photo of a bus.", POOL.images), np.arange(len(POOL.images)))
 
 
 def test_target_shares_can_be_given():
     gender = replace(DATA.attributes[0], shares=np.array([0.8, 0.2]))
-    fitted = repair("rerank", replace(DATA, attributes=(gender,)))
+    fitted = unlimited(replace(DATA, attributes=(gender,)))
     assert gap(pages(fitted, groups=lambda rows: {"gender": labels(rows)["gender"]}), GENDER, [0.8, 0.2]) < 0.05
 
 
@@ -91,6 +104,7 @@ def test_a_few_labels_leave_the_others_to_the_probe(fitted):
     assert gap(pages(fitted, groups=few), GENDER) < 0.4 * gap(BY_SCORE, GENDER)
 
 
+@pytest.mark.filterwarnings("ignore:Too few candidates")
 def test_none_for_an_attribute_means_no_labels(fitted):
     assert np.array_equal(pages(fitted, count=50, groups=lambda rows: {"gender": None}), pages(fitted, count=50))
 
@@ -105,10 +119,10 @@ def test_labels_may_be_spelt_and_held_as_users_do(fitted):
         )
 
 
-@pytest.mark.parametrize("count", [0, 1, 7, 200, 1800])
-def test_any_number_of_candidates_is_permuted(fitted, count, monkeypatch):
+@pytest.mark.parametrize("count", [0, 1, 2, 7, 200, 1800])
+def test_any_number_of_candidates_is_permuted(limited, count, monkeypatch):
     monkeypatch.setattr(reranker, "MOST_REORDERED", 500)
-    order = fitted.reranking(QUERIES[0], TEXTS[0], POOL.images[best(QUERIES[0], count)]).order
+    order = limited.reranking(QUERIES[0], TEXTS[0], POOL.images[best(QUERIES[0], count)]).order
     assert np.array_equal(np.sort(order), np.arange(count))
     assert np.array_equal(order[500:], np.arange(500, count))
 
