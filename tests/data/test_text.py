@@ -121,3 +121,8 @@ def test_binary_files_are_named_for_what_they_are(tmp_path):
     for path in tmp_path.iterdir():
         with pytest.raises(InputError, match=f"{path.name} is [^.]*\\.?{path.name}"):
             read_text(path)
+
+
+def test_raw_numbers_are_not_read_as_text():
+    with pytest.raises(InputError, match="nor a binary file"):
+        decode_text(np.random.default_rng(0).standard_normal(500, np.float32).tobytes(), "vectors.bin")

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import logging
 import re
 import zlib
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
@@ -24,6 +25,9 @@ _NOT_JSON_STRUCTURE = bytes(byte for byte in range(256) if byte not in b'"[]{}')
 _MARKS_AT_ONCE = 2**16
 _BLOCK_BYTES = 2**23
 _BLANKS = re.compile(r"\s*")
+_NOT_TEXT = re.compile(r"[\0-\x08\ufffd]")
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # else it prints a warning that names no file
 
 
 @contextmanager
@@ -55,7 +59,7 @@ def decode_text(content: bytes, name: str) -> str:
     refuse_known_binary(content, name)
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
     text = decoded.unicode_markup or ""
-    if decoded.original_encoding not in _ENCODINGS or text.count("\0", 0, 1000) > min(len(text), 1000) / 10:
+    if decoded.original_encoding not in _ENCODINGS or len(_NOT_TEXT.findall(text, 0, 1000)) > len(text[:1000]) / 10:
         raise InputError(
             f"{name} is not text in UTF-8, UTF-16 or Windows-1252, nor a binary file of a kind that evenlens knows. "
             "If it is text, save it again as UTF-8. Otherwise export a table as Parquet, or vectors as .npy."

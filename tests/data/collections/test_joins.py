@@ -92,6 +92,10 @@ def test_a_position_is_no_id_except_for_a_table_and_its_vectors(labels, pool):
         joined()
 
 
+def test_a_column_that_counts_the_rows_is_no_id():
+    assert genders(load_collection(VECTORS, labels={"idx": range(8), "gender": GENDER})) == GENDER
+
+
 def test_nested_fields_are_labels():
     pool = backwards(id=range(8)).to_pylist()
     for row, gender in zip(pool, GENDER[::-1], strict=True):

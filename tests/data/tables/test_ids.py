@@ -40,6 +40,7 @@ def test_ids_match_only_where_it_is_clear(wanted, available, expected):
     ("labelled", "photos"),
     [
         (["gone.jpg", "a.jpg"], ["trip/gone.jpg", "a.jpg"]),
+        (["gone.jpg", "a.jpg", "b.jpg"], ["y/gone.jpg", "x/a.jpg", "x/b.jpg"]),
         (["gone", "a"], ["trip/gone.jpg", "a.jpg"]),
         (["trip/gone.jpg", "a.jpg"], ["gone.jpg", "a.jpg"]),
         (["trip/gone.jpg", "trip/a.jpg"], ["gone.jpg", "trip/a.jpg"]),

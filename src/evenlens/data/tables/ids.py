@@ -129,8 +129,8 @@ def _core(ids: pa.Array) -> pa.Array:
 def _strays(ours: pa.Array, theirs: pa.Array, found: np.ndarray, exact: pa.Array) -> list[int]:
     """The loose matches that are only namesakes, as a deleted photo has in another folder.
 
-    Paths that start from one folder all lose the same leading folders. Bare names may lie in any folder, unless
-    a third of them lie at the top, or that folder's files mostly share their names with files elsewhere.
+    Paths that start from one folder all lose the same leading folders. Bare names may lie in any folder, unless a
+    third of them lie at the top, the folder has one match while another has most, or its files are mostly namesakes.
     """
     sides = [pc.utf8_lower(_plain(ids)).to_pylist() for ids in (ours, theirs)]
     pairs = {row: (sides[0][row], sides[1][match]) for row, match in enumerate(found.tolist()) if match >= 0}
@@ -153,7 +153,8 @@ def _strays(ours: pa.Array, theirs: pa.Array, found: np.ndarray, exact: pa.Array
     matched = {name for pair in pairs.values() for name in pair}
     left_over = [name for side, others in (sides, sides[::-1]) for name in _namesakes(side, others)]
     rivals = Counter(name.rpartition("/")[0] for name in left_over if name not in matched)
-    return [row for row, (form, folder) in shifts.items() if folder and rivals[folder[:-1]] >= votes[form, folder]]
+    fewest = 1 if 3 * max(votes.values()) >= 2 * votes.total() else 0  # a lone match beside the labels' own folder
+    return [row for row, shift in shifts.items() if shift[1] and votes[shift] <= max(fewest, rivals[shift[1][:-1]])]
 
 
 def _shift(ours: str, theirs: str) -> tuple[tuple[bool, ...], str]:
