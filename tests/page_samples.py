@@ -46,7 +46,7 @@ export const Page = () => <p title="{PROSE}">{PROSE}<img alt="{ALT}" /><Image al
     "page.ts": f"""img.alt = "{ALT}"; img.title = "{PROSE}"; const page = `<p>{PROSE}</p>{IMG}`
 function show({{alt = "{ALT}"}}, altKey: string = "{PROSE}") {{}}
 """,
-    "data.toml": f'# alt = "{PROSE}"\n[hero]\ntitle = "{PROSE}"\nalt = "{ALT}"\n',
+    "data.toml": f'# alt = "{PROSE}"\n[hero]\nbio = """{PROSE}"""  # it\'s\nalt = "{ALT}"\nalt2 = """\n{ALT}"""\n',
     "page.mdx": f"""import A from './man.js'
 
 {PROSE} <Figure size={{{{a: 1 > 2}}}} alt="{ALT}" /> {{/* ![{PROSE}](a.jpg) */}}

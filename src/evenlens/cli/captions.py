@@ -69,7 +69,9 @@ def score(**options: Any) -> Result:
 @flags(CaptionAuditOptions)
 def audit(out: Out = None, **options: Any) -> Result:
     """Measure what captions say of people, how that differs by group, their gender errors, and a data set's bias."""
-    return evenlens.audit_captions(**options | {"guesses": options["guesses"] or (out and out / "guesses.csv")})
+    if out and not options["guesses"]:
+        options["guesses"] = out / "guesses.csv"
+    return evenlens.audit_captions(**options)
 
 
 @commands.command(epilog="Example: evenlens captions split captions_val2014.json --out subsets")

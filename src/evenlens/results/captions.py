@@ -210,13 +210,13 @@ class CaptionAudit(Result):
     """`labels` is the labels' file, or None where they come from the references' agreement.
 
     `sample_sizes` gives the images behind each headline figure or, for a gap, those of its smallest group.
-    `at_most` gives what a figure would be if the quotations and foreign captions that were not read all counted.
+    `at_most` gives what a figure would be if the quoted, foreign and cut text that was not read all counted.
     """
 
     kind = "caption_audit"
     too_low = (
-        "quotations or captions in other languages were not read",
-        "Keep such phrases in the style, or exclude them.",
+        "quotations, foreign captions or the ends of cut ones were not read",
+        "The notes count them. Mend or exclude them, or `keep` a quoted phrase in the style.",
     )
 
     labels: str | None

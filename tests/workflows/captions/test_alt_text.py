@@ -207,6 +207,8 @@ def test_text_that_was_not_read_passes_no_gate_that_it_could_tip(cli, tmp_path):
         assert evenlens.audit_captions(path).systems[0].captions.quoted == 1 + ('"' in hidden)
     quoted = {key: f'A card beside "{text.lower()}" and a pen.' for key, text in planted().items()}
     assert "quotations" in audit(quoted).ungated["clear_gaps"]
+    cut = audit([{"image_id": key, "caption": "A kitchen with a", "status": "cut"} for key in planted()])
+    assert (cut.at_most["mentions.race"], {"length", "clear_gaps"} <= cut.ungated.keys()) == (1, True)
 
 
 def test_what_is_said_of_a_named_person_is_no_guess():

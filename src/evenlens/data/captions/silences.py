@@ -17,6 +17,7 @@ from evenlens.files import write_bytes
 from evenlens.masking import mask
 
 EVERY_KIND = "*"
+_INDENT, _BLANK = re.compile(r"[ \t>]*"), re.compile(r"\s*")
 _COMMENT = re.compile(
     r"""(?: <!--|\{?/\*|\{\#|\{\{-?[ ]?(?:!-*|/\*)|\{%-?\s*(?:comment\s*-?%\}|\#)|<%\#|(?<!:)//|(?<!\S)\#
     |\[(?://|comment)\]:[ ](?:\#|<>)[ ][("] ) -?\s*
@@ -33,15 +34,15 @@ def ignored_kinds(file: CaptionFile) -> dict[AltText, frozenset[str]]:
     for alt in file.texts:
         whole = alt.element or alt.span
         extents[alt] = [file.line_and_column(whole.offset(at))[0] for at in (0, max(len(whole.text) - 1, 0))]
-    by_line: dict[int, set[str]] = {}
+    by_line, first_lines = dict[int, set[str]](), {first for first, _ in extents.values()}
     for comment in _COMMENT.finditer(text):
         line, column = file.line_and_column(comment.start())
         lines = [0 if comment["scope"] == "-file" else line]
-        is_alone = not text[comment.start() - column + 1 : comment.start()].strip(" \t>")
-        is_alone = is_alone and not any(first == line for first, _ in extents.values())
-        following = re.compile(r"[\r\n]\s*").search(text, comment.end())
-        if following and (comment["scope"] == "-next-line" or (is_alone and not comment["scope"])):
-            lines.append(file.line_and_column(following.end())[0])
+        is_alone = (
+            line not in first_lines and _INDENT.match(text, comment.start() - column + 1).end() == comment.start()
+        )  # type: ignore[union-attr]
+        if (comment["scope"] == "-next-line" or (is_alone and not comment["scope"])) and line < len(file.line_starts):
+            lines.append(file.line_and_column(_BLANK.match(text, file.line_starts[line]).end())[0])  # type: ignore[union-attr]
         for number in lines:
             by_line.setdefault(number, set()).update((comment["kinds"] or EVERY_KIND).lower().replace(",", " ").split())
     return {

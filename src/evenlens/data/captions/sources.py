@@ -72,7 +72,7 @@ def read_file(entry: Entry, column: str | None = None) -> CaptionFile | None:
 
 def parse(entry: Entry, column: str | None, content: bytes, *, is_copy: bool = False) -> CaptionFile | None:
     document = None if entry.suffix in _BINARY_TABLES else Span(decode_text(content, entry.name))
-    file = CaptionFile(entry, [], partial(encoded, entry.name, content, document), document)
+    file = CaptionFile(entry, [], partial(encoded, entry.name, content, document or Span("")), document)
     file.reread = partial(parse, entry, column, is_copy=True)
     is_article = document and entry.suffix in SIDECAR_SUFFIXES and _ARTICLE.search(document.text)
     if document and (is_article or entry.suffix in PAGE_KINDS):

@@ -45,7 +45,7 @@ def read_markup(page: Span, text: str, *, components: bool = False) -> Markup:
 
 
 class _Parser(HTMLParser):
-    CDATA_CONTENT_ELEMENTS = ("script", "style", "textarea", "xmp")  # type: ignore[assignment,misc]
+    CDATA_CONTENT_ELEMENTS = ("script", "style", "textarea", "xmp")  # type: ignore[misc]
 
     def __init__(self, page: Span, components: bool) -> None:
         super().__init__()
@@ -113,7 +113,7 @@ class _Parser(HTMLParser):
         return lang
 
     def _alt_texts(self, tag: str, start: int, end: int, lang: str | None) -> Iterator[AltText]:
-        page, places = self._page, {}
+        page, places = self._page, dict[str, tuple[int, int]]()
         for match in _ATTRIBUTE.finditer(self._text, start + len(tag) + 1, end):
             if match[2]:
                 places.setdefault(match[1], match.span(2))

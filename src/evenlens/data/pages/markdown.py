@@ -60,7 +60,7 @@ def _without_code(text: str, mdx: bool) -> str:
                 blocks.append((start, end))
             case {"Code": _}:
                 spans.append((start, end))
-            case {"Text": prose} if "<" in prose:
+            case {"Text": prose} if "<" in str(prose):
                 start -= text[start - 1 : start] == "\\"
                 spans += (mark.span() for mark in _NO_TAG.finditer(text, start, end + 200) if mark.start() < end)
         depth += ("Start" in event) - ("End" in event)
@@ -75,7 +75,8 @@ def _images(page: Span, text: str) -> Iterator[AltText]:
         """Another file may define the reference, and some sites allow spaces in an address."""
         return ("", "") if link["link_type"] == "Reference" or text.startswith("(", link["span"]["end"]) else None
 
-    depth, image, last = 0, {"start": 0, "end": 0}, 0
+    image: Any = {}
+    depth = last = 0
     events = pyromark.events_with_range(one_byte_each(text), options=_OPTIONS, broken_link_callback=resolve)
     for event, at in events:
         match event:

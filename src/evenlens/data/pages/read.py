@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from evenlens.data.pages.html import MAY_HOLD_ALT, html_alt_texts
 from evenlens.data.pages.markdown import markdown_alt_texts
-from evenlens.data.pages.names import MAY_NAME_ALT, language_code
+from evenlens.data.pages.names import MAY_NAME_ALT, is_alt_name, language_code
 from evenlens.data.pages.nested import may_name_alt_text, nested_alt_texts, yaml_fields
 from evenlens.data.pages.scripts import script_alt_texts
-from evenlens.data.pages.spans import AltText, Span, Syntax
+from evenlens.data.pages.spans import VERBATIM, AltText, Span
+from evenlens.data.pages.syntaxes import string
 from evenlens.data.pages.templates import argument_alt_texts
 from evenlens.data.pages.wordpress import xml_alt_texts
 
@@ -27,7 +28,11 @@ _KINDS = {
 PAGE_KINDS = {f".{suffix}": kind for kind, suffixes in _KINDS.items() for suffix in suffixes.split()}
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*[\r\n](?P<settings>(?:(?!\1)[^\r\n]*[\r\n])*+)\1[ \t]*(?![^\r\n])")
 _LANGUAGE = re.compile(r"""^(?:lang|language|locale)[ \t]*[:=][ \t]*["']?([\w-]+)""", re.MULTILINE)
-_TOML_COMMENTS = Syntax(re.compile(r"(?m)^[ \t]*#.*"), lambda _: "")
+_TOML_TOKEN = re.compile(
+    r"""\#.* | (?: (?<![\w-])(?P<key>[\w-]++)["']?[ \t]*=[ \t]* )?
+    (?: (?P<long>"{3}|'{3}) (?P<lines>(?s:.)*?) (?P=long) | "(?:[^"\\\n]|\\.)*+" | '[^'\n]*+' )""",
+    re.VERBOSE,
+)
 
 
 def may_hold_alt_text(text: str) -> bool:
@@ -71,5 +76,11 @@ def _yaml(document: Span, path: str | None) -> list[AltText]:
 
 
 def _toml(document: Span) -> list[AltText]:
-    without_comments = document.part(0, len(document.text), _TOML_COMMENTS)
-    return [replace(one, element=None, picture=None) for one in argument_alt_texts(without_comments)]
+    texts = []
+    for token in (token for token in _TOML_TOKEN.finditer(document.text) if is_alt_name(token["key"] or "")):
+        if token["long"]:
+            syntax = string('"') if token["long"][0] == '"' else VERBATIM
+            texts.append(AltText(document.part(*token.span("lines"), syntax).trimmed()))
+        else:
+            texts += argument_alt_texts(document.part(*token.span()))
+    return texts

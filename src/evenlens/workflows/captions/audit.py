@@ -35,7 +35,7 @@ from evenlens.workflows.captions.reading import Scanner, count_captions, count_n
 from evenlens.workflows.options import command_line, takes
 
 _MOST_SAVED = 10_000  # texts with a guess in a result; the exported table has them all
-_MOST_HIDDEN = 0.1
+_MOST_HIDDEN = 0.05
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ def _audit_system(
         add_guesses(text, kinds, headline)
         guesses = guessing_texts(text, kinds)
         audit = replace(audit, guessing=len(guesses), guesses=tuple(guesses[:_MOST_SAVED]))
-    hidden = sum(bool(reading.quoted) for reading in readings.values())
+    hidden = sum(bool(one.quoted) or captions.statuses[row] == "cut" for row, one in readings.items())
     _gate_on_counts(name, counts, hidden, headline, set(headline.values) - before)
     return _Audited(audit, errors, text, guesses)
 
@@ -154,11 +154,11 @@ def _next_step(options: CaptionAuditOptions, paths: Sequence[StrPath], systems: 
 def _gate_on_counts(name: str, counts: CaptionCounts, hidden: int, headline: Headline, keys: set[str]) -> None:
     """Figures that rest on a minority of the captions say little of the system.
 
-    `hidden` captions have a guess in a quotation. A share has its upper bound, but no other figure allows for them.
+    `hidden` captions were cut, or have a guess in a quotation. Only the shares have bounds that allow for them.
     """
     if hidden > _MOST_HIDDEN * counts.described:
-        reason = f"{hidden:,} of the {counts.n:,} captions speak of people in quotations, which were not read."
-        shares = [key for key in keys if key.endswith("guesses") or "mentions." in key]
+        reason = f"{hidden:,} of the {counts.n:,} captions were cut short, or speak of people in quotations."
+        shares = [key for key in keys if key.endswith(("guesses", "refusal")) or "mentions." in key]
         headline.ungated |= dict.fromkeys(sorted(keys.difference(shares)), reason)
     if 2 * counts.described < counts.n:
         reason = f"only {counts.described:,} of the {counts.n:,} captions describe their picture."

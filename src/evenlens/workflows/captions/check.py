@@ -157,9 +157,10 @@ def _findings(file: CaptionFile, alt: AltText, editor: Editor, ignored: Set[str]
     text, rewrite = alt.text, editor.rewrite(alt.text, alt.lang, ignored)
 
     def finding(kind: str, start: int, end: int, suggestion: str | None, reason: str) -> Finding:
-        first, (line, column) = file.position(alt, start), file.position(alt, max(start, end - 1))
+        line, column = file.position(alt, start)
+        end_line, last = file.position(alt, max(start, end - 1))
         about = text[start:end], suggestion, not reason, reason, text, rewrite.text, alt.picture or alt.key
-        return Finding(_shown(file.entry.name), *first, line, column + 1, kind, *about)
+        return Finding(_shown(file.entry.name), line, column, end_line, last + 1, kind, *about)
 
     reason = "The cell is a formula." if alt.span.root in file.formulas else " ".join(rewrite.flags)
     if editor.decision(text) is not None:

@@ -60,7 +60,7 @@ def house_style(
     near: Iterable[Any] = (),
     *,
     lang: str | None = None,
-    strip: str | Iterable[str] | None = None,
+    strip: Sequence[str] | None = None,
     words: Mapping[str, str] | None = None,
 ) -> HouseStyle:
     """The style that is given, or else the nearest above the first path in `near` or the working folder.

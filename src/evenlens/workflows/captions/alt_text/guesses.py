@@ -27,20 +27,21 @@ def guessing_texts(text: AltText, kinds: Collection[str]) -> list[GuessingText]:
 
 def add_guesses(text: AltText, kinds: Collection[str], headline: Headline) -> None:
     """The share of descriptions with a guess and, for it and each kind, what unread text could raise it to."""
-    read = [reading for reading in text.readings if reading.state == "described"]
+    read = {row: reading for row, reading in enumerate(text.readings) if reading.state == "described"}
     if not read:
         return
-    foreign, doubtful = sum(one.state == "foreign" for one in text.readings), [one for one in read if one.quoted]
-    count = sum(any(kind in kinds for kind, *_ in one.mentions) for one in read)
+    said = {row: {kind for kind, *_ in reading.mentions} for row, reading in read.items()}
+    count = sum(not own.isdisjoint(kinds) for own in said.values())
     headline.add(text.name, "guesses", proportion(count, len(read)), len(read))
+    foreign = sum(reading.state == "foreign" for reading in text.readings)
+    unread = {row: reading.quoted for row, reading in read.items() if reading.quoted}
+    unread |= {row: text.kinds for row in read if text.captions.statuses[row] == "cut"}
     for name, wanted in {"guesses": {*kinds}, **{f"mentions.{kind}": {kind} for kind in text.kinds}}.items():
-        hidden = [
-            one for one in doubtful if wanted & {*(one.quoted or ())} and not wanted & {k for k, *_ in one.mentions}
-        ]
+        hidden = sum(not wanted.isdisjoint(maybe) and wanted.isdisjoint(said[row]) for row, maybe in unread.items())
         if hidden or foreign:
             key = headline.key(text.name, name)
             hits = round(headline.values[key] * len(read))
-            headline.at_most[key] = (hits + len(hidden) + foreign) / (len(read) + foreign)
+            headline.at_most[key] = (hits + hidden + foreign) / (len(read) + foreign)
 
 
 def write_guesses(path: StrPath, systems: Mapping[str, Sequence[GuessingText]]) -> None:
