@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import ClassVar
-from unicodedata import combining, is_normalized, normalize
+from unicodedata import combining, normalize
 
 from evenlens.text.quotations import protected_spans
 from evenlens.text.style import DEFAULT, Style
@@ -50,13 +50,7 @@ class Doc:
 
     def __init__(self, text: str, style: Style = DEFAULT) -> None:
         self.text, self.style = text, style
-        self.spans = [match.span(1) for match in _TOKEN.finditer(text) if match.lastindex]
-        self._written = [text[start:end] for start, end in self.spans]
-        self.words = list(map(str.lower, self._written))
-        if "’" in text:
-            self.words = [word.replace("’", "'") for word in self.words]
-        if not is_normalized("NFC", text):  # macOS may store "ã" as "a" and a tilde
-            self.words = [normalize("NFC", word) for word in self.words]
+        self.spans, self._written, self.words = _tokens(text)
         self._edits: dict[int, str] = {}
         self.flags: list[str] = []
 
@@ -277,3 +271,12 @@ def _any_of(phrases: tuple[str, ...]) -> str:
 
 def unaccented(text: str) -> str:
     return text if text.isascii() else "".join(c for c in normalize("NFKD", text) if not combining(c))
+
+
+@lru_cache(maxsize=16)  # several rules read each text in turn
+def _tokens(text: str) -> tuple[list[tuple[int, int]], list[str], list[str]]:
+    """Each token's place, its wording, and its wording in lower case. macOS may store "ã" as "a" and a tilde."""
+    spans = [match.span(1) for match in _TOKEN.finditer(text) if match.lastindex]
+    written = [text[start:end] for start, end in spans]
+    words = list(map(str.lower, written))
+    return spans, written, words if text.isascii() else [normalize("NFC", word).replace("’", "'") for word in words]

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from evenlens.text.document import OPAQUE, Change
 
-_CUE = re.compile(r"[<&{%/\\@=\xa0\u202f\xad\u200b]|\[\[|\$[A-Za-z]|\w\.\w\w")
+_CUE = re.compile(r"[<&{%/\\@=$\[\xa0\u202f\xad\u200b.](?:(?<!\.)|\w\w)")
 _MARKUP = re.compile(
     r"""(?P<block> </?(?:p|br|div|li|ul|ol|tr|td|th|h[1-6]|hr|figure|figcaption)\b(?:"[^"]*"|'[^']*'|[^<>"'])*+> )
     | (?P<hidden> <!--.*?--> | </?[a-z][\w:-]*+(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*+)?/?> | [\xad\u200b] )

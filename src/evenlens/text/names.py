@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from evenlens.text.document import Doc, unaccented
+from evenlens.text.language import language
 from evenlens.text.lexicon import GENDERS, Gender, Sort, read, words
+from evenlens.text.style import Style
 from evenlens.text.vocabulary import vocabulary
 
 _DESCRIBING = ("adjective", "degree", "hedge", "number")
@@ -53,10 +55,13 @@ def _lists(lang: str) -> dict[str, frozenset[str]]:
 
 
 def cast_of(doc: Doc) -> Cast:
-    """The text's people, if it names any. It is worked out once for each document."""
-    if "cast" not in vars(doc):
-        vars(doc)["cast"] = _Reader(doc).read()
-    return vars(doc)["cast"]
+    """The text's people, if it names any."""
+    return _cast(doc.text, doc.lang, doc.style)
+
+
+@lru_cache(maxsize=16)
+def _cast(text: str, lang: str, style: Style) -> Cast:
+    return _Reader(language(lang).doc(text, style)).read()
 
 
 class _Reader:
@@ -99,8 +104,8 @@ class _Reader:
         doc = self.doc
         listed = [run for run in doc.phrases(doc.style.people) if len(run) > 1 or self._may_be_listed(run.start)]
         yield from (Someone(run[0], run[-1], self._gender(run), named=True) for run in listed)
-        taken = doc.quoted.union(*listed)
         for run in self._runs():
+            taken = doc.quoted.union(*listed)
             if len(doc[run[-1]]) + len(run) > 3 and taken.isdisjoint(run) and (name := self._name(run)):
                 yield name
 
@@ -117,7 +122,7 @@ class _Reader:
             if first < end or (word in doc.function_words and not self._is_initial(first)):
                 continue
             styled = uncased or (first + 1 in doc.capitals and doc.titled(doc.around(first)))
-            if (styled or doc.opens(first)) and not self._starts_name(first) and (styled or self._is_common(first)):
+            if (styled or (self._is_common(first) and doc.opens(first))) and not self._starts_name(first):
                 continue
             end = first + 1
             while step := self._continues(end, styled and (uncased or end > first + 1)):
@@ -140,7 +145,7 @@ class _Reader:
         return len(self.doc[index]) == 1 and self.doc[index + 1] == "." and not self.doc.ends(index + 1)
 
     def _title(self, index: int) -> bool:
-        return any(self.among(index, name) for name in ("titles", "titles_man", "titles_woman"))
+        return self.among(index, "titles") or self.among(index, "titles_man") or self.among(index, "titles_woman")
 
     def _starts_name(self, index: int) -> bool:
         word, doc = unaccented(self.doc[index]), self.doc
@@ -148,8 +153,9 @@ class _Reader:
             word in self.lists["surnames"] and doc[index] not in self.vocabulary.rules.things
         ):
             return True
-        follows = self._continues(index + 1, doc.titled(doc.around(index)) and not self._title(index + 1))
-        return bool(follows) and (self._title(index) or word in first_names("maybe_"))
+        if not (self._title(index) or word in first_names("maybe_")):
+            return False
+        return bool(self._continues(index + 1, doc.titled(doc.around(index)) and not self._title(index + 1)))
 
     def _is_common(self, index: int) -> bool:
         """Whether the word is a listed one. One that ends like a verb is too, unless a name goes on after it."""

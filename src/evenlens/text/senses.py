@@ -40,10 +40,12 @@ def may_be_people(units: TaggedSentence) -> Iterator[tuple[int, int]]:
 def _described_by(units: TaggedSentence, noun: int) -> list[int]:
     """The adjectives with a kind that stand beside a noun. A colour counts only as "Black" or beside another."""
     step = 1 if units.adjectives_follow else -1
+    if units[noun + step].tag != "adjective":
+        return []
     run = range(
         noun + step, units.skip(noun + step, step, ("adjective", "comma") if step < 0 else ("adjective",)), step
     )
-    said = [at for at in run if units[at].kinds and units[noun + step].tag == "adjective"]
+    said = [at for at in run if units[at].kinds]
     plain = [
         at
         for at in said

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from evenlens.errors import InputError
@@ -78,7 +78,12 @@ def style_of(
     style = Style(**given) if isinstance(given, Mapping) else given or DEFAULT
     if not isinstance(style, Style):
         raise InputError("Give the style as a dict, such as {'keep': ['nun']}.")
-    if strip is None and not words:
-        return style
-    kinds = style.strip if strip is None else kinds_in(strip)
-    return Style(kinds, style.keep, {**style.replace, **(words or {})}, style.people)
+    kinds = style.strip if strip is None else strip if isinstance(strip, str) else kinds_in(strip)
+    if words:
+        return Style(kinds_in(kinds), style.keep, {**style.replace, **words}, style.people)
+    return style if strip is None else _stripping(style, kinds)
+
+
+@lru_cache(maxsize=16)  # one object for equal options, which the rules' caches go by
+def _stripping(style: Style, kinds: str | Sequence[str]) -> Style:
+    return Style(kinds_in(kinds), style.keep, style.replace, style.people)

@@ -1,7 +1,5 @@
 """Gendered words that speak of no one: names, titles of works, verbs, and styles of things."""
 
-from evenlens.captions.en.rewriting.ages import OUTINGS
-from evenlens.captions.en.rewriting.doubts import HEDGES
 from evenlens.captions.en.set_phrases import in_set_phrase
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
@@ -11,12 +9,12 @@ from evenlens.text.lexicon import GenderWord, Sort
 
 _STYLES = g.words("ballerina cowboy cowgirl duke emperor goddess hostess king monk prince princess queen")
 _DESCRIBES = g.ADJECTIVES | g.FUNCTION_WORDS | frozenset(g.NUMBERS)
-_NAMELESS = g.ANY_PEOPLE | _DESCRIBES | g.VERBS | g.NOUN_VERBS | g.words("tennis baseball soccer")
-OWNED = g.with_plurals(g.words("face head hand hair arm leg foot feet lap mouth neck shoulder shirt tie bike bedroom"))
+_NAMELESS = g.ANY_PEOPLE | _DESCRIBES | g.ANY_VERBS | g.words("tennis baseball soccer")
 _THINGS = g.with_plurals(g.THINGS).union(g.OBJECTS)
 _HUMAN = g.ANY_PEOPLE - {"adult", "adults"} | g.LEXICON.keys() - {"male", "female"} | g.words("nude torso silhouette")
 _OF_PEOPLE = g.words("african asian caucasian dressed elderly glasses hair portrait smiling solo teenage wearing wears")
-_SEEMING = HEDGES | g.words("be looks")
+_SEEMING = g.HEDGES | g.words("be looks")
+_SORTS, _GOODS = {*g.LEXICON, *g.BARE_POSSESSIVES, "children"}, _THINGS | g.WORN
 _LINKS = g.words("a an and at by for from in of on the to with & - 's '")
 _WORKS = BEARS_TEXT | g.with_plurals(
     g.words(
@@ -27,7 +25,7 @@ _WORKS = BEARS_TEXT | g.with_plurals(
 
 def is_no_one(doc: Doc, mention: GenderWord) -> bool:
     index = mention.last
-    paired = doc[index - 1] == "and" and doc[index - 2] in g.LEXICON and doc[index + 1] in g.VERBS | g.NOUN_VERBS
+    paired = doc[index - 1] == "and" and doc[index - 2] in g.LEXICON and doc[index + 1] in g.ANY_VERBS
     if paired and doc.written(index).islower():
         return False  # "the king and queen wave"
     if mention.first == index and in_set_phrase(doc, index):
@@ -46,7 +44,9 @@ def _says_whom_it_is_for(doc: Doc, mention: GenderWord) -> bool:
     index, entry, lead = mention.last, mention.entry, lead_of(doc, mention.first)
     marked = doc[index + 1] in ("'s", "'") and doc.joined(index + 1)
     noun = index + 1 + marked
-    if doc[noun] in ("and", "&", "or", "/") and doc[noun + 1] in (*g.LEXICON, *g.BARE_POSSESSIVES, "children"):
+    if not (entry.many or marked or entry.sort is Sort.KIN or doc[index] in g.BARE_POSSESSIVES):
+        return False
+    if doc[noun] in ("and", "&", "or", "/") and doc[noun + 1] in _SORTS:
         marked |= doc[noun + 2] in ("'s", "'")
         noun += 2 + (doc[noun + 2] in ("'s", "'"))
     thing, group = doc[noun], words_of_group(doc, noun)
@@ -57,7 +57,7 @@ def _says_whom_it_is_for(doc: Doc, mention: GenderWord) -> bool:
         return marked and bare and (thing in ("habit", "costume") or (thing in g.WORN and "size" in doc.words))
     if (
         entry.sort is not Sort.PLAIN
-        or thing in OUTINGS
+        or thing in g.OUTINGS
         or lead in (*g.NUMBERS[2:], "both", "these", "those", "several")
     ):
         return False
@@ -69,10 +69,8 @@ def _says_whom_it_is_for(doc: Doc, mention: GenderWord) -> bool:
         return (
             (named and doc[noun + 1] not in g.DETERMINERS) or thing == "only" or (meant and thing not in ("in", "with"))
         )
-    owned = not OWNED.difference(g.WORN, ("bike", "bikes")).isdisjoint(group[-1:] or [thing])
-    owned |= (
-        lead == "the" and g.CATEGORIES.isdisjoint(group) and not (_THINGS | g.WORN).isdisjoint(group[:1] + group[-1:])
-    )
+    owned = not g.OWNED.difference(g.WORN, ("bike", "bikes")).isdisjoint(group[-1:] or [thing])
+    owned |= lead == "the" and g.CATEGORIES.isdisjoint(group) and not _GOODS.isdisjoint(group[:1] + group[-1:])
     return not owned and (g.is_content(thing) or thing in g.NUMBERS or doc.opens(mention.first))
 
 
@@ -91,7 +89,7 @@ def _is_a_creature(doc: Doc, mention: GenderWord) -> bool:
     if not g.ANY_ANIMALS.isdisjoint(group) and not (mention.entry.many or g.ends_in_s(group[0])):
         return group[-1] in g.ANY_ANIMALS or not group[-1].endswith(("er", "ers"))
     worn = not (g.WORN.isdisjoint(words) and _OF_PEOPLE.isdisjoint(words))
-    if not worn and (not g.OF_BEASTS.isdisjoint(words) or (group and group[-1] in g.WORN | _THINGS - {"statue"})):
+    if not worn and (not g.OF_BEASTS.isdisjoint(words) or (group and group[-1] in _GOODS and group[-1] != "statue")):
         return True
     others = words.difference(("male", "female", "males", "females", "adult", "adults"))
     acts = any(word in _HUMAN or word in _THINGS or word in g.PRONOUNS or g.is_verb(word) for word in others)

@@ -18,13 +18,8 @@ _LONGEST = 2000  # characters: a model that is stuck in a loop writes more, and 
 
 def strip_kinds(text: str, style: Style, lang: str = "en") -> tuple[str, list[str]]:
     """The text without its guesses of the style's kinds, and the flags. Gender is left to the language's rules."""
-    new, flags, words = text, [], vocabulary(lang)
-    while True:  # a cut may change whom a later sentence speaks of
-        before = new
-        new, found = _strip_once(before, style, words)
-        flags += found
-        if new == before:
-            break
+    words = vocabulary(lang)
+    new, flags = _strip_once(text, style, words)
     if any(new.lower().count(noun) > text.lower().count(noun) for noun in words.wording["stand_in"]):
         gender_rules(lang).mend_plain_nouns(doc := words.rules.doc(new, style))
         new, flags = doc.finish()[0], flags + doc.flags
@@ -69,9 +64,11 @@ def _strip_sentence(text: str, passage: Passage, style: Style, words: Vocabulary
             cuts = removal.cuts(index)
             after = read(apply(units, cuts), passage.context, words)
             gained = _count(after) < _count(attachment)
-            gained &= _facts(left + after.units.text + right, words.lang, style) >= _facts(text, words.lang, style)
-            if gained and any(cut.new in words.wording.get("man", ()) for cut in cuts) and "gender" in kinds:
-                before, now = (gender_words(left + one.text + right, words.lang, style) for one in (units, after.units))
+            new, facts = left + after.units.text + right, _facts(text, words.lang, style)
+            gained &= not facts or _facts(new, words.lang, style) >= facts
+            stood_in = "gender" in kinds and any(cut.new in words.wording.get("man", ()) for cut in cuts)
+            if gained and stood_in and units[index - 1].tag != "determiner":  # the rules for gender must take it up
+                before, now = (gender_words(one, words.lang, style) for one in (text, new))
                 gained = len(now) >= len(before) + all(word.start != len(left) + units[index].start for word in before)
             doubts = removal.doubts if gained or not cuts else ["could not be taken out, so it stays"]
             flags += [f"“{units.text[units[index].start : units[index].end]}” {doubt}." for doubt in doubts]

@@ -15,7 +15,7 @@ def listed(names: str) -> list[frozenset[str]]:
 
 
 NUMBERS = tuple(_LISTS["numbers"].split())
-ARTICLES, POSSESSIVES, PLACES, COORDINATORS = listed("articles possessives places coordinators")
+ARTICLES, POSSESSIVES, PLACES, COORDINATORS, HEDGES = listed("articles possessives places coordinators hedges")
 SUBORDINATORS, AUXILIARIES, PRONOUNS, ADVERBS = listed("subordinators auxiliaries pronouns adverbs")
 ADJECTIVES, ANIMALS, THINGS, MASS_NOUNS = listed("adjectives animals things mass_nouns")
 VERBS, NOUN_VERBS, PARTICIPLES, _NOT_ADVERBS = listed("verbs noun_verbs participles not_adverbs")
@@ -69,9 +69,10 @@ COMPOUNDS: Lexicon = {word: entry for word, entry in _ENTRIES.items() if " " in 
 OBJECTS = {form: first for name, first in object_names(_LISTS["objects"]) for form in (name, plural_of(name))}
 _JOBS = {job for job in read("en/kinds")["job"]["person"].split() if "-" not in job and job not in LEXICON}
 PEOPLE = words(_LISTS["people"]) | _JOBS - words(_LISTS["not_always_people"])
-WORN, CATEGORIES, OF_BEASTS = map(with_plurals, listed("worn categories of_beasts"))
+WORN, OWNED, OUTINGS, CATEGORIES, OF_BEASTS = map(with_plurals, listed("worn owned outings categories of_beasts"))
 ANY_PEOPLE = with_plurals(PEOPLE)
 ANY_ANIMALS = with_plurals(ANIMALS) - {"does", "sows"}
+ANY_VERBS = VERBS | NOUN_VERBS
 VERBS_IN_S = frozenset(map(with_s, VERBS))
 NOUN_VERBS_IN_S = frozenset(map(with_s, NOUN_VERBS))
 

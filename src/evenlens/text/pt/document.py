@@ -18,10 +18,10 @@ class PortugueseDoc(Doc):
 
     def __init__(self, text: str, style: Style = DEFAULT) -> None:
         super().__init__(text, style)
-        for index, word in enumerate(self.words if "esta" in text.lower() else ()):  # typed without its accent
-            after = self[index + 1]
-            if word == "estao" or (word == "esta" and (g.is_gerund(after) or after in _AFTER_A_COPULA)):
-                self.words[index] = "estão" if word == "estao" else "está"
+        if "esta" in self.words or "estao" in self.words:  # "está" and "estão" without their accents
+            verbs = (g.is_gerund(after) or after in _AFTER_A_COPULA for after in [*self.words[1:], ""])
+            spelt = zip(self.words, verbs, strict=True)
+            self.words = ["estão" if w == "estao" else "está" if w == "esta" and verb else w for w, verb in spelt]
 
     @cached_property
     def protected(self) -> frozenset[int]:

@@ -33,7 +33,6 @@ _ADULT_LIFE = g.with_plurals(
         pint pub retired retirement reunion sorority tattoo tequila university vodka whiskey whisky wife wine"""
     )
 )
-OUTINGS = g.with_plurals(g.words("brunch getaway night trip weekend"))
 
 
 def with_ages(doc: Doc, mentions: list[GenderWord]) -> list[GenderWord]:
@@ -52,7 +51,7 @@ def with_ages(doc: Doc, mentions: list[GenderWord]) -> list[GenderWord]:
 
 def _noun(doc: Doc, mention: GenderWord, mentions: list[GenderWord]) -> str | None:
     index, start = mention.last, phrase_start(doc, mention.first)
-    if mention.entry.many and doc[index + 1 + (doc[index + 1] == "'")] in OUTINGS:
+    if mention.entry.many and doc[index + 1 + (doc[index + 1] == "'")] in g.OUTINGS:
         return "friend"
     others = [m.last for m in mentions if m.entry.sort is not Sort.PRONOUN and m.entry.singular != "child"]
     others += [i for i, word in enumerate(doc.words) if word in g.ANY_PEOPLE and word not in ("team", "crew", "band")]

@@ -7,7 +7,6 @@ from evenlens.text.en.phrases import lead_of
 from evenlens.text.lexicon import GenderWord, Sort
 from evenlens.text.names import cast_of
 
-HEDGES = g.words("apparently appear appears likely maybe perhaps possibly presumably probably seemingly seems whether")
 _AFTER_A_NOUN = g.words("about asleep close deep far half high knee mid ready visible")
 _PERSON = g.words("figure guess individual person subject think who")
 _RANKS = g.words("deity monarch noble royal")
@@ -18,8 +17,8 @@ _LINKING = g.words("appear appears are as be is look looks seem seems was were")
 def flag_noun(doc: Doc, mention: GenderWord) -> None:
     index, before, entry = mention.last, doc[mention.first - 1], mention.entry
     earlier = doc.words[max(index - 5, doc.around(index).start) : index - 1]
-    hedged = not HEDGES.isdisjoint(earlier) or (earlier[-1:] == ["like"] and not _LINKING.isdisjoint(earlier))
-    predicate = before in _LINKING or before in HEDGES or (before == ":" and not g.is_content(doc[index + 1]))
+    hedged = not g.HEDGES.isdisjoint(earlier) or (earlier[-1:] == ["like"] and not _LINKING.isdisjoint(earlier))
+    predicate = before in _LINKING or before in g.HEDGES or (before == ":" and not g.is_content(doc[index + 1]))
     predicate &= before != "as" or not g.is_verb(doc[index + 1])
     predicate |= before in ("mostly", "mainly", "predominantly") or (
         before in ("all", "both") and earlier[-1:] == [","]
@@ -61,7 +60,7 @@ def _may_be_a_compound(doc: Doc, mention: GenderWord) -> bool:
     after = doc[mention.last + 1]
     if doc.hyphen(mention.last + 1):
         return doc[mention.last + 2] not in g.LEXICON and doc[mention.last + 2] not in ("in", "to", "and")
-    known = g.is_verb(after) or after in g.VERBS or after in g.NOUN_VERBS or after in g.ADJECTIVES or after in g.NUMBERS
+    known = g.is_verb(after) or after in g.ANY_VERBS or after in g.ADJECTIVES or after in g.NUMBERS
     acts = g.ends_in_s(after) and (mention.entry.sort is Sort.PLAIN or lead_of(doc, mention.first) != "the")
     return (
         g.is_content(after) and after != OPAQUE and not (mention.entry.many or known or acts or after in _AFTER_A_NOUN)

@@ -1,7 +1,6 @@
 """Neutral nouns: number, possessives, and gender words that only describe the next noun."""
 
-from evenlens.captions.en.names import OWNED
-from evenlens.captions.en.rewriting.doubts import HEDGES, flag_noun
+from evenlens.captions.en.rewriting.doubts import flag_noun
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
 from evenlens.text.en.phrases import lead_of, noun_group, phrase_start
@@ -42,7 +41,7 @@ def drop_adjective(doc: Doc, mention: GenderWord, noun: int) -> None:
         doc.replace(index, "gender")
     else:
         joined = doc.hyphen(index - 1) or (doc[index - 1] == "," and doc[index - 2] in g.ADJECTIVES)
-        hedged = doc[index - 1] in HEDGES
+        hedged = doc[index - 1] in g.HEDGES
         doc.remove(index - (joined or hedged) - (hedged and doc[index - 2] == ","), index)
 
 
@@ -89,7 +88,7 @@ def _neutral_noun(doc: Doc, mention: GenderWord) -> str:
     lead = lead_of(doc, mention.first)
     if _lacks_apostrophe(doc, mention):
         owned = doc[index + 1]
-        one = lead in _ONE or not entry.many or (owned in OWNED and not g.ends_in_s(owned))
+        one = lead in _ONE or not entry.many or (owned in g.OWNED and not g.ends_in_s(owned))
         new = entry.singular if one else entry.plural
         return new + ("'" if new.endswith("s") else "'s")
     if doc[index] in g.BARE_POSSESSIVES:
@@ -132,9 +131,12 @@ def _lacks_apostrophe(doc: Doc, mention: GenderWord) -> bool:
         return False
     if word in g.BARE_POSSESSIVES:
         return True
-    if not (mention.entry.many and word.endswith("s")) or (g.is_verb(after) and after not in OWNED):
+    if not (mention.entry.many and word.endswith("s")) or (g.is_verb(after) and after not in g.OWNED):
         return False
-    return (after in OWNED and doc[mention.last + 2] not in g.DETERMINERS) or lead_of(doc, mention.first) in ("a", "an")
+    return (after in g.OWNED and doc[mention.last + 2] not in g.DETERMINERS) or lead_of(doc, mention.first) in (
+        "a",
+        "an",
+    )
 
 
 def mend_possessive(doc: Doc, index: int, new: str) -> None:

@@ -99,11 +99,7 @@ def is_possessive(doc: Doc, index: int) -> bool:
         and before not in ("do", "does", "doing", "tries", "trying", "at", "in")
     ):
         return False
-    if (
-        before in ("has", "have", "had", "having")
-        and (after in g.VERBS or after in g.NOUN_VERBS)
-        and beyond in g.DETERMINERS
-    ):
+    if before in ("has", "have", "had", "having") and (after in g.ANY_VERBS) and beyond in g.DETERMINERS:
         return False
     if before == "with" and after in ("wearing", "holding", "sitting", "standing", "looking", "carrying"):
         return False
@@ -130,7 +126,7 @@ def is_possessive(doc: Doc, index: int) -> bool:
         return False
     if before in ("feeds", "feeding", "fed", "serves", "serving", "served") and after in g.MASS_NOUNS and ends:
         return False
-    if before in _CAUSATIVE_VERBS and (after in g.VERBS or after in g.NOUN_VERBS):
+    if before in _CAUSATIVE_VERBS and (after in g.ANY_VERBS):
         if before in _LETS and (after == "guard" or beyond == "down"):
             return after in g.NOUN_VERBS
         possessed = after in g.NOUN_VERBS and after not in _MOSTLY_VERBS and (before not in _HELPS or after in _HELD)
@@ -182,7 +178,7 @@ def _starts_a_clause(doc: Doc, index: int) -> bool:
         if verb is None or not group or (doc[verb] in ("is", "are") and not g.is_verb(doc[verb + 1])):
             return False
         return doc[verb + 1] not in g.DETERMINERS and doc[verb + 1] not in g.NUMBERS
-    agrees = after in g.VERBS or after in g.NOUN_VERBS if _is_plural(doc[place - 1]) else g.ends_in_s(after)
+    agrees = after in g.ANY_VERBS if _is_plural(doc[place - 1]) else g.ends_in_s(after)
     agrees &= after in g.NOUN_VERBS_IN_S or g.is_content(beyond := doc[index + 2]) or beyond in g.DETERMINERS
     others = (doc[i] for i in around if i not in (index + 1, place - 1))
     unfinished = not any(
@@ -211,10 +207,10 @@ def reads_both_ways(doc: Doc, index: int) -> bool:
     if not g.is_content(after) or after in _BODY:
         return False
     if doc.current(index).lower() == "them":
-        return before in _GIVES | _MAY_GIVE | _AROUND and not (g.is_verb(after) or after in g.VERBS | g.NOUN_VERBS)
+        return before in _GIVES | _MAY_GIVE | _AROUND and not (g.is_verb(after) or after in g.ANY_VERBS)
     group = noun_group(doc, index + 1)
     if before in _AROUND - {"of"} and (
-        after in g.VERBS | g.NOUN_VERBS | g.NOUN_VERBS_IN_S or (g.ends_in_s(after) and g.is_content(doc[index + 2]))
+        after in g.ANY_VERBS | g.NOUN_VERBS_IN_S or (g.ends_in_s(after) and g.is_content(doc[index + 2]))
     ):
         return True
     if g.is_verb(before) and (g.is_gerund(after) or g.is_participle(after) or after in g.VERBS) and len(group) < 2:

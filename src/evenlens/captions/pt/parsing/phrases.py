@@ -180,7 +180,8 @@ def _is_someone(phrase: Phrase, entry: Entry, items: list[Item], place: int, doc
     if word in people.IF_ACTING and not (phrase.feminine and word.startswith("modelo")):
         return (
             (following in g.HUMAN_VERBS and not phrase.preposition)
-            or following in g.ANIMATE | g.LOOKS
+            or following in g.ANIMATE
+            or following in g.LOOKS
             or following in people.SEX_ADJECTIVES
         )
     if word in people.AGENTS and following == "de" and not phrase.before and doc[phrase.last + 2] not in g.WORN:
