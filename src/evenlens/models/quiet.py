@@ -5,24 +5,35 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from threading import Lock
 
 from evenlens.errors import EvenlensWarning, InputError
 
 
+_lock, _restore, _blocks = Lock(), ExitStack(), 0
+
+
 @contextmanager
 def quiet() -> Iterator[None]:
-    """No log lines or foreign warnings inside the block. The caller's settings come back afterwards."""
+    """No log lines or foreign warnings inside the block. The caller's settings come back once no thread is in one."""
+    global _blocks
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    silenced = logging.root.manager.disable
-    logging.disable(logging.ERROR)
+    with _lock:
+        if not _blocks:
+            _restore.callback(logging.disable, logging.root.manager.disable)
+            _restore.enter_context(warnings.catch_warnings())
+            logging.disable(logging.ERROR)
+        warnings.simplefilter("ignore")
+        warnings.simplefilter("default", EvenlensWarning)
+        _blocks += 1
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            warnings.simplefilter("default", EvenlensWarning)
-            yield
+        yield
     finally:
-        logging.disable(silenced)
+        with _lock:
+            _blocks -= 1
+            if not _blocks:
+                _restore.close()
 
 
 @contextmanager
