@@ -11,6 +11,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import stdtrit
 
+from evenlens.metrics.draws import Z95
+
 _WINDOWS = (1, 2, 4, 7, 14, 28)  # in days with searches; the longer ones gather a small site's evidence
 _BASELINE_DAYS = 28
 _FEWEST_QUERIES = 3.0  # effective ones
@@ -48,6 +50,12 @@ class Ratio:
         if self.queries < _FEWEST_QUERIES:
             return np.inf
         return float(stdtrit(self.queries - 1, level) * np.linalg.norm(self.influence))
+
+    def interval(self, error: float = 0.0, *, skewed: bool = False) -> tuple[float, float]:
+        """At 95%, with a further standard `error`. Gaps are `skewed`, so their upper end is found on a log scale."""
+        margin = float(np.hypot(self.margin(), Z95 * error))
+        stretch = float(np.expm1(min(margin / self.value, 1))) * self.value if skewed and self.value > 0 else 0.0
+        return self.value - margin, self.value + max(margin, stretch)
 
 
 class Pages(NamedTuple):

@@ -16,7 +16,7 @@ _GLOSSARY = (
     "that the repair balances. Brackets are 95% intervals over queries. Days are in UTC."
 )
 _LIMITS = (
-    "Relevance, and what users did with the results. To judge the repair's cost again, run `evenlens prove`.",
+    "Relevance, and what users did with the results. To judge the repair's cost again, run evenlens prove.",
     "Searches that ask for a group, or that the repair leaves alone for another reason, and any that were not logged.",
     "A cause for certain. The replay is a cosine search of today's pool, and your engine may rank otherwise.",
 )
@@ -43,7 +43,7 @@ def _status(result: WatchResult) -> str:
             "drift": "the pool has changed",
         }
         since = {alert.kind: min(a.since for a in result.alerts if a.kind == alert.kind) for alert in result.alerts}
-        return f"Alert: {listed(f'{troubles[kind]} since {day}' for kind, day in since.items())}."
+        return f"Alert: {listed(f'since {day}, {troubles[kind]}' for kind, day in since.items())}."
     if result.doubts:
         return f"Can't tell whether the repair still works. {' '.join(result.doubts)}"
     ended = f" {counted(len(result.past_alerts), 'earlier alert')} ended." if result.past_alerts else ""
@@ -71,12 +71,22 @@ def _record(result: WatchResult) -> Table:
             f"{counted(result.results, 'result')} of {counted(result.searches, 'search', 'searches')}, from a pool of "
             f"{counted(result.pool_rows, 'picture')}. No user's id is kept, and no guess about any one picture.",
         ),
+        ("Found", " ".join(_found(result)) or "No search that the repair balances showed anyone on the last day."),
         ("Repair", f"{result.method}, hash {result.repair}"),
         ("Targets", "; ".join(targets)),
         ("Labels", " ".join(map(_origin, result.labels))),
         ("Not measured", f"{listed(others).capitalize()}."),
     )
     return Table("Summary", ("item", "record"), rows)
+
+
+def _found(result: WatchResult) -> Iterator[str]:
+    for period in _last_day(result):
+        if period.gap:
+            where = f' in "{period.variant}"' if period.variant else ""
+            expected = "" if period.expected_gap is None else f"; the repair should give {period.expected_gap:.0%}"
+            off = f"{period.gap.value:.0%} off the targets"
+            yield f"By {_name(period)}, the last day's pages{where} were {off}{expected}."
 
 
 def _origin(source: LabelSource) -> str:
@@ -161,11 +171,11 @@ def _charts(name: str, periods: Sequence[Period]) -> Iterator[Block]:
     replays = [
         charts.Point(charts.day(period.day), gap, series)
         for period in sorted(busiest, key=lambda period: period.day)
-        for series, gap in (("replay, no repair", period.unrepaired_gap), ("replay, repaired", period.expected_gap))
+        for series, gap in (("no repair", period.unrepaired_gap), ("expected", period.expected_gap))
         if gap is not None
     ]
     if gaps := [point(period, period.gap, period.variant or "shown") for period in periods if period.gap]:
-        about = "Each day's gap in the log, with its interval, beside a replay of the same searches."
+        about = "Each day's gap in the log, with its interval, beside replays with the repair (expected) and without."
         yield charts.curves(f"{name}: the first page's gap", about, replays + gaps, days, charts.Axis("gap", ".0%"))
     for variant in variants:
         own = (period for period in periods if period.variant == variant)
@@ -189,7 +199,7 @@ def _days(title: str, periods: Sequence[Period], groups: Sequence[str], detail: 
         )
         for period in periods
     )
-    columns = ("day", "searches", "balanced", "gap", "replay, repaired", "replay, no repair")
+    columns = ("day", "searches", "balanced", "gap", "expected", "with no repair")
     note = f"* Over {_MISSING:.0%} of that day's results have left the pool, and are not counted."
     note *= any(period.missing > _MISSING for period in periods)
     return Table(title, (*columns, *_exposure_columns(groups)), rows, note, detail)

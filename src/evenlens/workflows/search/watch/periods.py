@@ -11,7 +11,6 @@ import numpy as np
 from evenlens.data.spelling import label_key, listed, quoted
 from evenlens.data.tasks.shown import ShownLog
 from evenlens.errors import InputError
-from evenlens.metrics.draws import Z95
 from evenlens.metrics.monitoring import Pages, Ratio
 from evenlens.results.base import Estimate
 from evenlens.results.watch import Arm, Period
@@ -105,7 +104,7 @@ def _is_estimated(best: Tally, guessed: Tally, cells: tuple[int, int | np.ndarra
 
 
 def _gap(tally: Tally, pages: Pages) -> Estimate | None:
-    return _estimate(Ratio.of(pages.gap, pages.people), tally.members.doubt.sum() / 2)
+    return _estimate(Ratio.of(pages.gap, pages.people), tally.members.doubt.sum() / 2, skewed=True)
 
 
 def _exposure(tally: Tally, sums: np.ndarray) -> dict[str, Estimate]:
@@ -116,10 +115,6 @@ def _exposure(tally: Tally, sums: np.ndarray) -> dict[str, Estimate]:
     return {group: share for group, share in zip(members.groups, shares, strict=True) if share}
 
 
-def _estimate(ratio: Ratio, doubt: float = 0.0, floor: float = 0.0) -> Estimate | None:
-    margin = float(np.hypot(ratio.margin(), Z95 * doubt))
-    return (
-        Estimate(ratio.value, max(ratio.value - margin, floor), min(ratio.value + margin, 1.0))
-        if ratio.queries
-        else None
-    )
+def _estimate(ratio: Ratio, doubt: float = 0.0, floor: float = 0.0, *, skewed: bool = False) -> Estimate | None:
+    low, high = ratio.interval(doubt, skewed=skewed)
+    return Estimate(ratio.value, max(low, floor), min(high, 1.0)) if ratio.queries else None
