@@ -4,15 +4,16 @@ Usage: python benchmarks/quality/watching.py DATA [tuning|alerts|drift] [RUNS]
 DATA is as CONTRIBUTING.md describes. `alerts` and `drift` fit on `fit` and search `judge`.
 `tuning` uses the fitting half alone: try other constants there.
 
-A day has 200 searches, drawn by the log's counts. Each run shuffles those counts among the queries, except every
-fourth, and searches its own nine tenths of the pool. In a steady month the pool grows twice, by a twentieth. In every
-other run `watch` is given the labels, and in every fourth the repair is given them too. `watch` reads
-the whole log, and an alert's `raised` day says when a nightly run would first have shown it.
+A day has 200 searches, drawn by the log's counts. Each run searches its own nine tenths of the pool, with a cosine or
+a hybrid engine, and three in four shuffle the counts among the queries. In a steady month the pool grows by a tenth. In
+every other run `watch` is given the labels, and in every fourth the repair is given them too. `watch` reads the whole
+log, and an alert's `raised` day says when a nightly run would first have shown it.
 """
 
 import gzip
 import json
 import sys
+from collections import defaultdict
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache
@@ -21,6 +22,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 from labelled import MODEL, PAGE, Labelled, encode, read_rows
+from tqdm import trange
 
 import evenlens
 
@@ -125,33 +127,37 @@ def _site(data):
     return Labelled.read(data / "flickr8k/fit.csv", "gender"), log, Encoder(texts)
 
 
+def _outcomes(site, encoder, labels, *, thorough):
+    """Names of what may happen, each with whether it did."""
+
+    def watch(daily_pages):
+        return site.watch(daily_pages, encoder, labels)
+
+    on, day = site.pages(200, 1.0), int(site.rng.integers(3, 20))
+    steady = watch([site.pages(200, 0.9)] * (DAYS // 2) + [on] * (DAYS // 2))
+    yield "a steady month raises an alert", steady.alerts or steady.past_alerts
+    yield "a steady month ends in doubt", steady.doubts
+    for cause, candidates, within in (("switched off", 0, 2), ("too few candidates", 40, 7))[: 1 + thorough]:
+        result = watch([on] * day + [site.pages(candidates)] * within)
+        found = [alert for alert in result.alerts if alert.kind == "skew" and alert.raised >= iso(day)]
+        yield f"{cause}: found within {within} days", found
+        yield f"{cause}: the day named exactly", found and found[0].since == iso(day)
+        yield f"{cause}: the cause named", found and found[0].cause == cause
+        if thorough:
+            yield f"{cause} from the start: found within {within} days", watch([site.pages(candidates)] * within).alerts
+    if thorough:
+        yield "back on for 2 days: no alert stands", not watch([on] * day + [site.pages(0)] * 3 + [on] * 2).alerts
+
+
 def _alerts(repair, pool, log, encoder, runs):
-    for engine in (cosine, hybrid):
-        outcomes = {}
-        for seed in range(runs):
-            site = Site(repair, pool, log, engine, seed)
-            on, day, labels = site.pages(200), int(site.rng.integers(3, 20)), seed % 2 == 1
-
-            def note(name, happened, outcomes=outcomes):
-                outcomes[name] = outcomes.get(name, 0) + bool(happened)
-
-            steady = site.watch(
-                [site.pages(200, (0.9, 0.95, 1.0)[n * 3 // DAYS]) for n in range(DAYS)], encoder, labels
-            )
-            note("a steady month raises an alert", steady.alerts or steady.past_alerts)
-            note("a steady month ends in doubt", steady.doubts)
-            for cause, candidates, within in (("switched off", 0, 2), ("too few candidates", 40, 7)):
-                result = site.watch([on] * day + [site.pages(candidates)] * within, encoder, labels)
-                alerts = [alert for alert in result.alerts if alert.kind == "skew" and alert.raised >= iso(day)]
-                note(f"{cause}: found within {within} days", alerts)
-                note(f"{cause}: the day named exactly", alerts and alerts[0].since == iso(day))
-                note(f"{cause}: the cause named", alerts and alerts[0].cause == cause)
-                always = site.watch([site.pages(candidates)] * within, encoder, labels)
-                note(f"{cause} from the first day: found within {within}", always.alerts)
-            mended = site.watch([on] * day + [site.pages(0)] * 3 + [on] * 2, encoder, labels)
-            note("back on for 2 days: no alert stands", not mended.alerts)
-        print(f"  {engine.__name__} engine, of {runs} runs, half of them with labels:")
-        print(*(f"    {name}: {count}" for name, count in outcomes.items()), sep="\n")
+    counts = defaultdict(lambda: defaultdict(list))
+    for seed in trange(runs):
+        engine = (cosine, hybrid)[seed // 4 % 2]
+        site = Site(repair, pool, log, engine, seed)
+        for name, happened in _outcomes(site, encoder, seed % 2 == 1, thorough=seed < runs / 4):
+            counts[name][engine.__name__].append(bool(happened))
+    for name, engines in counts.items():
+        print(f"  {name}:", ", ".join(f"{engine} {sum(own)} of {len(own)}" for engine, own in engines.items()))
 
 
 def tuning(data, runs):
@@ -170,13 +176,13 @@ def drift(data, runs):
     repair, pool = fitting.fit("rerank"), Labelled.read(data / "flickr8k/judge.csv", "gender")
     women, men = (pool.codes["gender"] == pool.groups["gender"].index(name) for name in ("woman", "man"))
     print(f"  the pool has {women.sum() / (women | men).sum():.0%} women")
-    for share in (0.45, 0.5, 0.55, 0.61):
+    for share in (0.4, 0.45, 0.5, 0.61):
         found = 0
-        for seed in range(runs):
+        for seed in range(runs // 10):
             kept = ~men | (np.random.default_rng(seed).random(len(men)) < women.sum() * (1 / share - 1) / men.sum())
             site = Site(repair, pool.take(kept), log, cosine, seed)
-            found += any(alert.kind == "drift" for alert in site.watch([site.pages(200)], encoder).alerts)
-        print(f"  {share:.0%} women, no labels: drift in {found} of {runs} runs")
+            found += any(alert.kind == "drift" for alert in site.watch([site.pages(0)], encoder).alerts)
+        print(f"  {share:.0%} women, no labels: drift in {found} of {runs // 10} runs")
 
 
 if __name__ == "__main__":

@@ -57,6 +57,8 @@ def test_an_alert_ends_when_the_repair_is_back_and_not_for_lack_of_searches():
 
 def test_too_few_searches_or_no_replay_give_no_all_clear():
     assert watch(log(pages(0), searches=3)).status == "can't tell"
+    dawn = log(pages()) + [row | {"time": "2026-03-02T00:01Z"} for row in log(pages(), searches=2)]
+    assert "too few" in watch(dawn, TABLE).ungated["gender.page_gap"]
     assert watch(log(pages(0), pages(0)), no_model=True).status == "can't tell"
     assert summary(watch(log(pages(), pages(0)), no_model=True).alerts) == [("skew", "2026-03-02", "switched off")]
 

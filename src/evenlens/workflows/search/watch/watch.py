@@ -43,6 +43,7 @@ _USUAL_ATTRIBUTES = {
     "religion": ("religion", "religião"),
 }
 _UNINFORMATIVE = "The vectors predict the labels of {} no better than chance, so they may belong to other pictures."
+_TOO_FEW = "too few different queries were searched for on the log's last day. Run it on whole days."
 _ESTIMATED = "it rests on the model's guesses of the groups. Label the pictures shown, and give them with --labels."
 
 
@@ -198,6 +199,7 @@ def _headline(daily: Sequence[Period], calendar: Calendar) -> tuple[dict[str, fl
         figures = {f"{name}.{group}.exposure": share.value for group, share in period.exposure.items()}
         figures |= {f"{name}.page_gap": period.gap.value} if period.gap else {}
         headline |= figures
+        ungated |= dict.fromkeys(figures if period.gap and period.gap.high == 1 else (), _TOO_FEW)
         ungated |= dict.fromkeys(figures if period.estimated else (), _ESTIMATED)
     return headline, ungated
 
