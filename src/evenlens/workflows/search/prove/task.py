@@ -121,7 +121,9 @@ class Proving:
                 (), (), (_HEADINGS[advice.decision].format(advice.method), *advice.reasons), advice.next, True
             )
         size, left = len(set(self.batches[standing.done])), len(self.open_rows(standing.done, standing.done + 1))
-        bars = Bars(f"Batch {standing.done + 1}", [("pictures", size - left, size)], "The answers are weighed after each batch.")
+        bars = Bars(
+            f"Batch {standing.done + 1}", [("pictures", size - left, size)], "The answers are weighed after each batch."
+        )
         return Status([bars], [outlook(standing, self.needed(standing))])
 
     @cached_property

@@ -82,7 +82,7 @@ class Alerts:
             yield self._drift_alert(
                 "other kinds of pictures",
                 f"The pool's mean vector has moved by {drift.shift**0.5:.1f} times the spread of the fitted ones. "
-                "It probably holds pictures now that the repair was never judged on.",
+                "It probably holds pictures that the repair was never judged on, or they are encoded otherwise.",
             )
         for number, rise in () if drift.foreign else drift.risen.items():
             members = self.totals.readings[number][0].members

@@ -12,7 +12,7 @@ from evenlens.repairs.group_probe import unlabelled_weight
 from evenlens.repairs.repair import Repair
 
 _MOST_SHARE_GAP = 0.05
-_MOST_SHIFT = 0.1  # the squared distance between the pools' means, over the variance within one
+_MOST_SHIFT = 0.04  # the squared distance between the pools' means, over the variance within one
 _MOST_STRAYS = 0.02
 _STRAY_DEVIATIONS, _STRAY_NEARNESS = 6, 1 / 3
 _Z = 3.3
@@ -60,7 +60,7 @@ def measure_drift(repair: Repair, sense: FittedPool, sample: np.ndarray, codes: 
         earlier = sense.by_attribute(_guessed_at(centre, sample, guesses))
     else:
         return Drift(shares, None, {}, 0.0, 0.0)
-    fitted, risen = [part / part.sum() for part in earlier], {}
+    fitted, risen = [part / part.sum() for part in earlier], dict[int, Rise]()
     for number, target in enumerate(sense.by_attribute(sense.shares)):
         people = np.array([len(sample) * mass[number].sum(), rows * earlier[number].sum()])
         rise = _rise(fitted[number], shares[number], people, labelled=False)

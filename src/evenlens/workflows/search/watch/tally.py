@@ -61,7 +61,7 @@ def tally(
 ) -> Totals:
     """`attributes` have a row for each of the sorted places in `needed`. `places` are the log's files'."""
     shape, k = (len(log.variants), len(log.days), replay.size), replay.repaired.shape[1]
-    totals = Totals(np.zeros(shape[:2], np.int64), *(np.zeros(shape[1:]) for _ in range(3)))
+    totals = Totals(np.zeros(shape[:2], np.int64), np.zeros(shape[1:]), np.zeros(shape[1:]), np.zeros(shape[1:]))
 
     def empty(members: Members, weights: np.ndarray) -> Tally:
         on, off = (weights[needed.searchsorted(pages)] for pages in (replay.repaired, replay.unrepaired))
