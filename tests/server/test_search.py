@@ -132,7 +132,7 @@ def test_each_example_works_as_it_stands_and_its_answer_fits_its_schema(serving,
     for part in ("**48**", "`gender` (`Female`, `Male`)", f"**{method}**"):
         assert part in api["info"]["description"]
     posts = {path: one["post"] for path, one in api["paths"].items() if "post" in one}
-    assert {"/v1/rerank", "/v1/explain"} <= set(posts)
+    assert {"/v1/repair", "/v1/rerank", "/v1/explain"} <= set(posts)
     for path, route in posts.items():
         done = client.post(path, json=route["requestBody"]["content"]["application/json"]["example"])
         assert done.status_code == 200, done.text

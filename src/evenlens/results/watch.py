@@ -107,6 +107,7 @@ class WatchResult(Result):
     log: str
     method: str
     repair: str
+    repair_sha256: str | None
     k: int
     pool_rows: int
     results: int

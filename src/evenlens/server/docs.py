@@ -37,16 +37,14 @@ def examples(service: Service) -> dict[str, dict[str, Any]]:
     query, *images = (
         encode(row, "base64") for row in np.random.default_rng(0).normal(size=(_CANDIDATES + 1, repair.width))
     )
-    asked = {"text": _QUERY} | ({} if service.embedder else {"vector": query})
+    text, vector = {"text": _QUERY}, {} if service.embedder else {"vector": query}
     labels = {name: [names[0], names[-1], None] for name, names in repair.groups.items() if repair.takes_labels}
+    ranking = {"scores": [12.5, 9.0, 7.25]} | ({"groups": labels} if labels else {})
     bodies = {
         "embeddings": {"input": _QUERY},
         "repair": {"texts": [_QUERY], "vectors": [query]},
-        "rerank": asked
-        | {"scores": [12.5, 9.0, 7.25]}
-        | ({"groups": labels} if labels else {})
-        | {"candidates": images},
-        "explain": asked,
+        "rerank": text | ranking | vector | {"candidates": images},
+        "explain": text | vector,
     }
     return {
         route: {"requestBody": {"content": {"application/json": {"example": body}}}} for route, body in bodies.items()

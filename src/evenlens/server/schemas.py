@@ -65,7 +65,7 @@ class RepairRequest(Overrides):
     encoding_format: Format = "float"
 
 
-class Repaired(BaseModel):
+class Vectors(BaseModel):
     vectors: list[Vector]
     changed: list[bool] = Field(description="False for each vector that was only scaled to unit length.")
 

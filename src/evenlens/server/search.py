@@ -31,6 +31,7 @@ _RERANK = (
     "Order a search's candidates, starting from your engine's order. A query that is left alone comes back as sent. "
     "For a second page of 20, send the same candidates with `k` = 40 and show the last 20 of `order`."
 )
+_NO_CHANGE = "Of no use with this repair, which changes no vector: they come back at unit length. Call /v1/rerank."
 _EXPLAIN = "Say what the repair does with a query, and why. With no vector and no model, its words alone decide."
 
 
@@ -72,7 +73,7 @@ def repair_routes(service: Service, loaded: threading.Event, max_queue: int, reg
         return vectors, [not decision.left_alone for decision in decisions]
 
     def post(name: str, model: type, about: str, *, useful: bool = True) -> Callable[[Handler], Handler]:
-        """A route that is of no use with this repair still answers, and stays out of /docs."""
+        """A route that this server can only refuse stays out of /docs."""
         return routes.post(
             f"/{name}", response_model=model, description=about, openapi_extra=shown[name], include_in_schema=useful
         )
@@ -100,7 +101,7 @@ def repair_routes(service: Service, loaded: threading.Event, max_queue: int, reg
         usage = {"prompt_tokens": 0, "total_tokens": 0}
         return answer({"object": "list", "data": data, "model": service.model, "usage": usage})
 
-    @post("repair", schemas.Repaired, "Repair vectors that you have encoded.", useful=not repair.reorders)
+    @post("repair", schemas.Vectors, _NO_CHANGE if repair.reorders else "Give your own vectors back repaired.")
     async def repair_vectors(body: schemas.RepairRequest) -> Response:
         service.check_names(body.keep)
 

@@ -2,6 +2,7 @@ import csv
 import json
 import random
 import shlex
+from hashlib import sha256
 
 import numpy as np
 import pyarrow as pa
@@ -175,7 +176,7 @@ def test_the_command_exits_3_ends_with_a_command_and_keeps_no_id(tmp_path, cli):
     page, saved = ((tmp_path / "out" / name).read_text() for name in ("report.html", "result.json"))
     assert not [word for word in ("visit-", '"ana"', FILES[pages()[0, 0]]) if word in page + saved + done.stdout]
     opening = page[: page.index("Verdict")]
-    for part in ("2026-03-01 to 2026-03-02", repairs()["rerank"].identity, "an estimate", "disability"):
+    for part in ("2026-03-01 to 2026-03-02", sha256(repair.read_bytes()).hexdigest(), "an estimate", "disability"):
         assert part in opening
     assert page.count("<svg") == 2
     assert "Skew since 2026-03-02" in render(evenlens.load_result(tmp_path / "out"), "markdown")

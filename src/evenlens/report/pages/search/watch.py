@@ -59,6 +59,7 @@ def _record(result: WatchResult) -> Table:
         + ", ".join(f"{one.group} {one.target:.0%}" for one in result.groups if one.attribute == source.attribute)
         for source in result.labels
     )
+    file = f" The file's SHA-256 is {result.repair_sha256}." if result.repair_sha256 else ""
     others = [*result.not_measured, "any group not named above", "combinations of groups"]
     rows = (
         (
@@ -72,7 +73,7 @@ def _record(result: WatchResult) -> Table:
             f"{counted(result.pool_rows, 'picture')}. No user's id is kept, and no guess about any one picture.",
         ),
         ("Found", " ".join(_found(result)) or "No search that the repair balances showed anyone on the last day."),
-        ("Repair", f"{result.method}, hash {result.repair}"),
+        ("Repair", f"{result.method}, hash {result.repair}, as its server reports it.{file}"),
         ("Targets", "; ".join(targets)),
         ("Labels", " ".join(map(_origin, result.labels))),
         ("Not measured", f"{listed(others).capitalize()}."),

@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from hashlib import sha256
+from pathlib import Path
 
 import numpy as np
 
@@ -111,6 +113,7 @@ def watch(options: WatchOptions) -> WatchResult:
         log=log.name,
         method=repair.method,
         repair=repair.identity,
+        repair_sha256=None if options.repair is repair else sha256(Path(options.repair).read_bytes()).hexdigest(),
         k=options.k,
         pool_rows=len(pool),
         results=log.rows - totals.repeats,
