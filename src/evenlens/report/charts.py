@@ -170,7 +170,7 @@ def _spec(rows: Sequence[Spec], layers: Sequence[Spec], height: int) -> Spec:
 
 _BAR = {"type": "bar", "opacity": 0.35, "size": 9}
 _POINT = {"type": "point", "filled": True, "opacity": 1, "size": 48}
-_NOTE = {"type": "text", "dy": 13, "fontSize": 10}
+_NOTE = {"type": "text", "align": "left", "dx": 6, "dy": 8, "fontSize": 10}
 _NOTED = {"transform": [{"filter": "isValid(datum.note)"}]}
 _CALENDAR = {
     "type": "temporal",

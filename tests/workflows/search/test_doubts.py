@@ -142,6 +142,12 @@ def test_rankings_take_groups_from_a_column_or_estimate_them():
     assert [one.attribute for one in guessed.estimated] == ["gender"]
     assert (guessed.served[0].group, guessed.served[0].finding) == ("man", True)
     assert set(guessed.ungated) == set(guessed.headline)
+    even = {query: TABLE["file"][6 * number :][:60] for number, query in enumerate(QUERIES)}
+    said = render(
+        evenlens.audit({"file": TABLE["file"]}, vectors=VECTORS, model=model, groups=groups, rankings=even), "markdown"
+    )
+    assert "only labels can rule one out" in said
+    assert "within chance" not in said
 
 
 def test_an_audit_leaves_out_the_rows_that_its_repair_was_fitted_on():

@@ -38,7 +38,12 @@ def _fix(result: FixResult) -> Document:
     advice, lead, several = result.recommendation, result.recommended, bool(result.methods[1:])
     shown = pictured(result, lead) if advice else []
     opening = (
-        (decision_section(advice, context.labels_wanted(result)), evidence_section(result, lead)) if advice else ()
+        (
+            decision_section(advice, (*context.cautions(result), *context.labels_wanted(result))),
+            evidence_section(result, lead),
+        )
+        if advice
+        else ()
     )
     sides = [(context.UNREPAIRED, result.before), (lead.name, lead.after)]
     strips = [("before", result.before), (f"after {lead.name}", lead.after)]
@@ -70,7 +75,7 @@ def _with_labelled(result: FixResult) -> FixResult:
 
 
 def _verdict(result: FixResult, lead: MethodResult) -> tuple[str, ...]:
-    sentences = context.cautions(result)
+    sentences = [] if result.recommendation else context.cautions(result)
     if not lead.random_text:
         sentences += method_verdict(result, lead)
     for method in result.methods:

@@ -12,6 +12,8 @@ from evenlens.results.audit import FIRST_PAGE, Figures, PairBias, RelevanceScore
 GAP = "+.4f"
 _TOLD_IN_FULL = 3
 _LEVEL, _HALF = 0.05, 0.5
+_WITHIN, _TOO_FEW = "Search skew is within chance", "The labelled rows are too few to tell"
+_UNPROVEN = "The estimate shows no skew, but only labels can rule one out,"
 _TARGETS = {
     "pool": "its share of the pool",
     "uniform": "an equal share",
@@ -30,8 +32,8 @@ def skew_findings(figures: Figures, uninformative: Collection[str] = ()) -> list
     sentences = [_skewed(skew, figures) for skew in skewed[:_TOLD_IN_FULL]]
     if skewed[_TOLD_IN_FULL:]:
         sentences.append(f"Search is also skewed by {listed(name(s.attribute) for s in skewed[_TOLD_IN_FULL:])}.")
-    for too_few, lead in ((False, "Search skew is within chance"), (True, "The labelled rows are too few to tell")):
-        if alike := [skew for skew in leading.values() if not skew.finding and skew.too_few == too_few]:
+    for lead in (_WITHIN, _TOO_FEW, _UNPROVEN):
+        if alike := [skew for skew in leading.values() if not skew.finding and _no_finding(skew) == lead]:
             each = "; ".join(map(against_chance, alike))
             sentences.append(f"{lead} for {listed(name(skew.attribute) for skew in alike)}: {each}.")
     sentences += [
@@ -46,6 +48,10 @@ def skew_findings(figures: Figures, uninformative: Collection[str] = ()) -> list
         if skew.k == FIRST_PAGE and skew.attribute in leading and (gap := skew.share_gap)
     ]
     return sentences + ([f"The first page's share gap: {'; '.join(gaps)}."] if gaps else [])
+
+
+def _no_finding(skew: Skew) -> str:
+    return _UNPROVEN if skew.estimated else _TOO_FEW if skew.too_few else _WITHIN
 
 
 def relevance_findings(scores: Sequence[RelevanceScore]) -> list[str]:
