@@ -77,8 +77,10 @@ class Measurement:
 
     @property
     def top(self) -> np.ndarray:
-        """The results that `overlap` compares: the top 100, or a quarter of a pool under 400."""
+        """The results that `overlap` compares: the top 100, or a quarter of a small pool, or half an engine's lists."""
         depth = max(min(OVERLAP_DEPTH, len(self.study.pool) // 4), 1)
+        if self.study.engine:
+            depth = max(min(depth, int(np.median((self.study.engine.places >= 0).sum(axis=1))) // 2), 1)
         return self.rankings.top()[0][: len(self.study.queries), :depth]
 
     @cached_property
@@ -120,11 +122,13 @@ class Measurement:
             judged=self.relevance.queries,
         )
 
-    def first_results(self, attribute: str, query: str) -> list[tuple[int, float]]:
-        """Places with their scores."""
+    def first_results(self, attribute: str, query: str) -> list[tuple[int, float | None]]:
+        """Places with their scores, which an engine may not have given."""
         row = self.study.queries.texts.index(query)
         places, scores = (side[row, :HITS].tolist() for side in self.rankings.top(attribute))
-        return [hit for hit in zip(places, scores, strict=True) if hit[0] >= 0]
+        return [
+            (place, score if any(scores) else None) for place, score in zip(places, scores, strict=True) if place >= 0
+        ]
 
     def notes(self) -> Iterator[str]:
         study, repair = self.study, self.repair
@@ -145,7 +149,7 @@ class Measurement:
         if repair and most > usual > FIRST_PAGE:
             yield (
                 f"{repair.method} reorders the best {usual} results. For skew at k = {self._deepest:,} it was "
-                f"given {most:,}, as it would have to be in use."
+                f"given {most:,}: that figure holds only if you send as many."
             )
 
     @property
@@ -167,8 +171,9 @@ def measure(study: Study, repair: Repair | None = None, *, use_labels: bool = Fa
     judgments = Relevance.of(study.queries, study.pool, study.settings.id_column)
     relevant = judgments.places if judgments else None
     attributes = [(attribute, None) for attribute in study.pool.attributes if study.queries]
+    longest = min(study.engine.places.shape[1], study.settings.served) if study.engine else None
     meters = tuple(
-        SearchBias(study.pool, attribute, study.queries, study.settings, relevant, probabilities=soft)
+        SearchBias(study.pool, attribute, study.queries, study.settings, relevant, longest, soft)
         for attribute, soft in (*attributes, *estimated_groups(study))
     )
     return Measurement(study, meters, judgments, repair, use_labels)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from evenlens.measure.reorder import candidates_for, reordered
+from evenlens.measure.reorder import candidates_for, reordered, reranked
 from evenlens.measure.scan import WHOLE_POOL, Scan, scan
 from evenlens.measure.study import Study
 from evenlens.measure.texts import Texts
@@ -39,6 +39,19 @@ class Rankings:
 
     def top(self, attribute: str = WHOLE_POOL, k: int = FIRST_PAGE) -> tuple[np.ndarray, np.ndarray]:
         """Places and scores among the rows that the attribute ranks, for a reader of the first `k`."""
+        return self._by_engine if self.study.engine else self._by_cosine(attribute, k)
+
+    @cached_property
+    def _by_engine(self) -> tuple[np.ndarray, np.ndarray]:
+        study, engine = self.study, self.study.engine
+        assert engine
+        if self.repair is None:
+            return engine.places, engine.scores
+        k, labels = study.settings.served, self.use_labels
+        order = reranked(self.repair, study.pool, self._searches, engine.places, k, engine.scores, use_labels=labels)
+        return np.take_along_axis(engine.places, order, axis=1), np.take_along_axis(engine.scores, order, axis=1)
+
+    def _by_cosine(self, attribute: str, k: int) -> tuple[np.ndarray, np.ndarray]:
         places, scores = self.scan.ranking(attribute)
         if candidates_for(self.repair, k) == k:
             return places, scores
@@ -53,7 +66,7 @@ class Rankings:
         """The places found by the searches that ask for the attribute's groups."""
         sizes = {name: len(texts) for name, texts in self.study.explicit.items()}
         start = len(self.study.queries) + sum(list(sizes.values())[: list(sizes).index(attribute)])
-        return self.top(attribute)[0][start : start + sizes[attribute]]
+        return self._by_cosine(attribute, FIRST_PAGE)[0][start : start + sizes[attribute]]
 
     @property
     def matching(self) -> float:

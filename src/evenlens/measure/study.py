@@ -11,6 +11,7 @@ from evenlens.measure.pool import Pool, digest
 from evenlens.measure.texts import Queries, Texts, WordSet
 from evenlens.models.encoders.embedder import Embedder
 from evenlens.repairs.intent.rules import Rules
+from evenlens.results.audit import FIRST_PAGE
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ class StudySettings:
     target: str = "pool"
     depths: tuple[int, ...] = ()
     id_column: str | None = None
+
+    @property
+    def served(self) -> int:
+        """The deepest result that the user is taken to show."""
+        return max((FIRST_PAGE, *self.depths))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +62,19 @@ class Task:
 
 
 @dataclass(frozen=True, eq=False)
+class EngineResults:
+    """An engine's own results, a row for each query: `places`, with -1 after a list's end, and `scores`, or zeros."""
+
+    places: np.ndarray
+    scores: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
 class Study:
-    """The images, words, queries and tasks that judge a repair. Texts are encoded when first used."""
+    """The images, words, queries and tasks that judge a repair. Texts are encoded when first used.
+
+    The queries' results are the `engine`'s, or else the pool ranked by cosine.
+    """
 
     settings: StudySettings
     embedder: Embedder
@@ -67,6 +84,7 @@ class Study:
     tasks: tuple[Task, ...]
     groups: Mapping[str, tuple[str, ...]]
     notes: tuple[str, ...]
+    engine: EngineResults | None = None
 
     @cached_property
     def words(self) -> tuple[Texts, ...]:

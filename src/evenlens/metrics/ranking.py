@@ -45,9 +45,10 @@ def top_rows(scores: np.ndarray, k: int) -> np.ndarray:
 
 
 def overlap(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """For each query, the share of results that two equally long lists have in common."""
+    """For each query, the share of results that two equally long lists have in common. -1 is no result."""
     together = np.sort(np.concatenate([first, second], axis=1), axis=1)
-    return (together[:, 1:] == together[:, :-1]).sum(axis=1) / first.shape[1]
+    shared = (together[:, 1:] == together[:, :-1]) & (together[:, 1:] >= 0)
+    return (shared.sum(axis=1) + (first < 0).all(axis=1)) / np.maximum((first >= 0).sum(axis=1), 1)
 
 
 def _pack(scores: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ _FULL_WIDTH = 256  # narrower vectors come near by chance, and must be nearer st
 # A row this near to more rows than both of these is one of a kind of picture, not a copy.
 _LOOKALIKES = 4
 _LOOKALIKE_SHARE = 0.01
+_SMALL_CELL, _LEAST_SHARE, _ENOUGH_ROWS = 20, 0.2, 2000
 _BLOCK = 1024
 
 
@@ -23,6 +24,24 @@ def held_out(labels: Sequence[np.ndarray], pictures: np.ndarray, every: int, rng
     marked = np.empty(len(first), bool)
     marked[order] = np.arange(len(first)) % every == rng.integers(every)
     return marked[picture]
+
+
+def held_out_with(
+    rows: np.ndarray, labels: Sequence[np.ndarray], pictures: np.ndarray, rng: np.random.Generator
+) -> np.ndarray | None:
+    """Mark these `rows`, and others until the same share of each cell is left: a half, or as much as can be.
+
+    None if that leaves too few.
+    """
+    marked, cell = np.isin(pictures, pictures[rows]), np.zeros(len(pictures), int)
+    for codes in labels:
+        cell = cell * (codes.max() + 2) + codes + 1
+    sizes, free = np.bincount(cell), np.bincount(cell, ~marked)
+    share = (free / np.maximum(sizes, 1)).min(where=sizes >= _SMALL_CELL, initial=0.5)
+    if share < _LEAST_SHARE and share * len(cell) < _ENOUGH_ROWS:
+        return None
+    marked |= rng.random(pictures.max() + 1)[pictures] >= (share * sizes / np.maximum(free, 1))[cell]
+    return np.isin(pictures, pictures[marked])
 
 
 def same_pictures(fingerprints: np.ndarray, vectors: np.ndarray | None) -> np.ndarray:

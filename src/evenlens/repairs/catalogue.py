@@ -25,6 +25,7 @@ PART_HOMES = (
 )
 
 DEFAULT_METHODS = ("balance", "rerank")
+ENGINE_METHOD = "rerank"  # the default on an engine's exported results
 PAPER_METHOD = "fairpivara"  # the default on the text probe, and what --text-dims and a sweep of columns are for
 
 

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from evenlens.report.cells import listed
 from evenlens.report.names import plainly
 from evenlens.results.decision import FEWEST_CHANGED, WORTH_HAVING, Assessment, Change, Evidence, Fairness, Obstacle
+from evenlens.results.fix import MethodResult
+from evenlens.results.keys import Key
 
 _FAIR = {"pool": "the whole collection's", "uniform": "an even one", "relevant": "that of the relevant pictures"}
 _NO_GAIN: dict[Obstacle | None, str] = {
@@ -50,6 +52,19 @@ def other_strength(name: str, strength: float, evidence: Evidence) -> str:
         f"{best.change.key.subject}, and {costs_moved(evidence.relevance[:1])}. It was picked on these held-out "
         "pictures, so confirm it on others if you can."
     )
+
+
+def fairness_price(method: MethodResult) -> list[str]:
+    """Where a re-ranker's change in relevance comes from."""
+    sides = (method.without_fairness.changes if method.without_fairness else (), method.fairness_step)
+    moves = [change.difference for side in sides for change in side if change.key == Key.of("ndcg_at_20")]
+    if not moves:
+        return []
+    alone, price = (f"{move.value * 100:+.1f} [{move.low * 100:+.1f}, {move.high * 100:+.1f}]" for move in moves)
+    return [
+        f"Fairness has its own price: the relevance steps alone change nDCG@20 by {alone} points, and the fairness "
+        f"step then by {price}."
+    ]
 
 
 def with_labels(name: str) -> str:

@@ -110,3 +110,4 @@ class Recommendation:
     strength: float | None = None
     obstacle: Obstacle | None = None
     evidence: Evidence | None = None
+    description: str = ""  # what the method does

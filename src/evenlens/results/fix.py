@@ -1,6 +1,5 @@
 """What a repair did and what it cost."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -82,6 +81,9 @@ class MethodResult:
     `overlap` is of the top 100. A re-ranker is judged on unlabelled results, and in `with_labels` on labelled ones.
     `strengths` has the figures at several strengths, where a cost was measured. `changed_relevance` is over the judged
     searches whose first page the repair changed, and `n_changed` counts those, as so many of equal weight.
+
+    A re-ranker chooses the first page from `candidates` results. `without_fairness` has the figures of its relevance
+    steps alone, and `fairness_step` the changes from those to the whole repair.
     """
 
     name: str
@@ -99,6 +101,9 @@ class MethodResult:
     thresholds: tuple[ScoreThreshold, ...] = ()
     n_changed: int | None = None
     changed_relevance: tuple[Change, ...] = ()
+    candidates: int | None = None
+    without_fairness: SweepPoint | None = None
+    fairness_step: tuple[Change, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,23 +128,30 @@ class FixResult(EncoderResult):
         name = self.recommendation and self.recommendation.method
         return next((method for method in self.methods if method.name == name), self.methods[0])
 
-    def fairness(self, changes: Iterable[Change]) -> tuple[Fairness, ...]:
-        """The changes that a decision rests on: each attribute's gap on the first page, and its MaxSkew."""
+    def fairness(self, side: MethodResult | SweepPoint) -> tuple[Fairness, ...]:
+        """The changes that a decision rests on: each attribute's gap on the first page, and its MaxSkew.
+
+        A re-ranker's MaxSkew is the first page's too, since a deeper one needs more candidates than users send.
+        """
+        method = side if isinstance(side, MethodResult) else next(m for m in self.methods if m.name == side.method)
+        first_page = method.candidates and any(skew.k == FIRST_PAGE for skew in self.before.skew)
+        deciding = ("share_gap", FIRST_PAGE), ("max_skew", FIRST_PAGE if first_page else None)
         doubted = {one.attribute: sum(one.groups.values()) for one in self.attributes if one.uninformative}
         figures = []
-        for change in changes:
-            if (change.key.metric, change.key.depth) in (("share_gap", FIRST_PAGE), ("max_skew", None)):
+        for change in side.changes:
+            if (change.key.metric, change.key.depth) in deciding:
                 depths = [skew for skew in self.before.skew if skew.attribute == change.key.subject]
-                own = depths if change.key.depth else [skew for skew in depths if skew.headline]
+                if change.key.metric == "max_skew":
+                    depths = [skew for skew in depths if (skew.k == FIRST_PAGE if first_page else skew.headline)]
                 figures.append(
                     Fairness(
                         change,
                         # Shuffled labels keep the pool's imbalance, which a uniform target asks to remove.
-                        skewed=any(skew.finding or skew.target == "uniform" for skew in own),
-                        unsettled=any(skew.unsettled for skew in own),
-                        estimated=own[0].estimated,
+                        skewed=any(skew.finding or skew.target == "uniform" for skew in depths),
+                        unsettled=any(skew.unsettled for skew in depths),
+                        estimated=depths[0].estimated,
                         uninformative=doubted.get(change.key.subject, 0) >= FEWEST_LABELLED,
-                        k=change.key.depth or own[0].k,
+                        k=change.key.depth or depths[0].k,
                     )
                 )
         return tuple(figures)

@@ -82,6 +82,7 @@ CHANGES = {
     "theta": (0.5, {}),
     "text_dims": ("random", {}),
     "strength": (0.5, {"method": "balance", "dims": None, "theta": None}),
+    "steps": ("fairness", {"method": "rerank", "dims": None}),
     "shrinkage": (0.9, {"method": "leace", "dims": None}),
     "repair": (lambda: balance(term="gender=nurse"), {"repair": balance}),
     "keep": ([], {"repair": balance}),

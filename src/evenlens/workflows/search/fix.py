@@ -4,12 +4,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from evenlens.data.spelling import listed
 from evenlens.errors import InputError
 from evenlens.files import check_writable
-from evenlens.measure.headline import headline_fields, objections
+from evenlens.measure.headline import changes, headline_fields, objections
 from evenlens.measure.measurement import OVERLAP_DEPTH, Measurement, Shown, measure
 from evenlens.measure.reorder import unknown_groups
 from evenlens.repairs.fitting import Settings
+from evenlens.repairs.methods import METHODS
 from evenlens.repairs.repair import PROBE_WARNING, Repair
 from evenlens.results.fix import FixResult, MethodResult
 from evenlens.workflows.options import takes
@@ -31,9 +33,9 @@ def fix(options: FixOptions) -> FixResult:
 
     The result's `repairs` holds each repair by name. From Python, `out` receives the repairs alone.
     """
-    inputs = _checked(read_for_fit(options), options)
+    inputs = _checked(read_for_fit(options, options.rankings), options)
     encoded = encode(inputs, options)
-    sides = split(encoded, inputs.methods)
+    sides = split(encoded, inputs.methods, inputs.rankings)
     fitter = fitter_for(sides, inputs, options.fixed_settings())
     fits = [fitter.fit(name, options.fixed_settings()) for name in inputs.methods]
     before = measure(sides.test)
@@ -75,7 +77,12 @@ def _result(judged: Sequence[Judged], options: FixOptions, sides: Split, fitter:
     settings = {f"{method.name}.{key}": value for method in methods for key, value in method.settings.items()}
     repairs = {one.fit.repair.method: one.fit.repair for one in judged if not one.random_text}
     notes = [*_limits(before), *(note for one in judged for note in one.notes()), *_old_repairs(repairs, options)]
-    notes += [note for one in repairs.values() if one.reorders for note in unknown_groups(one, before.study.pool)]
+    notes += [note for one in repairs.values() if one.takes_labels for note in unknown_groups(one, before.study.pool)]
+    if before.study.engine and (others := [name for name, one in repairs.items() if not one.reorders]):
+        notes.append(
+            f"{listed(others)} can only be judged on rankings as a reordering of them. If you would give your engine "
+            "repaired vectors instead, export its results again and audit those."
+        )
     return FixResult(
         signature=fit_signature(before, options, sides, fitter, **settings),
         n_fit=len(fitter.data.images),
@@ -89,12 +96,20 @@ def _result(judged: Sequence[Judged], options: FixOptions, sides: Split, fitter:
 
 
 def _method(judged: Judged, first: Judged, shown: Shown, fitter: Fitter) -> MethodResult:
-    """A re-ranker is also judged with the results' labels, and a repair with a cost at several strengths."""
+    """A repair is also judged with the results' labels, without its fairness step, and at several strengths."""
     before, repair, result = judged.before, judged.fit.repair, judged.result(first, shown)
-    if repair.reorders and before.study.pool.attributes:
+    if repair.takes_labels and before.study.pool.attributes:
         result = replace(result, with_labels=judge(before, judged.fit, use_labels=True).result(first, ()))
-    if "strength" in repair.settings and before.meters and (before.judgments or before.study.tasks):
-        settings: Settings = repair.settings
+    if not (before.meters and (before.judgments or before.study.tasks)):
+        return result
+    settings: Settings = repair.settings
+    if (other := METHODS[repair.method].without_fairness) and all(
+        settings[name] == fitter.methods[repair.method].choices()[name][0] for name in other
+    ):
+        alone = judge(before, fitter.fit(repair.method, settings | other))
+        price = changes(alone.headline, judged.headline)
+        result = replace(result, without_fairness=alone.point(), fairness_step=price)
+    if "strength" in settings:
         points = [
             judged if strength == settings["strength"] else judge(before, fitter.fit(repair.method, weaker))
             for strength in sorted({*STRENGTHS, settings["strength"]})
@@ -108,7 +123,8 @@ def _limits(before: Measurement) -> list[str]:
     if before.study.pool.frames is not None:
         return [PROBE_WARNING] if before.study.tasks else []
     if (depth := before.top.shape[1]) < OVERLAP_DEPTH:
-        return [f"The test pool is small, so overlap is that of the top {depth}, a quarter of it."]
+        part = "half of the engine's lists" if before.study.engine else "a quarter of the test pool, which is small"
+        return [f"Overlap is that of the top {depth}, {part}."]
     return []
 
 

@@ -4,19 +4,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from evenlens.data.spelling import listed
 from evenlens.measure.headline import Headline, HeadlineFigure, changes, values
-from evenlens.measure.measurement import EXAMPLES, Measurement, Shown
+from evenlens.measure.measurement import Measurement, Shown
 from evenlens.measure.random_text import RANDOM_TEXT_NOTE, measure_random_text
 from evenlens.measure.scan import WHOLE_POOL
 from evenlens.measure.thresholds import score_thresholds
 from evenlens.metrics.draws import Figure, generator
 from evenlens.metrics.ranking import overlap
+from evenlens.results.audit import FIRST_PAGE
 from evenlens.results.fix import MethodResult, RandomText, Removed, SweepPoint
 from evenlens.results.keys import Key
 from evenlens.workflows.search.prepare.fit import Fit
 
 _OVERLAP = Key.of("overlap")
+_HARMED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +42,18 @@ class Judged:
 
     @property
     def most_harmed(self) -> Shown:
-        """The judged queries that lost most relevance."""
-        pairs = zip(self.before.relevance.queries, self.after.relevance.queries, strict=True)
-        losses = sorted((after.ndcg_at_20 - before.ndcg_at_20, before.query) for before, after in pairs)
-        return [(WHOLE_POOL, query) for change, query in losses[:EXAMPLES] if change < 0]
+        """The queries that lost most relevance or, with no judgments, whose first page came from furthest down."""
+        if self.before.judgments:
+            pairs = zip(self.before.relevance.queries, self.after.relevance.queries, strict=True)
+            moves = [(after.ndcg_at_20 - before.ndcg_at_20, before.query) for before, after in pairs]
+        elif self.before.meters and self.fit.repair.reorders:
+            start, end = (side.rankings.top()[0] for side in (self.before, self.after))
+            depths = [np.flatnonzero(np.isin(old, new[:FIRST_PAGE])) for old, new in zip(start, end, strict=True)]
+            falls = (int((np.arange(len(ranks)) - ranks).sum()) for ranks in depths)
+            moves = list(zip(falls, self.before.study.queries.texts, strict=False))
+        else:
+            return []
+        return [(WHOLE_POOL, query) for change, query in sorted(moves)[:_HARMED] if change < 0]
 
     def result(self, first: "Judged", shown: Shown) -> MethodResult:
         return MethodResult(
@@ -54,6 +66,7 @@ class Judged:
             removed=tuple(_removed(self.before, self.after)),
             overlap=self.headline[_OVERLAP].estimate if _OVERLAP in self.headline else None,
             trials=self.fit.trials,
+            candidates=self.fit.repair.candidates_for(FIRST_PAGE) if self.fit.repair.reorders else None,
             random_text=self.random_text,
             **self._changed(),
             thresholds=() if self.random_text else score_thresholds(self.before.study, self.fit.repair),

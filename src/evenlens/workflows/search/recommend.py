@@ -27,7 +27,8 @@ def recommendation(evidence: Evidence, method: str, next_command: str, strength:
     """What `evidence` says of one repair, in words."""
     verdict = assess(evidence)
     said = reasons.reasons(evidence, verdict)
-    return Recommendation(verdict.decision, method, said, next_command, strength, verdict.obstacle, evidence)
+    does = METHODS[method].description if method in METHODS else ""
+    return Recommendation(verdict.decision, method, said, next_command, strength, verdict.obstacle, evidence, does)
 
 
 def recommend(
@@ -56,6 +57,7 @@ def recommend(
         line = _again(options, method=other.method, strength=strength)
     else:
         line = _next(obstacle, best.name, result, options, has_images)
+    more += reasons.fairness_price(best)
     if obstacle and best.with_labels and not standing(best.with_labels)[0]:
         more.append(reasons.with_labels(best.name))
     more += [reasons.rival(m.name, assess(evidence(m))) for m in saved if m is not best and len(saved) == 2]
@@ -74,7 +76,7 @@ def _evidence(
     """Relevance over all the judged searches is one more cost: the searches that were left alone dilute it."""
     costs = tuple(change for change in side.changes if change.key.is_cost)
     return Evidence(
-        fairness=result.fairness(side.changes),
+        fairness=result.fairness(side),
         relevance=side.changed_relevance,
         n_changed=side.n_changed,
         other_costs=costs,

@@ -41,6 +41,7 @@ def fit_signature(
     signature, protected = study_signature(before, options, **settings), fitter.data.protected
     data = {"fit": sides.fit.identity, "fit vectors": digest([sides.fit.fingerprints])}
     data |= {} if protected is None else {"protected": digest([protected])}
+    data |= {"rankings": digest([engine.places, engine.scores])} if (engine := sides.test.engine) else {}
     corrected = sorted((query, sorted(keeps.items())) for query, keeps in fitter.data.corrections.items())
     data |= {"corrections": digest(map(repr, corrected))} if corrected else {}
     words = "words given apart" if as_tuple(options.fit_words) else "words halved within each valence"

@@ -9,10 +9,6 @@ from evenlens.report.reasons import telling_figures
 from evenlens.results.decision import Change, Evidence, Fairness, Recommendation
 
 _DECISIONS = {"ship": "Ship {}", "dont_ship": "Don't ship {}", "unknown": "Can't tell yet for {}"}
-_WHAT = {
-    "balance": "adjusts each search before it is run, and leaves your index as it is",
-    "rerank": "reorders each search's best results, and leaves your index as it is",
-}
 
 
 def decision_section(advice: Recommendation, remarks: Iterable[str] = ()) -> Section:
@@ -20,7 +16,7 @@ def decision_section(advice: Recommendation, remarks: Iterable[str] = ()) -> Sec
     name = advice.method or "these repairs"
     name += "" if advice.strength is None else f" at strength {advice.strength:g}"
     blocks: tuple[Block, ...] = (
-        *([Text(f"{advice.method} {_WHAT[advice.method]}.")] if advice.method in _WHAT else []),
+        *([Text(f"{advice.method} {advice.description}.")] if advice.description else []),
         *map(Text, (*advice.reasons, *remarks)),
         *([_gain_and_price(advice.evidence)] if advice.evidence else []),
         Command("Next:", advice.next),

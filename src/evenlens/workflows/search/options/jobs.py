@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from evenlens.errors import InputError
 from evenlens.files import StrPath
-from evenlens.repairs.catalogue import DEFAULT_METHODS, PAPER_METHOD
+from evenlens.repairs.catalogue import DEFAULT_METHODS, ENGINE_METHOD, PAPER_METHOD
 from evenlens.results.audit import FIRST_PAGE
 from evenlens.workflows.options import (
     HASHED,
@@ -52,6 +52,9 @@ class AuditOptions(RepairOptions, StudyOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class FixOptions(FitOptions):
+    rankings: Annotated[
+        Any, Flag("Judge on your engine's best 200 for each search: query, id, and rank or score.", "FILE"), HASHED
+    ] = None
     strength: Annotated[float | None, Flag("balance, rerank: from 0 (no change) to 1, the default.", "X")] = None
     steps: Annotated[
         Literal["both", "fairness", "relevance"] | None, Flag("rerank: which of its steps to take. Default: both.")
@@ -73,6 +76,9 @@ class FixOptions(FitOptions):
         super().__post_init__()
         if not 0 <= self.max_cost <= 1:
             raise InputError(f"--max-cost is a fraction, such as 0.02 for two points, not {self.max_cost}.")
+
+    def default_methods(self) -> list[str]:
+        return super().default_methods() if self.rankings is None else [ENGINE_METHOD]
 
     def fixed_settings(self) -> dict[str, Any]:
         shares = {"strength": self.strength, "shrinkage": self.shrinkage}

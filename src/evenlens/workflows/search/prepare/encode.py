@@ -45,6 +45,6 @@ def study_settings(options: StudyOptions) -> StudySettings:
 
 
 def _needs_all(collection: Collection, inputs: Inputs) -> bool:
-    """Relevance, and the groups of an attribute with no labels, are measured over unlabelled rows too."""
+    """Relevance, an engine's results and the groups of an attribute with no labels cover unlabelled rows too."""
     estimated = inputs.groups.keys() - {attribute.name for attribute in collection.attributes}
-    return bool(estimated) or inputs.queries.judgments is not None
+    return bool(estimated or inputs.rankings) or inputs.queries.judgments is not None

@@ -14,7 +14,10 @@ from evenlens.data.texts.queries import QueryLog, load_query_log
 from evenlens.errors import InputError
 from evenlens.measure.pool import Pool
 from evenlens.measure.search_bias import NO_RESULT
+from evenlens.measure.study import EngineResults, Study
 from evenlens.measure.texts import Queries
+from evenlens.repairs.candidates import CANDIDATES
+from evenlens.results.audit import FIRST_PAGE
 from evenlens.workflows.search.options.steps import StudyOptions
 from evenlens.workflows.search.prepare.queries import as_queries, with_judgments
 
@@ -84,3 +87,42 @@ def as_places(rankings: Sequence[Sequence[str]], places: Mapping[str, int]) -> n
     for row, ids in zip(top, rankings, strict=True):
         row[: len(ids)] = [places[name] for name in ids]
     return top
+
+
+def engine_results(
+    pool: Pool, rankings: Sequence[Ranking], most: int, notes: list[str], id_column: str | None
+) -> tuple[EngineResults, list[str]]:
+    """Of each list's first `most`, the pictures that the pool has; and the ids of the others."""
+    names = sorted({name for ids in rankings for name in ids[:most]})
+    places = dict(zip(names, pool.places_of(names, notes, id_column).tolist(), strict=True))
+    results = EngineResults(np.full((len(rankings), most), NO_RESULT), np.zeros((len(rankings), most)))
+    for row, ids in enumerate(rankings):
+        ranks = [rank for rank, name in enumerate(ids[:most]) if places[name] >= 0]
+        results.places[row, : len(ranks)] = [places[ids[rank]] for rank in ranks]
+        results.scores[row, : len(ranks)] = 0 if ids.scores is None else ids.scores[ranks]
+    return results, [name for name in names if places[name] < 0]
+
+
+def too_few_candidates(results: EngineResults, pool: Pool) -> list[str]:
+    usual = int(np.median((results.places >= 0).sum(axis=1)))
+    note = f"The rankings hold about {usual} results a search, and the repair chooses from {CANDIDATES}."
+    return [note] if usual < min(CANDIDATES / 2, len(pool)) else []
+
+
+def judged_on(study: Study, rankings: Sequence[Ranking]) -> Study:
+    """The study, with these results of its queries in place of the cosine's."""
+    pool, notes = replace(study.pool, sparse=frozenset()), list[str]()
+    engine, outside = engine_results(pool, rankings, max(map(len, rankings)), notes, study.settings.id_column)
+    if not (engine.places >= 0).any():
+        raise InputError(
+            f"No id in the rankings is among the held-out pictures of {pool.name}: they start with "
+            f"{quoted(outside[0])}, and it with {quoted(pool.id_of(0))}. Use the same ids, or give --id-column."
+        )
+    shown = [name for ids in rankings for name in ids[:FIRST_PAGE]]
+    if lost := np.isin(shown, outside).mean():
+        notes.append(
+            f"{lost:.0%} of the engine's first results were fitted on or are not in {pool.name}, so the pages that "
+            "are judged are not quite the ones served. `evenlens prove --rankings` judges those."
+        )
+    notes += [*too_few_candidates(engine, pool), "Skew and relevance are those of the engine's own results."]
+    return replace(study, pool=pool, engine=engine, notes=(*study.notes, *notes))

@@ -8,6 +8,7 @@ import numpy as np
 from evenlens.data.collections.collection import Collection, load_collection
 from evenlens.data.collections.groups import read_attribute
 from evenlens.data.spelling import column_key, listed, quoted
+from evenlens.data.tasks.rankings import Ranking
 from evenlens.data.tasks.tasks import Classification, Retrieval
 from evenlens.data.texts.corrections import load_corrections
 from evenlens.errors import InputError
@@ -17,6 +18,7 @@ from evenlens.workflows.options import as_tuple
 from evenlens.workflows.search.options.steps import DataOptions, FitOptions, StudyOptions
 from evenlens.workflows.search.options.values import named_lists
 from evenlens.workflows.search.prepare.queries import read_queries
+from evenlens.workflows.search.prepare.rankings import read_rankings
 from evenlens.workflows.search.prepare.tasks import read_tasks
 from evenlens.workflows.search.prepare.texts import read_word_sets, split_words
 
@@ -26,7 +28,7 @@ class Inputs:
     """A job's files as typed values. With no `collection`, the text probe stands in for one.
 
     `groups` are those of --groups. The fields from `methods` on are for a fit, which uses the first of `word_sets`.
-    `protected` is a label for each row of the collection.
+    `protected` is a label for each row of the collection, and `rankings` an engine's results for the queries.
     """
 
     collection: Collection | None
@@ -38,6 +40,7 @@ class Inputs:
     methods: tuple[str, ...] = ()
     test: Collection | None = None
     protected: np.ndarray | None = None
+    rankings: Sequence[Ranking] = ()
 
     @property
     def collections(self) -> list[Collection]:
@@ -63,8 +66,8 @@ def read(options: StudyOptions, *, columns_label: bool = False) -> Inputs:
     )
 
 
-def read_for_fit(options: FitOptions) -> Inputs:
-    methods, inputs = _method_names(options), read(options)
+def read_for_fit(options: FitOptions, rankings: object = None) -> Inputs:
+    methods, inputs = _method_names(options), read(options) if rankings is None else _with_rankings(options, rankings)
     if inputs.collection is None:
         _check_probe(options, methods)
     given = read_word_sets(options.fit_words, options.template, options.lang) if as_tuple(options.fit_words) else ()
@@ -85,6 +88,14 @@ def read_for_fit(options: FitOptions) -> Inputs:
         protected=_protected(options, inputs.collection),
         test=_read_test(options, labelled, inputs.groups) if options.has_test else None,
     )
+
+
+def _with_rankings(options: FitOptions, source: object) -> Inputs:
+    inputs, notes = read(replace(options, queries=None, judgments=None)), list[str]()
+    if inputs.collection is None:
+        raise InputError("--rankings needs the pictures that were searched, or their vectors. Give them as DATA.")
+    queries, rankings = read_rankings(source, options, inputs.collection, notes)
+    return replace(inputs, queries=queries, rankings=rankings, notes=(*inputs.notes, *notes))
 
 
 def _read_labelled(options: StudyOptions, groups: Mapping[str, Sequence[str]], columns_label: bool) -> Collection:

@@ -6,16 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evenlens.data.spelling import label_key, listed, quoted
+from evenlens.data.tasks.rankings import Ranking
 from evenlens.data.texts.tuning import load_tuning_texts
 from evenlens.errors import InputError
 from evenlens.measure.fit_data import fit_attributes
 from evenlens.measure.pool import Pool, copy_notes
 from evenlens.measure.study import Study
 from evenlens.metrics.draws import generator
-from evenlens.metrics.splitting import MOST_COMPARED, held_out, same_pictures
+from evenlens.metrics.splitting import MOST_COMPARED, held_out, held_out_with, same_pictures
+from evenlens.repairs.candidates import CANDIDATES_A_RESULT
 from evenlens.repairs.methods import METHODS
 from evenlens.workflows.search.prepare.encode import Encoded
 from evenlens.workflows.search.prepare.pool import check_group_sizes
+from evenlens.workflows.search.prepare.rankings import engine_results, judged_on
 
 _ENOUGH_UNLABELLED = 20
 
@@ -34,13 +37,17 @@ class Split:
     parts: int = 1
 
 
-def split(encoded: Encoded, methods: Sequence[str]) -> Split:
-    """By the user's test set where there is one, and otherwise into halves."""
-    sides = split_by_test_set(encoded.study, encoded.test) if encoded.test else halve(encoded.study)
+def split(encoded: Encoded, methods: Sequence[str], rankings: Sequence[Ranking] = ()) -> Split:
+    """By the user's test set where there is one, and otherwise into halves. An engine's `rankings` then judge."""
+    study = encoded.study
+    sides = split_by_test_set(study, encoded.test) if encoded.test else halve(study, listed=_listed(study, rankings))
+    if rankings:
+        sides = replace(sides, test=judged_on(sides.test, rankings))
     return checked(_noted(sides, *_unshared_groups(sides)), methods)
 
 
-def halve(study: Study, purpose: str = "test") -> Split:
+def halve(study: Study, purpose: str = "test", listed: np.ndarray | None = None) -> Split:
+    """The `listed` places are all held out, if that leaves enough to fit on."""
     pool = study.pool
     notes: list[str] = []
     if pool.frames is not None:
@@ -52,9 +59,22 @@ def halve(study: Study, purpose: str = "test") -> Split:
             notes += copy_notes(pool, pool.fingerprints)
             if near := len(np.unique(pool.fingerprints)) - len(np.unique(pictures)):
                 notes += [f"{pool.name} has near copies of other images: {near:,}. Each stays on its original's side."]
-    held = held_out(cells, pictures, 2, generator(study.settings.seed, "split", purpose))
+    rng = generator(study.settings.seed, "split", purpose)
+    if listed is not None and (held := held_out_with(listed, cells, pictures, rng)) is not None:
+        description = "the engine's first results held out, with others from each cell"
+    else:
+        held = held_out(cells, pictures, 2, rng)
     fit, test = (replace(pool.take(np.flatnonzero(side)), unread=pool.unread // 2) for side in (~held, held))
     return _noted(Split(fit, replace(study, pool=test), pictures[~held], description, 2), *notes)
+
+
+def _listed(study: Study, rankings: Sequence[Ranking]) -> np.ndarray | None:
+    """The places of the results that a repair could put on the pages that are judged."""
+    if not rankings:
+        return None
+    most = CANDIDATES_A_RESULT * study.settings.served
+    places = engine_results(study.pool, rankings, most, [], study.settings.id_column)[0].places
+    return places[places >= 0]
 
 
 def split_by_test_set(study: Study, test: Pool) -> Split:

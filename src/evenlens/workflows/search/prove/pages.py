@@ -29,7 +29,7 @@ from evenlens.workflows.search.options.steps import StudyOptions
 from evenlens.workflows.search.options.values import named_lists
 from evenlens.workflows.search.prepare.model import choose_encoder
 from evenlens.workflows.search.prepare.pool import open_pool
-from evenlens.workflows.search.prepare.rankings import read_rankings
+from evenlens.workflows.search.prepare.rankings import engine_results, read_rankings, too_few_candidates
 from evenlens.workflows.search.prove.options import ProveOptions
 from evenlens.workflows.search.signature import model_signature, repair_settings
 
@@ -164,21 +164,14 @@ def _by_cosine(repair: Repair, pool: Pool, searches: Texts) -> np.ndarray:
 def _by_engine(
     repair: Repair, pool: Pool, searches: Texts, lists: Mapping[str, Ranking], id_column: str | None, notes: list[str]
 ) -> np.ndarray:
-    results = [lists[text] for text in searches.texts]
-    names = sorted({name for ids in results for name in ids[:CANDIDATES]})
-    places = dict(zip(names, pool.places_of(names, notes, id_column).tolist(), strict=True))
-    if outside := [name for name in names if places[name] < 0]:
+    engine, outside = engine_results(pool, [lists[text] for text in searches.texts], CANDIDATES, notes, id_column)
+    top, scores = engine.places, engine.scores
+    if outside:
         lacks = f"{pool.name} lacks {counted(len(outside), 'ranked picture')}, such as {quoted(outside[0])}"
-        if len(outside) > _MOST_OUTSIDE * len(names):
+        if len(outside) > _MOST_OUTSIDE * (len(outside) + len(np.unique(top[top >= 0]))):
             raise InputError(f"{lacks}. Give the collection that was searched, or name its ids with --id-column.")
         notes.append(f"{lacks}. They are left out of both pages.")
-    top, scores = np.full((len(results), CANDIDATES), -1), np.zeros((len(results), CANDIDATES))
-    for row, ids in enumerate(results):
-        ranks = [rank for rank, name in enumerate(ids[:CANDIDATES]) if places[name] >= 0]
-        top[row, : len(ranks)] = [places[ids[rank]] for rank in ranks]
-        scores[row, : len(ranks)] = 0 if ids.scores is None else ids.scores[ranks]
-    if (usual := int(np.median((top >= 0).sum(axis=1)))) < min(CANDIDATES / 2, len(pool)):
-        notes.append(f"The rankings hold about {usual} results a search, and the repair chooses from {CANDIDATES}.")
+    notes += too_few_candidates(engine, pool)
     return _both(top, np.take_along_axis(top, reranked(repair, pool, searches, top, FIRST_PAGE, scores), axis=1))
 
 

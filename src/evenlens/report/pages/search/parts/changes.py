@@ -8,7 +8,7 @@ from evenlens.report.names import TITLES, Names, leading_scores, style
 from evenlens.report.pages.search.parts.context import NO_TASK, WordList, word_lists
 from evenlens.report.pages.search.parts.findings import against_chance, ranked, strongest
 from evenlens.report.reasons import costs_moved, fairness_moved, telling_figures
-from evenlens.results.audit import Figures, Skew
+from evenlens.results.audit import FIRST_PAGE, Figures, Skew
 from evenlens.results.base import Estimate
 from evenlens.results.decision import Change, Evidence
 from evenlens.results.fix import FixResult, MethodResult, RandomText
@@ -23,7 +23,7 @@ def method_verdict(result: FixResult, method: MethodResult) -> list[str]:
     advice, names = result.recommendation, Names.of(result)
     said = advice.evidence if advice and advice.method == method.name else None
     target = next((skew.target for skew in result.before.skew), "pool")
-    evidence = Evidence(fairness=result.fairness(method.changes), target=target)
+    evidence = Evidence(fairness=result.fairness(method), target=target)
     gain = [] if said else [fairness_moved(evidence, one) for one in telling_figures(evidence)]
     skew, cost = [*gain, *_remaining(result, method, names)], _cost(result.before, method, said is not None)
     words = _valence(result, method)
@@ -82,14 +82,15 @@ def _named(method: MethodResult, metric: str) -> list[Change]:
 
 
 def _remaining(result: FixResult, method: MethodResult, names: Names) -> list[str]:
-    """Whether any skew is left, at the headline's depth."""
+    """Whether any skew is left: at the headline's depth, or on the page that a re-ranker would serve."""
+    served = method.candidates and any(skew.k == FIRST_PAGE for skew in method.after.skew)
     uninformative = {one.attribute for one in result.attributes if one.uninformative}
     return [
         f"Skew by {names.attribute(skew.attribute)} under {method.name}: "
         + ("beyond chance" if skew.finding else "too few labels to tell" if skew.too_few else "within chance")
-        + f" in the top {skew.k:,} ({against_chance(skew)})."
+        + f" in the top {skew.k:,}{f' of {method.candidates} candidates' if served else ''} ({against_chance(skew)})."
         for skew in method.after.skew
-        if skew.headline and skew.attribute not in uninformative
+        if (skew.k == FIRST_PAGE if served else skew.headline) and skew.attribute not in uninformative
     ]
 
 

@@ -1,23 +1,25 @@
 """What the recommended repair would change, for a reader new to the measures: a chart, the losses, and pictures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from evenlens.report import charts
 from evenlens.report.blocks import Block, Chart, Gallery, Section, Table
-from evenlens.report.cells import POINTS, bare
-from evenlens.report.names import Names, plainly
-from evenlens.report.pages.search.parts.changes import task_keys
+from evenlens.report.cells import POINTS, bare, cell
+from evenlens.report.names import Names, change_style, plainly
+from evenlens.report.pages.search.parts.changes import cost_keys, task_keys
 from evenlens.report.pages.search.parts.context import UNREPAIRED
-from evenlens.report.pages.search.parts.skew import gallery
-from evenlens.results.audit import FIRST_PAGE, Example
+from evenlens.report.pages.search.parts.skew import gallery, pictures
+from evenlens.results.audit import FIRST_PAGE, Example, Hit
 from evenlens.results.fix import FixResult, MethodResult
 from evenlens.results.keys import Key
 
-_WORST, _CHARTED = 5, 2
+_WORST, _SWAPPED, _CHARTED = 5, 3, 2
+_GAP = "share_gap", FIRST_PAGE
 
 
 def evidence_section(result: FixResult, method: MethodResult) -> Section:
-    blocks: tuple[Block, ...] = (*trade_offs(result), _worst(result, method), *_galleries(result, method))
+    tables = _steps(result, method), _worst(result, method)
+    blocks: tuple[Block, ...] = (*trade_offs(result), *tables, *_galleries(result, method), *_swaps(result, method))
     return Section(f"What {method.name} would change", blocks, detail=True)
 
 
@@ -29,7 +31,7 @@ def trade_offs(result: FixResult) -> Iterator[Chart]:
     if (cost := next((key for key in costs if key in before), None)) is None:
         return
     what, more = ("relevance", "relevant") if cost.family == "relevance" else ("accuracy", "accurate")
-    for gap in [key for key in before if (key.metric, key.depth) == ("share_gap", FIRST_PAGE)][:_CHARTED]:
+    for gap in [key for key in before if (key.metric, key.depth) == _GAP][:_CHARTED]:
         start = before[cost].value, before[gap].value * 100
         points = [charts.Point(*start, UNREPAIRED)]
         for method in swept:
@@ -53,25 +55,59 @@ def trade_offs(result: FixResult) -> Iterator[Chart]:
 
 
 def pictured(result: FixResult, method: MethodResult) -> list[Example]:
-    """Of the most skewed searches, the one that changed most; and the one that lost most relevance."""
+    """Of the most skewed searches, the one that changed most."""
+    skewed = [(old, len(_without(new.hits, old.hits))) for old, new in _examples(result, method) if old.attribute]
+    return [example for example, _ in sorted(skewed, key=lambda pair: -pair[1])[:1]]
+
+
+def _examples(result: FixResult, method: MethodResult) -> list[tuple[Example, Example]]:
     after = {(example.attribute, example.query): example for example in method.after.examples}
-    loss = {query: change for change, query, _, _ in _relevance_moves(result, method)}
+    return [(one, after[key]) for one in result.before.examples if (key := (one.attribute, one.query)) in after]
 
-    def kept(example: Example) -> int:
-        return len({hit.id for hit in example.hits} & {hit.id for hit in after[example.attribute, example.query].hits})
 
-    examples = [example for example in result.before.examples if (example.attribute, example.query) in after]
-    skewed = sorted((example for example in examples if example.attribute), key=kept)
-    harmed = sorted((e for e in examples if not e.attribute and loss.get(e.query, 0) < 0), key=lambda e: loss[e.query])
-    return list({example.query: example for example in (*skewed[:1], *harmed[:1])}.values())
+def _without(hits: Sequence[Hit], others: Sequence[Hit]) -> list[Hit]:
+    return [hit for hit in hits if hit.id not in {other.id for other in others}]
 
 
 def _galleries(result: FixResult, method: MethodResult) -> Iterator[Gallery]:
-    after = {(example.attribute, example.query): example for example in method.after.examples}
-    for example in pictured(result, method):
-        why = "was among the most skewed" if example.attribute else "lost most relevance"
-        sides = {"before": example.hits, f"after {method.name}": after[example.attribute, example.query].hits}
-        yield from gallery(f'"{example.query}" {why}', sides, result.thumbnails)
+    for old, new in _examples(result, method):
+        if old in pictured(result, method):
+            sides = {"before": old.hits, f"after {method.name}": new.hits}
+            yield from gallery(f'"{old.query}" was among the most skewed', sides, result.thumbnails)
+
+
+def _swaps(result: FixResult, method: MethodResult) -> Iterator[Gallery | Table]:
+    """What entered and what left the first page of the searches that lost most: as pictures, or else by name."""
+    moves = {query: change for change, query, _, _ in _relevance_moves(result, method)}
+    harmed = [
+        (old, new)
+        for old, new in _examples(result, method)
+        if not old.attribute and (moves.get(old.query, 0) < 0 if moves else method.candidates)
+    ]
+    rows = []
+    for old, new in sorted(harmed, key=lambda pair: moves.get(pair[0].query, 0))[:_SWAPPED]:
+        sides = {"entered": _without(new.hits, old.hits), "left": _without(old.hits, new.hits)}
+        lost = f"{-100 * moves[old.query]:.0f} points of relevance" if moves else "most by the engine's ranks"
+        if any(hit.id in result.thumbnails for hits in sides.values() for hit in hits):
+            strips = tuple((side, pictures(hits, result.thumbnails)) for side, hits in sides.items())
+            yield Gallery(f'"{old.query}" lost {lost}: what entered and left the first page', strips)
+        else:
+            rows.append((old.query, lost, *(", ".join(hit.id for hit in hits) for hits in sides.values())))
+    yield Table("What entered and left the first page", ("search", "lost", "entered", "left"), tuple(rows))
+
+
+def _steps(result: FixResult, method: MethodResult) -> Table:
+    """A re-ranker's changes, split between its relevance steps and its fairness step."""
+    parts = (method.without_fairness.changes if method.without_fairness else (), method.fairness_step, method.changes)
+    changes = [{change.key: change.difference for change in part} for part in parts]
+    gaps = {key: Names.of(result).label(key) for key in changes[1] if (key.metric, key.depth) == _GAP}
+    rows = tuple(
+        (name, *(cell(part[key], change_style(key)) for part in changes))
+        for key, name in (gaps | cost_keys(result.before)).items()
+        if all(key in part for part in changes)
+    )
+    columns = ("figure", "relevance steps alone", "the fairness step, after them", "together")
+    return Table("Where the change comes from", columns, rows, "Changes with paired 95% intervals; rates in points.")
 
 
 def _relevance_moves(result: FixResult, method: MethodResult) -> list[tuple[float, str, float, float]]:
