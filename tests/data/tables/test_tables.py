@@ -214,3 +214,9 @@ def test_celebas_lists(tmp_path, header):
 def test_pipes_separate_only_where_nothing_else_does(tmp_path):
     assert read_table(saved(tmp_path, "file| caption\na.jpg| a dog, wet\n")).strings("caption") == ["a dog, wet"]
     assert read_table(saved(tmp_path, "file,a|b|c\n1,2\n")).columns == ("file", "a|b|c")
+
+
+@pytest.mark.parametrize(("x", "width"), [("10,5", 1200), ("10.5", 1.2)])
+def test_other_columns_say_whether_a_point_marks_thousands(tmp_path, x, width):
+    (tmp_path / "t.csv").write_text(f"id;x;width\na;{x};1.200\nb;1;40\n")
+    assert read_table(tmp_path / "t.csv").numbers("width").tolist() == [width, 40]

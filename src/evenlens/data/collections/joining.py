@@ -36,7 +36,7 @@ def join_labels(table: Table, pool: Table, on: str | None, notes: list[str], *, 
     column = table.find(*filter(None, [on]), ROW_COLUMN, "image_id", "id")
     if not paired and column and (numbered or not theirs) and IdColumn(column, table.array(column)).numbers is not None:
         return join_by_row_number(table, column, pool, notes)
-    if ours and not theirs and ours.numbers is not None and np.array_equal(ours.numbers, np.arange(len(pool))):
+    if ours and not (theirs or paired) and np.array_equal(ours.numbers, np.arange(len(pool))):  # type: ignore[arg-type]
         ours = None  # they only count the rows
     if ours and not paired:
         raise InputError(

@@ -118,11 +118,21 @@ class Table:
         column = self.raw(name)
         if pa.types.is_integer(column.type) or pa.types.is_floating(column.type) or pa.types.is_boolean(column.type):
             return column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+        cells = self.array(name)
+        if self.commas_are_decimal and self._points_mark_thousands(cells):
+            cells = pc.replace_substring(cells, ".", "")
         return parse_numbers(
-            self.array(name),
+            cells,
             lambda row: f"{self.where(row)}, column {quoted(name)}",
             commas_are_decimal=self.commas_are_decimal,
         )
+
+    def _points_mark_thousands(self, cells: pa.Array) -> bool:
+        """Whether 1.200 is twelve hundred: all cells can be read so, and another column has decimal commas."""
+        if not pc.all(pc.match_substring_regex(cells, r"^-?(\d*|[1-9]\d{0,2}(\.\d{3})+)$")).as_py():
+            return False
+        columns = (cells_of(combined(self.load(position)[:1000]))[0] for position in range(len(self.headers)))
+        return any(pc.match_substring_regex(column, r"^-?[\d.]+,\d+$").true_count for column in columns)
 
     def numeric_columns(self) -> list[str]:
         """The columns that hold mostly numbers, less the index that a data frame leaves in its files."""

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -130,8 +129,10 @@ def _from_responses(
     usual = list(filter(None, map(table.find, _RESULT_COLUMNS)))
     column = table.find(*filter(None, [id_column])) or _result_column(table, usual, pool)
     queries = [query for query, listing in hits.items() for _ in listing]
-    scores = np.array([score if isinstance(score := hit.get("_score"), Real) else np.nan for hit in records], float)
-    ranked = _ranked(table, queries, column, [np.arange(len(table))], [scores])
+    scores = []
+    with suppress(InputError):
+        scores.append(table.numbers("_score"))
+    ranked = _ranked(table, queries, column, [np.arange(len(table))], scores)
     return {query: ranked.get(query, Ranking()) for query in sorted(hits)}
 
 
