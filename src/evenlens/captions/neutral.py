@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from evenlens.captions.gender import gender_rules
 from evenlens.captions.kinds.find import STYLE, Mention, MentionFinder, replaced, style_in
-from evenlens.captions.kinds.strip import strip_kinds
+from evenlens.captions.kinds.strip import age_doubts, strip_kinds
 from evenlens.errors import InputError
 from evenlens.text.detect import language_for
 from evenlens.text.document import Change, Doc
@@ -140,6 +140,8 @@ def _rewrite(original: str, lang: str, style: Style) -> Rewrite:
             passes += [changes] * bool(changes)
         if text == start:
             break
+    if "age" in style.strip and text != original:
+        flags += age_doubts(original, text, style, lang)
     for first, end in protected_spans(text):
         if (opening := _LIKE_A_CAPTION.match(text, first, end)) and _has_guess(text[first + 1 : end - 1], lang, style):
             flags.append(f"“{opening[0][1:]}…” is kept as a quotation, but may be the description itself.")

@@ -161,6 +161,13 @@ class Doc:
             new = self.capitalized(new, every_word=" " in new and (not self.opens(index) or self._in_heading(index)))
         self._edits[index] = new.replace("'", "’") if "’" in old or self._curly else new
 
+    def put(self, index: int, new: str) -> None:
+        """Add words after what is left of this token. They get capitals only at a sentence's start, or if it shouts."""
+        left, new = self.current(index), new.strip().upper() if self.text.isupper() else new.strip()
+        opens = not left and self.opens(index) and index in self.capitals
+        gap = " " * bool(left or (self.joined(index) and self[index - 1][-1].isalnum()))  # "he's" becomes "he is"
+        self._edits[index] = left + gap + (self.capitalized(new, every_word=False) if opens else new)
+
     def capitalized(self, words: str, *, every_word: bool) -> str:
         """A word that has a capital already, as "iPhone" does, keeps its spelling."""
         return " ".join(
@@ -242,7 +249,12 @@ class Doc:
         if not (marks := _MARK.findall(self.text[start:end])):
             return start, end, new
         lost = Counter(marks) - Counter(_MARK.findall(new))
-        return start, end, new + "".join(mark for mark, n in lost.items() if n % 2)
+        odd = "".join(mark for mark, n in lost.items() if n % 2)
+        if not new and self.text.startswith(odd, end):  # nothing is left between it and its partner
+            return start, end + len(odd), ""
+        if not new and self.text.endswith(odd, 0, start):
+            return start - len(odd), end, ""
+        return start, end, new + odd
 
     def _gap(self, index: int) -> str:
         """What stands between this token and the one before."""

@@ -50,9 +50,6 @@ class Language(Protocol):
 
     def is_plural_verb(self, word: str) -> bool: ...
 
-    def mend(self, left: str, right: str) -> str:
-        """`left` with its last word fitted to the text that now follows it."""
-
     def valences(self) -> Mapping[str, float]:
         """How pleasant each word is, from -4 to 4."""
 

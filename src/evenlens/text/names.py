@@ -1,5 +1,6 @@
 """Whom a text names, and which of its nouns and pronouns speak of them. What it says of them is no guess."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -51,7 +52,8 @@ def first_names(*lists: str) -> dict[str, Gender]:
 
 @cache
 def _lists(lang: str) -> dict[str, frozenset[str]]:
-    return {name: words(text) for name, text in (read("names") | read(f"{lang}/people")["names"]).items()}
+    lists = read("names") | read(f"{lang}/people")["names"]
+    return defaultdict(frozenset, {name: words(text) for name, text in lists.items()})
 
 
 def cast_of(doc: Doc) -> Cast:
@@ -98,6 +100,8 @@ class _Reader:
                 cast.people[index] = self._antecedent(index, entry.gender)
             elif self.tag(index) == "person" or (entry and self.tag(index) != "adjective"):
                 cast.people[index] = self._noun(index)
+        nouns = [index for index in cast.people if self.among(index - 1, "sexes") and cast.people[index].named]
+        cast.people |= {index - 1: cast.people[index] for index in nouns}  # "a female singer, Ana Moura,"
         return cast
 
     def _names(self) -> Iterator[Someone]:
@@ -184,6 +188,8 @@ class _Reader:
         lead = before - self.among(before, "definite") * (not self.among(before, "before_places"))
         placed = self.among(lead, "before_places") or self.among(before, "indefinite")
         landmark = len(run) > 1 and any(self.among(index, "landmarks") for index in run)
+        if self.among(before, "of") and self.among(before - 1, "landmarks") and before - 1 in doc.capitals:
+            return None  # "the Order of Saint Louis"
         titled = any(map(self._title, run[:-1])) or (self._title(run[-1]) and self.among(before, "definite"))
         given = first_names("", "maybe_") if len(run) > 1 else first_names("")
         listed = not given.keys().isdisjoint(parts[: max(len(run) - 1, 1)]) or parts[-1] in self.lists["surnames"]
@@ -291,21 +297,24 @@ class _Reader:
             sure = name.sure or (
                 self._is_full_name(range(name.first, name.last + 1)) and self.among(noun.first - 1, "definite")
             )
-            return closed and sure and "participle" not in between
+            return sure and ((closed and "participle" not in between) or doc[name.first - 1] == "(")
         follows = self.vocabulary.rules.ADJECTIVES_FOLLOW and between[-1] in ("adjective", "word")
         return follows and {"adjective", "word", "of"}.issuperset(between)
 
     def _name_before(self, noun: Someone, lead: int) -> Someone | None:
         """As in "Lincoln as a young man" and "Ida Lupino, an actress,"."""
         doc = self.doc
-        link = lead - (self.tag(lead) == "determiner")
-        gap = doc[link - 1] == "," and doc[link] != ","
-        name = self.cast.people.get(link - 1 - gap - (self.tag(link - 1 - gap) == "who"))
+        link = at = lead - (self.tag(lead) == "determiner")
+        skipped = ("be", "participle", "who", "mark") if self.among(link, "being") else ("who",)
+        while at > link - 4 and at - 1 not in self.cast.people and self.tag(at - 1) in skipped and not doc.ends(at - 1):
+            at -= 1
+        described = lead in self.cast.people and self.tag(lead + 1) == "adjective"  # the comma is missing
+        name = self.cast.people.get(lead if described else at - 1)
         if name is None or not name.named or noun.many or not _fits(name, noun.gender):
             return None
-        if self.among(link, "being"):
+        if self.among(link, "being") or (described and name.sure):
             return name
-        listed = self.tag(noun.last + 1) == "and" or self.tag(noun.last + 1) in ("verb", "be", "seem")
+        listed = self.tag(noun.last + 1) in ("and", "verb", "be", "seem")
         opening = self.tag(name.first - 1) in ("preposition", "with") and doc.opens(name.first - 1)
         return name if doc[link] in (",", "(", ":", "-", "–", "—") and not (listed or opening) else None
 
@@ -362,7 +371,11 @@ class _Reader:
         free = names and names[-1].gender and not (owns or (attached and self.tag(index) != "pronoun"))
         if names and not (chosen.named or chosen.gender) and (rewritten or free):
             chosen = names[-1]
-        elif rivals and (rivals[-1].gender or (rivals[-1].last == last and not owns)) and not (owns and attached):
+        elif (
+            rivals
+            and (rivals[-1].gender or (rivals[-1].last == last and not owns))
+            and not (owns and attached and not chosen.named)
+        ):
             whom = self._wording(chosen if chosen.named else rivals[-1])
             self.cast.doubts[index] = f"may speak of “{whom}” or of someone with no name"
         elif not (chosen.sure or chosen.gender):

@@ -137,9 +137,11 @@ def _stands_alone(units: TaggedSentence, index: int) -> bool:
     while units[at].tag in ("comma", "and") and at < index - 1 and units[at - 1].tag == "adjective":
         at = units.skip(at - 1, -1, _DESCRIBING)
     if units[units.skip(index + 1, 1, ("adjective",))].tag in ("person", "animal", "aspect"):
-        return False
+        return units.among(index + 1, "also_verbs") and units.among(at - (units[at].tag == "person"), "singular")
     if "race" in units[index].kinds and units[units.skip(index + 1, 1, (*_DESCRIBING, "word"))].tag == "animal":
         return False
+    if "race" in units[index].kinds and units.among(at, "definite") and not units[index].plural:  # "in the Indian"
+        return units[index + 1].tag in ("verb", "be", "participle", "who", "seem")
     counted = at < 0 or units[at].tag in ("determiner", "number", "possessive")
     counted |= units[at].tag == "colon" and units.among(index, "sexes")  # "Subject: white male"
     counted |= (

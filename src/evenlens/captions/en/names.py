@@ -92,8 +92,12 @@ def _is_a_creature(doc: Doc, mention: GenderWord) -> bool:
     if not worn and (not g.OF_BEASTS.isdisjoint(words) or (group and group[-1] in _GOODS and group[-1] != "statue")):
         return True
     others = words.difference(("male", "female", "males", "females", "adult", "adults"))
-    acts = any(word in _HUMAN or word in _THINGS or word in g.PRONOUNS or g.is_verb(word) for word in others)
-    if worn or (acts and (not group or g.ends_in_s(group[0]))) or not g.ANY_ANIMALS.isdisjoint(words):
+    shown = any(word in _HUMAN or word in g.OBJECTS or word in g.PRONOUNS for word in others)
+    alone = not group or g.ends_in_s(group[0])
+    if worn or (shown and alone) or not g.ANY_ANIMALS.isdisjoint(words):
+        return False
+    if alone and any(map(g.is_verb, others)):
+        doc.flag(index, "is taken for a person, but may be an animal")
         return False
     if group and group[-1].removesuffix("s").endswith(("er", "or", "ist", "ian", "ant")):
         return False

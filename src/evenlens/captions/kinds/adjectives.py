@@ -30,6 +30,8 @@ def _continues(units: TaggedSentence, at: int, close: bool) -> bool:
     if tag in SEPARATORS:
         unlisted_adjective = after == "word" and units[at + 2].tag == "person"
         return before != "word" and (after in (*MODIFIERS, "and") or unlisted_adjective)
+    if tag == "word" and units.text[units[at].start].isupper() and not units.doc.title_case:
+        return False  # "an American Civil War soldier"
     if close and tag in ("word", "participle"):  # "a black cab driver", "a white haired man"
         return False
     if tag == "word" or (tag == "to" and units[at + 1].tag == "adjective" and bool(units[at + 1].kinds)):

@@ -30,6 +30,7 @@ def drop_item(units: TaggedSentence, first: int, last: int, tags: tuple[str, ...
     unlisted = joined and units[neighbour].tag == "word" and units[neighbour + 1].tag in BOUNDS
     listed = units[neighbour].tag in tags and (joined or units[neighbour].tag != "participle")
     listed |= joined and units[neighbour].tag == "of"
+    listed &= not (units.adjectives_follow and units.vocabulary.rules.is_activity(units[neighbour].word))
     if after > last + 1 and (listed or unlisted) and (joined or units[first - 1].tag != "person"):
         if units[first - 1].tag == "comma" and units[before].tag in tags and joined:
             return [Cut(first - 1, after - 2)]

@@ -1,6 +1,7 @@
 """Taking guesses about a person out of a text, and keeping what can be seen."""
 
 import re
+from collections.abc import Iterator
 
 from evenlens.captions.gender import gender_rules, gender_words
 from evenlens.captions.kinds.attachment import Attachment
@@ -8,10 +9,11 @@ from evenlens.captions.kinds.edits import apply
 from evenlens.captions.kinds.find import document, said_of
 from evenlens.captions.kinds.passages import Passage, passages, read
 from evenlens.captions.kinds.removal import Removal
+from evenlens.text.lexicon import read as read_data
 from evenlens.text.names import cast_of
 from evenlens.text.senses import may_be_people
 from evenlens.text.style import Style
-from evenlens.text.vocabulary import Vocabulary, vocabulary
+from evenlens.text.vocabulary import Vocabulary, split_words, vocabulary
 
 _LONGEST = 2000  # characters: a model that is stuck in a loop writes more, and each cut reads the sentence again
 
@@ -24,6 +26,25 @@ def strip_kinds(text: str, style: Style, lang: str = "en") -> tuple[str, list[st
         gender_rules(lang).mend_plain_nouns(doc := words.rules.doc(new, style))
         new, flags = doc.finish()[0], flags + doc.flags
     return new, flags
+
+
+def age_doubts(original: str, text: str, style: Style, lang: str) -> Iterator[str]:
+    """Flags for a text that has lost ages: a word for one that is left, and people whom only their age told apart."""
+    doc, words = document(text, lang, style), vocabulary(lang)
+    for reason, pattern in read_data(f"{lang}/patterns")["age_doubts"].items():
+        for tokens in (match["all"] for match in doc.find(rf"(?<!\S)(?:{pattern})")):
+            wording = text[doc.spans[tokens[0]][0] : doc.spans[tokens[-1]][1]]
+            known = cast_of(doc).names or not (doc.protected.isdisjoint(tokens) and words.animals.isdisjoint(doc.words))
+            if (wording not in original) if reason.startswith("no longer") else not known:
+                yield f"“{wording}” {reason}."
+    nouns = [word for word in split_words(original) if word in words.people and not words.entries[word].plural]
+    aged = {
+        "age" in words.entries[word].kinds
+        for word in nouns
+        if word in words.rules.lexicon or words.entries[word].kinds == {"age"}
+    }
+    if len(aged) > 1 and (phrase := words.wording["the_person"][0]) in text.lower() and phrase not in original.lower():
+        yield f"“{phrase}” may now mean either of two people."
 
 
 def _strip_once(text: str, style: Style, words: Vocabulary) -> tuple[str, list[str]]:

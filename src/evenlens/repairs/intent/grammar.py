@@ -119,8 +119,11 @@ class Grammar:
         )
         famous = ((at, at + 1) for at, word in enumerate(words) if self._has("surnames", word))
         for start, end in (*full, *famous):
-            others = (*words[: max(start - 1, 0)], *words[end:])
-            if not (self.names_place(words, start, end) or any(self._has_noun("persons", word) for word in others)):
+            others = [word for word in (*words[:start], *words[end:]) if self._has_noun("persons", word)]
+            linked = any(self._has("links", word) or word in _JOINERS for word in words)
+            if not (
+                self.names_place(words, start, end) or any(linked or word.endswith(("s", "le")) for word in others)
+            ):
                 return " ".join(words[start:end])
         return ""
 
@@ -128,7 +131,8 @@ class Grammar:
         return MASK not in words and not any(self.is_thing(word) or self._has_noun("persons", word) for word in words)
 
     def _may_be_surname(self, word: str) -> bool:
-        named = self._has("first_names", word) or self._has("surnames", word)
+        named = self._has("first_names", word) or self._has("surnames", word) or word == "the"
+        named |= self._has("persons", word) and word.endswith("er")  # "Steve Hunter"
         return named or (word.isalpha() and not (self.knows(word) or _is_participle(word)))
 
     def is_plain(self, words: Phrase) -> bool:

@@ -40,7 +40,6 @@ _NOUN_LISTS = (
     "also_animals",
     "descent",
 )
-_ARTICLE = re.compile(r"\b(an?)([\s*_]+)$", re.IGNORECASE)
 
 
 def known_words() -> Iterator[tuple[str, str, bool]]:
@@ -74,14 +73,6 @@ def plain_noun(noun: str, before: list[str], plural: bool, keep_gender: bool) ->
 
 def is_plural_verb(word: str) -> bool:
     return not (word.endswith("s") or word in ("isn't", "wasn't", "doesn't"))
-
-
-def mend(left: str, right: str) -> str:
-    found, word = _ARTICLE.search(left[-12:]), re.search(r"\w+", right[:40])
-    if not (found and word):
-        return left
-    article = found[1][0] + g.article_for(word[0].lower() if right.isupper() else word[0])[1:]
-    return left[: -len(found[0])] + (article.upper() if right.isupper() else article) + found[2]
 
 
 @cache

@@ -119,10 +119,6 @@ def is_plural_verb(word: str) -> bool:
     return word.endswith(("am", "em", "ão", "têm")) and word != "tem"
 
 
-def mend(left: str, right: str) -> str:
-    return left
-
-
 @cache
 def valences() -> Mapping[str, float]:
     """A list of ours: VADER's translation scores "homem" and "negro" as unpleasant, which would plant a gap."""

@@ -45,6 +45,8 @@ def flag_noun(doc: Doc, mention: GenderWord) -> None:
         doc.flag(index, "may be kin of someone whom the text names")
     elif index in doc.capitals and not doc.opens(mention.first) and not doc.shouted(index) and len(doc.capitals) > 2:
         doc.flag(index, "may be part of a name or a title")
+    elif entry.sort is Sort.ROLE and doc[index + 1] == "'s" and before in ("a", "an") and doc[index + 2] not in g.OWNED:
+        doc.flag(index, "may name a kind of thing", index + 1)
     elif _may_be_a_compound(doc, mention):
         doc.flag(index, "may be a set phrase that means no person", index + 1 + doc.hyphen(index + 1))
 

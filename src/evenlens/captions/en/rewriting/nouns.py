@@ -20,6 +20,8 @@ def described_noun(doc: Doc, mention: GenderWord) -> int | None:
     group, after = noun_group(doc, index + 1), doc[index + 1]
     people = [place for place in group if doc[place] in g.ANY_PEOPLE or doc[place] in g.LEXICON]
     if sort is Sort.SEX and not people:
+        if not many and g.ends_in_s(after) and after in g.OWNED and lead_of(doc, mention.first) not in (*_ONE, "the"):
+            return index + 1  # "two male faces"
         acts = len(group) == 1 and g.ends_in_s(after) and lead_of(doc, mention.first) in _ONE
         return None if not group or many or acts or after in g.VERBS or after in g.ADJECTIVES else group[0]
     if not people or sort is Sort.SEX:

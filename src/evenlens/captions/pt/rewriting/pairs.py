@@ -99,7 +99,11 @@ def _alike(phrase: Phrase, people: list[Phrase], neutrals: Neutrals) -> list[Phr
 
 def _introduce(doc: Doc, phrase: Phrase, people: list[Phrase], neutrals: Neutrals, after: Item) -> None:
     words = [word.text for word in phrase.before]
-    if not words or any(word.startswith(("outr", "segund", "terceir", "mesm")) for word in words):
+    if (
+        not words
+        or (phrase.preposition == "para" and phrase.text == neutrals[phrase])
+        or any(word.startswith(("outr", "segund", "terceir", "mesm")) for word in words)
+    ):
         return
     earlier = [
         person
@@ -121,7 +125,7 @@ def _introduce(doc: Doc, phrase: Phrase, people: list[Phrase], neutrals: Neutral
         doc.replace(phrase.index, _ANOTHER[words[0]])
     elif words[0] in g.NUMBERS or words[0].isdecimal():
         doc.replace(phrase.index, f"outras {first}")
-    elif words[0] in DEFINITE and (earlier[-1].entry or not earlier[-1].plural) and len(words) == 1:
+    elif words[0] in DEFINITE and _noun(earlier[-1], neutrals) == _noun(phrase, neutrals) and len(words) == 1:
         doc.replace(phrase.index, f"{first} outra{'s' * phrase.plural}")
 
 
