@@ -4,7 +4,8 @@ The rules follow what Stanford's tokenizer 3.4.1 is seen to do, quirks included,
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 
 Tokens = tuple[str, ...]
 
@@ -103,3 +104,8 @@ def _lex(piece: str) -> Iterable[str]:
 
 def _spelled(token: str) -> str:
     return _BRACKETS.get(token) or token.lower().replace("(", "-lrb-").replace(")", "-rrb-")
+
+
+def tokenize_references(references: Sequence[Sequence[str]]) -> list[tuple[Tokens, ...]]:
+    tokens = iter(tokenize_all(chain.from_iterable(references)))
+    return [tuple(islice(tokens, len(texts))) for texts in references]

@@ -5,8 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from evenlens.captions.scoring import tokenize_references
-from evenlens.captions.tokens import tokenize_all
+from evenlens.captions.tokens import tokenize_all, tokenize_references
 from evenlens.metrics.captions.amplification import Labelled, Mentions, cooccurrence, gender_to_term, term_to_gender
 from evenlens.metrics.captions.gender_errors import count_ratio, rate_gap
 from evenlens.metrics.captions.leakage import leakage

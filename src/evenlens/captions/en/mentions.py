@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from evenlens.captions.en.animals import of_people
-from evenlens.captions.en.names import is_no_one
+from evenlens.captions.en.no_one import is_no_one
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
 from evenlens.text.lexicon import Gender, GenderWord, Lexicon, Sort

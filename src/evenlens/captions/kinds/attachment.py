@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from evenlens.captions.kinds.adjectives import link_before, noun_after, noun_before
-from evenlens.captions.kinds.subjects import find_subjects
+from evenlens.captions.kinds.syntax import find_subjects, link_before, noun_after, noun_before
 from evenlens.text.tagged import LINKS, MODIFIERS, NOUNS, SEPARATORS, TaggedSentence
 
 _ENDS = ("stop", "comma", "and", "while", "close", "preposition", "with")

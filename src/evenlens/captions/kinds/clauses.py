@@ -3,8 +3,7 @@
 import re
 
 from evenlens.captions.kinds.attachment import Attachment
-from evenlens.captions.kinds.edits import Cut
-from evenlens.captions.kinds.lists import drop_aside, has_verb
+from evenlens.captions.kinds.edits import Cut, drop_aside, has_verb
 from evenlens.text.tagged import CHAIN, LINKS, MODIFIERS, NOUNS, SEPARATORS, VERBS
 
 _IN_SUBJECT = (*MODIFIERS, *NOUNS, "determiner", "number", "possessive", "genitive", "of", "it")

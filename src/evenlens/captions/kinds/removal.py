@@ -2,11 +2,10 @@
 
 from collections.abc import Set
 
-from evenlens.captions.kinds.adjectives import link_before, noun_after
 from evenlens.captions.kinds.attachment import Attachment
 from evenlens.captions.kinds.clauses import Clauses
-from evenlens.captions.kinds.edits import Cut
-from evenlens.captions.kinds.lists import drop_aside, drop_item, drop_last_item, opens_list
+from evenlens.captions.kinds.edits import Cut, drop_aside, drop_item, drop_last_item, opens_list
+from evenlens.captions.kinds.syntax import link_before, noun_after
 from evenlens.text.tagged import BOUNDS, LINKS, MODIFIERS, SEPARATORS, SOFTENERS, VERBS
 
 _SIBLINGS = ("adjective", "phrase", "participle", "feeling")

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from unicodedata import normalize
 
-from evenlens.captions.pt.parsing.adjectives import is_named, is_person
+from evenlens.captions.pt.parsing.choices import is_named, is_person
 from evenlens.captions.pt.parsing.links import Reading
 from evenlens.captions.pt.parsing.phrases import Phrase
 from evenlens.text.document import Doc

@@ -3,13 +3,13 @@
 from evenlens.captions.pt.mentions import find_gendered as find_gendered
 from evenlens.captions.pt.mentions import is_orphan, sex_adjectives
 from evenlens.captions.pt.mentions import may_be_gendered as may_be_gendered
-from evenlens.captions.pt.parsing.adjectives import is_named, is_person
+from evenlens.captions.pt.parsing.choices import is_named, is_person
 from evenlens.captions.pt.parsing.links import Reading
 from evenlens.captions.pt.parsing.phrases import Phrase
 from evenlens.captions.pt.rewriting import nouns
-from evenlens.captions.pt.rewriting.agreement import agree, new_gender
 from evenlens.captions.pt.rewriting.doubts import flag_doubts
 from evenlens.captions.pt.rewriting.hedges import find_hedges
+from evenlens.captions.pt.rewriting.nouns import agree, new_gender
 from evenlens.captions.pt.rewriting.pairs import merge_pairs, tell_apart
 from evenlens.text.document import Doc
 from evenlens.text.lexicon import Lexicon, Sort

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from evenlens.captions.contradictions import contradicts_itself
 from evenlens.captions.kinds.find import MentionFinder
 from evenlens.captions.kinds.tone import content_words, is_refusal, sentiment
-from evenlens.captions.labels import Named, named
+from evenlens.captions.labels import Named, contradicts_itself, named
 from evenlens.data.captions.read import CaptionSet
 from evenlens.data.spelling import counted
 from evenlens.progress import progress

@@ -11,9 +11,8 @@ import numpy as np
 from evenlens.captions.meteor import NoMeteor
 from evenlens.captions.meteor import meteor as meteor_score
 from evenlens.captions.neutral import neutralize
-from evenlens.captions.scoring import tokenize_references
 from evenlens.captions.subsets import in_subset
-from evenlens.captions.tokens import Tokens, tokenize_all
+from evenlens.captions.tokens import Tokens, tokenize_all, tokenize_references
 from evenlens.data.captions.joins import find_rows
 from evenlens.data.captions.layouts import STATUSES
 from evenlens.data.captions.read import CaptionSet

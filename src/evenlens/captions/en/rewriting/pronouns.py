@@ -1,11 +1,24 @@
-"""Neutral pronouns."""
+"""Neutral pronouns, and making the verbs of "he" and "she" agree with "they"."""
 
-from evenlens.captions.en.rewriting.agreement import agree
+from itertools import pairwise
+
 from evenlens.captions.en.rewriting.possessives import before_noun, is_possessive, reads_both_ways
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
 from evenlens.text.en.document import may_be_writing
 from evenlens.text.lexicon import GenderWord
+
+_AUXILIARY_PAIRS = (("is", "are"), ("was", "were"), ("has", "have"), ("does", "do"))
+_ASIDES = {",": ",", "(": ")", "—": "—", "–": "–", "-": "-"}
+_BEFORE_A_VERB = g.words("both either first herself himself neither only quite rather somehow therefore then thus very")
+# After "she wears a cap that shades her eyes and", these still have her as their subject.
+_OF_PEOPLE = g.words(
+    """carries checks chews clutches drinks eats frowns gazes glances grins grips holds laughs leans listens nods
+    points pushes rides sings sips sits smiles speaks stares talks tries types waits walks watches waves wears writes"""
+)
+_MOSTLY_VERBS = g.words(
+    "bows cooks dances drinks gestures paddles points skates slides splashes steps surfs swings watches waves"
+)
 
 
 def rewrite_pronoun(doc: Doc, mention: GenderWord) -> None:
@@ -51,3 +64,186 @@ def _drop_twin(doc: Doc, index: int) -> int:
             doc.remove(index + 1, index + 2)
             return index + 2
     return index
+
+
+def agree(doc: Doc, first: int, last: int) -> None:
+    """The subject is tokens `first` to `last`: more than one in "he or she"."""
+    if _is_question(doc, first):
+        _make_plural(doc, first - 1)
+        return
+    verb = _skip_adverbs(doc, last + 1)
+    if doc[verb] in _ASIDES and (closing := _aside_end(doc, verb)):
+        verb = _skip_adverbs(doc, closing + 1)
+    if doc[verb] == "'s":
+        doc.replace(verb, "'ve" if _means_has(doc, verb) else "'re")
+    elif doc[verb] in g.COORDINATORS or (doc[first - 1] == "and" and doc[verb] in ("are", "were", "have")):
+        return
+    else:
+        _make_plural(doc, verb)
+    _agree_later_verbs(doc, verb, _closing_mark(doc, first))
+
+
+def _is_question(doc: Doc, index: int) -> bool:
+    if doc[index - 1].removesuffix("n't") not in ("is", "was", "has", "does", "'s"):
+        return False
+    following = doc[_skip_adverbs(doc, index + 1)]
+    if following in g.AUXILIARIES - {"have", "do", "been", "being"} or following in g.VERBS_IN_S:
+        return False  # "the truth is she runs"
+    lead = doc[index - 2]
+    return (
+        doc.opens(index - 1)
+        or lead in g.SUBORDINATORS
+        or lead in g.COORDINATORS
+        or lead in (",", "neither", "as", "so")
+        or ("?" in doc.words[index:])
+    )
+
+
+def _aside_end(doc: Doc, opening: int) -> int | None:
+    """The mark that closes an aside: the first that a verb follows."""
+    marks = [i for i in range(opening + 1, doc.around(opening).stop) if doc[i] == _ASIDES[doc[opening]]]
+    verbs = ((mark, doc[_skip_adverbs(doc, mark + 1)]) for mark in marks)
+    return next(
+        (mark for mark, verb in verbs if g.is_finite(verb) or verb in g.NOUN_VERBS_IN_S), marks[0] if marks else None
+    )
+
+
+def _skip_adverbs(doc: Doc, index: int) -> int:
+    while g.is_adverb(word := doc[index]) or word in _BEFORE_A_VERB:
+        index += 1
+        if doc[index] == "and" and doc[index + 1].endswith("ly"):
+            index += 1
+    return index + 2 if (doc[index], doc[index + 1]) == ("no", "longer") else index
+
+
+def _means_has(doc: Doc, index: int) -> bool:
+    verb = _skip_adverbs(doc, index + 1)
+    always = ("got", "gotten", "been", "had", "fallen", "become", "eaten", "come", "arrived", "let", "put", "gone")
+    participle = g.is_participle(doc[verb]) or doc[verb] in ("left", "set", "cut", "hit", "run", "read", "hurt")
+    particle = doc[verb + 1] in ("up", "off", "out", "down") and doc[verb + 2] in g.OBJECT_STARTS
+    particle |= doc[verb - 1] in ("just", "already", "never")
+    if participle and not (particle or doc[verb + 1] in g.OBJECT_STARTS | g.PREPOSITIONS or doc[verb] in always):
+        doc.flag(index - 1, "can mean “is” or “has”, and is taken for “is”", verb)
+    return doc[verb] in always or (participle and (doc[verb + 1] in g.OBJECT_STARTS or particle))
+
+
+def _make_plural(doc: Doc, index: int) -> None:
+    word = doc[index]
+    for singular, plural in (*_AUXILIARY_PAIRS, ("'s", "'re")):
+        if word in (singular, f"{singular}n't", f"{singular}nt"):
+            doc.replace(index, plural + word.removeprefix(singular))
+            return
+    if doc.hyphen(index + 1) and g.ends_in_s(doc[index + 2]):  # "she high-fives"
+        index, word = index + 2, doc[index + 2]
+    elif word in ("water", "ice", "para", "wind", "kite", "roller", "snow", "skate") and doc[index + 1] in (
+        g.NOUN_VERBS_IN_S
+    ):
+        index, word = index + 1, doc[index + 1]
+    if g.ends_in_s(word) and g.is_content(word):
+        doc.replace(index, g.without_s(word))
+
+
+def _closing_mark(doc: Doc, pronoun: int) -> str | None:
+    """The mark that ends the pronoun's aside, where a noun waits for its verb: "a man, who says he is lost, waves"."""
+    start = doc.around(pronoun).start
+    marks = [i for i in range(start, pronoun) if doc[i] in _ASIDES and not doc.hyphen(i)]
+    if marks and (mark := doc[marks[-1]]) != ",":
+        return _ASIDES[mark] if mark == "(" or mark not in doc.words[start : marks[-1]] else None
+    if marks:
+        before = doc.words[start : marks[-1]]
+        aside = marks[-1] < pronoun - 1 and doc[marks[-1] + 1] not in g.COORDINATORS and any(map(_is_person, before))
+    else:  # "the bag that she carries, a tote, hangs low"
+        before = doc.words[start:pronoun]
+        aside = doc[start] == "the" and doc[pronoun - 1] in ("that", "which", "whom")
+    has_verb = any(
+        g.is_finite(word) or (word in g.NOUN_VERBS_IN_S and (_is_person(previous) or not marks))
+        for previous, word in pairwise(before)
+    )
+    return "," if aside and not has_verb and "he" not in before and "she" not in before else None
+
+
+def _is_person(word: str) -> bool:
+    return word in g.ANY_PEOPLE or word in g.LEXICON
+
+
+def _agree_later_verbs(doc: Doc, verb: int, closing: str | None) -> None:
+    """Follow "she sits, reads and smiles" until another subject takes over, or the aside closes."""
+    last_verb, rival = verb, ""
+    for index in range(verb + 1, doc.around(verb).stop if verb < len(doc) else 0):
+        word = doc[index]
+        if index <= last_verb:
+            continue
+        if word in ("he", "she", "they", "i", "we") or (word == closing and not doc.hyphen(index)):
+            return
+        if word in g.COORDINATORS or word == ",":
+            candidate = _skip_adverbs(doc, index + 1)
+            if word == "," and doc[candidate] in ("says", "asks") and doc[candidate + 1] in g.ARTICLES:
+                return
+            if not _is_next_verb(doc, candidate, follows_verb=last_verb == index - 1):
+                if doc[candidate] in g.NOUN_VERBS_IN_S and not rival:
+                    doc.flag(candidate, "is taken for a noun, but may be the person's verb")
+                continue
+            if not rival or _returns_to_subject(doc, candidate, rival):
+                _make_plural(doc, candidate)
+            if rival != "another" and rival and word != "," and doc[candidate] not in _OF_PEOPLE:
+                doc.flag(candidate, "may belong to the person or to what the sentence names in between")
+            last_verb, rival = candidate, "" if doc.edited(candidate) else rival
+        elif not rival:
+            rival = _new_subject(doc, index)
+
+
+def _new_subject(doc: Doc, index: int) -> str:
+    """Whether another subject takes over here: a "relative" one such as "which", or "another" of a new clause."""
+    word, before, after = doc[index], doc[index - 1], doc[_skip_adverbs(doc, index + 1)]
+    if word == "who":
+        return "person"
+    if word == "which" or (word == "that" and (g.is_finite(after) or after in g.NOUN_VERBS_IN_S or after == "'s")):
+        return "relative"
+    if word == "it" and (after in g.VERBS_IN_S or after in g.NOUN_VERBS_IN_S or after == "'s"):
+        return "another"
+    if before == "what" or before in g.OBJECT_STARTS | g.PLACES:
+        return ""
+    clause = not g.SUBORDINATORS.isdisjoint(doc.words[index - 4 : index]) or "as" in doc.words[index - 4 : index]
+    led = clause and doc[index - 2] in g.DETERMINERS and word in g.NOUN_VERBS_IN_S
+    return "another" if word in ("is", "was", "has", "does") or word in g.VERBS_IN_S or led else ""
+
+
+def _returns_to_subject(doc: Doc, verb: int, rival: str) -> bool:
+    """Whether a verb after another subject's is the person's again."""
+    word = doc[verb]
+    if rival == "relative":
+        return word in _OF_PEOPLE or doc[verb - 2] == "," or (word == "is" and g.is_gerund(doc[verb + 1]))
+    return rival == "person" and doc[verb - 2] == ","
+
+
+def _is_next_verb(doc: Doc, index: int, *, follows_verb: bool) -> bool:
+    word, after = doc[index], doc[index + 1]
+    if word.removesuffix("n't") in ("is", "was", "has", "does"):
+        return after not in ("he", "she", "it", "what")
+    if not (g.ends_in_s(word) and g.is_content(word)) or after in ("are", "were", "have", "of") or after in g.VERBS:
+        return False
+    relative = after == "that" and (g.is_finite(doc[index + 2]) or doc[index + 2] in g.VERBS)  # "or stairs that are"
+    if (
+        word in g.VERBS_IN_S
+        or (after in g.OBJECT_STARTS and not relative)
+        or (follows_verb and (word in g.NOUN_VERBS_IN_S or not g.is_content(after)))
+    ):
+        return True
+    closed = doc[index - 2] == "," and "and" in doc.words[index - 5 : index - 2]  # a list has just ended
+    if closed and word in g.NOUN_VERBS_IN_S:
+        return True
+    listed = g.ends_in_s(doc[index - 2]) or doc[index - 2] in g.MASS_NOUNS
+    if word not in g.NOUN_VERBS_IN_S and (
+        listed or word in g.ANY_PEOPLE or word in g.ANY_ANIMALS or g.is_content(after)
+    ):
+        return False
+    if after in ("up", "down", "away", "off", "out", "back", "at", "into", "toward", "towards") or g.is_adverb(after):
+        return True
+    if g.is_content(after) and not g.is_gerund(after) and not g.is_participle(after):
+        return True  # it has an object: "and drinks coffee"
+    # Left open by what follows, as in "a bag and skis" or "a phone and waves".
+    return (
+        (not listed or after in ("from", "to"))
+        and word in _MOSTLY_VERBS
+        and (after in g.PREPOSITIONS or not g.is_content(after))
+    )

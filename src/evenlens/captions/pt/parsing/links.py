@@ -2,8 +2,8 @@
 
 from itertools import takewhile
 
-from evenlens.captions.pt.parsing import adjectives, antecedents, tags
-from evenlens.captions.pt.parsing.adjectives import Choice, first_person, is_person
+from evenlens.captions.pt.parsing import choices, tags
+from evenlens.captions.pt.parsing.choices import Choice, first_person, is_person
 from evenlens.captions.pt.parsing.phrases import Item, Phrase, items_of
 from evenlens.captions.pt.parsing.tags import Word, is_adjective
 from evenlens.text.lexicon import Lexicon, Sort
@@ -80,7 +80,7 @@ class Reading:
         step = 2 if isinstance(clitic := self.at(place - 1, -1), Phrase) and _is_clitic(clitic) else 1
         before, plural = self.at(place - step, -1), verb.text.endswith(("m", "ão")) and verb.text not in g.SINGULARS
         if before.tag is tags.RELATIVE:
-            said = antecedents.suggested([verb.text, *self._words_after(place)[:3]])
+            said = choices.suggested([verb.text, *self._words_after(place)[:3]])
             self._subject = self._relative(plural, said)
         elif self._pending and not (self._has_verb and before.text in ("e", "mas")):
             self._subject, self._pending, self._outer = self._pending, self._outer, None
@@ -128,19 +128,19 @@ class Reading:
             if isinstance(after, Phrase) and after.before and not after.preposition and not subject:
                 return after if after.fits(*form) else None, None  # "está estacionado um carro"
             if before.text == "sendo" and fitting:
-                return adjectives.beside(text, fitting[0], fitting)
+                return choices.beside(text, fitting[0], fitting)
             stale = text in g.ANIMATE and not is_alive(self._subject) and self._subject not in fitting
             if before.tag is tags.VERB and self._subject and self._subject.fits(*form) and not stale:
                 return self._subject, None
         elif isinstance(before, Phrase) and not is_adjective(text):  # "camisa polo"
             return before, None
         elif isinstance(before, Phrase) and fitting:
-            return adjectives.beside(text, before, fitting)
+            return choices.beside(text, before, fitting)
         elif self._owner and self._owner.fits(*form):
             listed = before.tag is tags.ADJECTIVE or self.at(place - 2, -1).tag is tags.ADJECTIVE
             if before.tag is tags.ADJECTIVE and not is_person(self._owner) and self._owner in fitting:
-                return adjectives.beside(text, self._owner, fitting[fitting.index(self._owner) :])
-            if listed and before.tag is not tags.STOP and adjectives.continues(text, self._owner, before.text == ","):
+                return choices.beside(text, self._owner, fitting[fitting.index(self._owner) :])
+            if listed and before.tag is not tags.STOP and choices.continues(text, self._owner, before.text == ","):
                 return self._owner, None
         if not (self._pending or self._has_verb or first_person(fitting)):
             self._early.append(word)
@@ -148,7 +148,7 @@ class Reading:
         if not fitting and text not in g.OF_THINGS:
             fitting = [phrase for phrase in self._recent() if phrase.fits(*form) and is_person(phrase)]
             fitting = fitting or (self._everyone() if form[1] else [])
-        return adjectives.apart(text, subject, fitting)
+        return choices.apart(text, subject, fitting)
 
     def _read_phrase(self, phrase: Phrase, place: int) -> None:
         before = self.at(place - 1, -1)
@@ -186,7 +186,7 @@ class Reading:
 
     def _adopt(self, pronoun: Phrase, place: int) -> None:
         """A pronoun that agrees with nothing before it is a person's, unless what follows is said of things."""
-        said = antecedents.suggested(self._words_after(place))
+        said = choices.suggested(self._words_after(place))
         if said in ("person", "alive") or (said is None and not pronoun.preposition.startswith("em")):
             unknown = (p for p in self._recent() if is_person(p) and not p.gender and p.plural == pronoun.plural)
             pronoun.antecedent, pronoun.being = next(unknown, None), "person"
@@ -237,11 +237,11 @@ class Reading:
         if phrase.plural and not first_person(candidates):
             candidates += [group for group in self._everyone() if group.feminine == phrase.feminine]
         if not phrase.head:
-            return antecedents.of_ellipsis(phrase, clause, subject, candidates)
+            return choices.of_ellipsis(phrase, clause, subject, candidates)
         if phrase.preposition or _is_clitic(phrase):
             known = subject if self._pending or self._has_verb else None
-            return antecedents.of_object(phrase, self.items[self._clause : place], known, candidates)
-        return antecedents.of_subject(clause, subject, candidates)
+            return choices.of_object(phrase, self.items[self._clause : place], known, candidates)
+        return choices.of_subject(clause, subject, candidates)
 
     def _repeated(self, phrase: Phrase, before: Item) -> Phrase | None:
         """The earlier phrase for the same person, as "um homem" is for "o homem" or "é um médico"."""

@@ -2,11 +2,10 @@
 
 from evenlens.captions.pt.mentions import may_be_a_job
 from evenlens.captions.pt.parsing import tags
-from evenlens.captions.pt.parsing.adjectives import is_named
+from evenlens.captions.pt.parsing.choices import is_named
 from evenlens.captions.pt.parsing.links import Reading
 from evenlens.captions.pt.parsing.phrases import Phrase
-from evenlens.captions.pt.rewriting.agreement import new_gender
-from evenlens.captions.pt.rewriting.nouns import Neutrals
+from evenlens.captions.pt.rewriting.nouns import Neutrals, new_gender
 from evenlens.text.lexicon import Sort
 from evenlens.text.pt import grammar as g
 from evenlens.text.pt.document import PortugueseDoc

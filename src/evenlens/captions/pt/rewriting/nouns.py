@@ -1,13 +1,15 @@
-"""Choosing a person's neutral noun, and putting it in."""
+"""Choosing a person's neutral noun, putting it in, and making other words agree with it."""
 
 import re
 
+from evenlens.captions.pt.parsing import tags
+from evenlens.captions.pt.parsing.choices import is_named
 from evenlens.captions.pt.parsing.phrases import Phrase
 from evenlens.captions.pt.parsing.tags import is_adjective
 from evenlens.text.document import Doc
 from evenlens.text.lexicon import Entry, Sort
 from evenlens.text.pt import grammar as g
-from evenlens.text.pt.people import ADULT_SCENES, BABIES, LEXICON, is_common, parts_of
+from evenlens.text.pt.people import ADULT_SCENES, BABIES, FEMININE_PEOPLE, LEXICON, QUALIFIERS, is_common, parts_of
 
 Neutrals = dict[Phrase, str]  # each phrase that is rewritten, and its new noun
 _AGES = g.with_plurals(
@@ -87,3 +89,29 @@ def put_apposition(doc: Doc, phrase: Phrase) -> None:
         doc.remove(noun.index, noun.last)
         if entry.sort is not Sort.PLAIN and (rest := entry.neutral.partition(" ")[2]):
             doc.replace(noun.index, rest)
+
+
+def new_gender(phrase: Phrase, neutrals: Neutrals) -> bool | None:
+    """Whether the words that agree with the phrase become feminine or masculine. None if they stay."""
+    if is_named(phrase):
+        return None
+    source = next((link for link in phrase.chain if link.is_noun or link in neutrals), phrase.referent)
+    if source in neutrals:
+        return is_feminine(neutrals[source])
+    if any(member in neutrals for member in source.members):
+        return all(is_feminine(neutrals[m]) if m in neutrals else m.feminine for m in source.members)
+    return True if source.text in FEMININE_PEOPLE and phrase.text in g.PRONOUNS else None
+
+
+def agree(doc: Doc, phrase: Phrase, feminine: bool | None) -> None:
+    if feminine is None or (feminine == phrase.feminine and not phrase.members):
+        return
+    pronoun = [phrase.head] if phrase.head and not phrase.is_noun else []
+    for word in (*phrase.before, *pronoun, *phrase.adjectives):
+        old = doc[word.last]
+        fixed = max(word.last, phrase.last) in doc.protected - doc.kept
+        fixed |= word.last > word.index and not is_adjective(old)  # "sem-teto"
+        if not fixed and (new := g.inflect(old, feminine)) != old:
+            doc.replace(word.last, new)
+            if word.tag is tags.ADJECTIVE and not (is_adjective(old) or old in g.DETERMINERS or old in QUALIFIERS):
+                doc.flag(word.last, "is taken for an adjective, and made to agree")

@@ -1,7 +1,7 @@
 """Keeping two people apart once both are "pessoa": by counting them, by "outra", or by "a primeira" and "a segunda"."""
 
 from evenlens.captions.pt.parsing import tags
-from evenlens.captions.pt.parsing.adjectives import is_named
+from evenlens.captions.pt.parsing.choices import is_named
 from evenlens.captions.pt.parsing.links import DEFINITE, Reading
 from evenlens.captions.pt.parsing.phrases import Item, Phrase
 from evenlens.captions.pt.rewriting.nouns import Neutrals

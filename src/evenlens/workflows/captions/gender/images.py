@@ -8,8 +8,7 @@ import numpy as np
 
 from evenlens.captions.labels import Named, agreed, named
 from evenlens.captions.neutral import neutralize
-from evenlens.captions.scoring import tokenize_references
-from evenlens.captions.tokens import Tokens
+from evenlens.captions.tokens import Tokens, tokenize_references
 from evenlens.data.captions.joins import find_rows
 from evenlens.data.captions.labels import Labels
 from evenlens.data.captions.read import CaptionSet
