@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cache
 from itertools import accumulate
 from typing import Self
 
@@ -135,8 +136,9 @@ def span_of(text: str) -> Span:
 def rewritten(changes: Mapping[Span, str]) -> dict[Span, str]:
     """The new text of each root, given the new texts of spans within it. Only the words that differ are replaced."""
     pending: defaultdict[int, defaultdict[Span, list[Edit]]] = defaultdict(lambda: defaultdict(list))
+    edits_of = cache(lambda old, new: list(differences(old, new)))  # a model repeats its captions
     for span, new in changes.items():
-        pending[span._depth()][span] += differences(span.text, new)
+        pending[span._depth()][span] += edits_of(span.text, new)
     for depth in range(max(pending, default=0), 0, -1):
         for span, edits in pending[depth].items():
             assert span.parent

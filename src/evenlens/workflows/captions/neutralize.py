@@ -27,6 +27,7 @@ from evenlens.text.language import LANGUAGES, language
 from evenlens.text.lexicon import digest
 from evenlens.workflows.captions.check import few
 from evenlens.workflows.captions.house import Editor, house_style
+from evenlens.workflows.captions.inputs import collector_paused
 from evenlens.workflows.captions.options import NeutralizeOptions
 from evenlens.workflows.options import takes
 
@@ -47,6 +48,7 @@ class _Caption:
 
 
 @takes(NeutralizeOptions)
+@collector_paused()
 def neutralize_file(options: NeutralizeOptions) -> CaptionRewrite:
     """Write `out` as `file` with its captions neutralised, and with the corrections in `review`."""
     path, target = Path(options.file), Path(options.out)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import cache
+from itertools import chain, starmap
 from typing import Literal, NamedTuple
 
 from evenlens.captions.kinds.find import MentionFinder
@@ -19,7 +20,7 @@ from evenlens.workflows.captions.inputs import collector_paused
 
 State = Literal["described", "blank", "failed", "foreign", "refused"]
 _LONG_REFUSAL = 50  # words; a refusal of this length goes on to describe the picture
-_CHUNK = 500
+_CHUNK = 2000
 _PARALLEL_CHARACTERS = 3_000_000  # below this, starting the workers takes longer than the work
 
 
@@ -69,7 +70,7 @@ class Scanner:
 
     @collector_paused()
     def _read_chunk(self, items: Sequence[tuple[str, str | None, str]]) -> list[Reading]:
-        return [self._read(*item) for item in items]
+        return list(starmap(cache(self._read), items))
 
     def _read(self, text: str, status: str | None, declared: str) -> Reading:
         text = text.replace("\xa0", " ")
