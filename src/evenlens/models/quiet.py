@@ -10,7 +10,6 @@ from threading import Lock
 
 from evenlens.errors import EvenlensWarning, InputError
 
-
 _lock, _restore, _blocks = Lock(), ExitStack(), 0
 
 

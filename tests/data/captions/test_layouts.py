@@ -120,3 +120,20 @@ def test_captions_with_no_ids_are_numbered_only_on_request(tmp_path):
         assert (read.ids, read.captions, read.numbered) == ((1, 2), ((ONE,), (TWO,)), True)
         with pytest.raises(InputError):
             read_results(source)
+
+
+@pytest.mark.parametrize(
+    "name", ["alt", "Image Alt Text", "XMP:AltTextAccessibility", "Texto alternativo da imagem", "Alt text (SEO)"]
+)
+def test_alt_text_is_the_caption_of_results_and_references(tmp_path, name):
+    path = saved(tmp_path, "a.csv", csv(("file", "caption", "alt title", name), ("a.jpg", TWO, TWO, ONE)))
+    assert {(one.captions, one.columns) for one in (read_results(path), read_references(path))} == {
+        (((ONE,),), (name,))
+    }
+    assert read_references(path, beside_results=True).captions == ((TWO,),)
+
+
+def test_an_altitude_is_no_alt_text(tmp_path):
+    assert read_results(saved(tmp_path, "a.csv", csv(("file", "alt", "caption"), ("a.jpg", 120.5, ONE)))).columns == (
+        "caption",
+    )

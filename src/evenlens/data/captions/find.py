@@ -24,7 +24,7 @@ Rules = tuple[tuple[Path, "GitIgnoreSpec"], ...]  # each with the absolute folde
 class Entry:
     """A file on disk, or a `member` of the archive at `path`. One that was not `named` need not hold captions.
 
-    A sidecar is the caption of the `picture` beside it, which is "" in a folder that has captions alone.
+    A sidecar is the caption of the `picture` beside it, which is "" in a named folder of captions alone.
     """
 
     path: Path
@@ -91,7 +91,7 @@ def _walk(folder: Path, real: Path, rules: Rules) -> Iterator[Entry]:
         if "pyvenv.cfg" in (names := [item.name for item in items]):
             continue
         rules += _rules_in(outer, ".gitignore") if ".gitignore" in names else ()
-        pictures, below = _sidecars(names), []
+        pictures, below = _sidecars(names, outer == real), []
         for item in items:
             if item.name in _NEVER or item.name.startswith(("._", "~$")) or _ignores(rules, outer / item.name):
                 continue
@@ -107,19 +107,19 @@ def _walk(folder: Path, real: Path, rules: Rules) -> Iterator[Entry]:
 
 def _members(path: Path) -> Iterator[Entry]:
     members = {member_name(member): member for member in open_zip(path).infolist() if not member.is_dir()}
-    pictures = _sidecars(list(members))
+    pictures = _sidecars(list(members), True)
     for name in sorted(members):
         if _NEVER.isdisjoint(name.split("/")) and not PurePath(name).name.startswith("._"):
             yield Entry(path, False, pictures.get(name), members[name])
 
 
-def _sidecars(names: Sequence[str]) -> dict[str, str]:
+def _sidecars(names: Sequence[str], is_named: bool) -> dict[str, str]:
     """The picture of each text file that has one, as a.txt and a.jpg.txt have a.jpg."""
     if not (texts := [name for name in names if name.lower().endswith(SIDECAR_SUFFIXES)]):
         return {}
     from evenlens.data.images.find import IMAGE_SUFFIXES
 
-    if len(texts) == sum(not name.startswith(".") for name in names):
+    if is_named and len(texts) == sum(not name.startswith(".") for name in names):
         return dict.fromkeys(texts, "")
     images = [name for name in names if name.lower().endswith(IMAGE_SUFFIXES)]
     by_stem = {stem: name for name in images for stem in (name, name.rpartition(".")[0])}

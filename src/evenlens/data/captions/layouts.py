@@ -56,8 +56,8 @@ class CaptionReader:
     """Gathers one file's images. `column` and `id_column` name where the captions and the ids are.
 
     With `column_optional`, a file that lacks `column` is read by the usual names. With `ids_optional`, one that has no
-    ids is `numbered` from 1, and each alt text is an image of its own. `references` are in the first of the usual
-    columns, and other captions in the `chosen_columns`. A file that is `found` in a folder may hold none.
+    ids is `numbered` from 1, and each alt text is an image of its own. `references` with no alt text are in the first
+    of the usual columns, and other captions in the `chosen_columns`. A file `found` in a folder may hold none.
     """
 
     column: str | None = None
@@ -65,6 +65,7 @@ class CaptionReader:
     column_optional: bool = False
     ids_optional: bool = False
     references: bool = False
+    beside_results: bool = False  # so that an alt-text column is theirs
     found: bool = False
 
     name: str = "captions"
@@ -249,7 +250,9 @@ class CaptionReader:
     def _caption_keys(self, cells: Mapping[str, Sequence[Any]], keys: Sequence[str], noun: str) -> tuple[str, ...]:
         names = caption_names(cells, self.column) if self.column or self.references else ()
         is_open = not self.column or (self.column_optional and not names)
-        if is_open and self.references:
+        if is_open and self.references and not self.beside_results and any(map(is_alt_name, map(str, cells))):
+            names = ()
+        elif is_open and self.references:
             names = caption_names(cells)
             if unused := caption_names(key for key in cells if key not in names):
                 note = f"The captions of {self.name} were read from {listed(names)}, not from {listed(unused)}."

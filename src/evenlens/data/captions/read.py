@@ -10,7 +10,7 @@ from evenlens.data.captions.columns import CAPTION_COLUMNS, ID_COLUMNS, checked_
 from evenlens.data.captions.find import Entry, find_files
 from evenlens.data.captions.flickr import FLICKR_LINE, flickr_text
 from evenlens.data.captions.layouts import CaptionReader, Image, ImageId, Layout, image_id
-from evenlens.data.captions.sources import is_pages, passed_over_note, read_file
+from evenlens.data.captions.sources import columns_note, is_pages, passed_over_note, read_file
 from evenlens.errors import InputError
 from evenlens.results.base import short_hash
 
@@ -40,6 +40,10 @@ class CaptionSet:
     def __len__(self) -> int:
         return len(self.ids)
 
+    @property
+    def notes_with_columns(self) -> tuple[str, ...]:
+        return (*columns_note(self.name, self.columns), *self.notes)
+
     def take(self, rows: Iterable[int]) -> "CaptionSet":
         chosen = list(rows)
         columns = {name: getattr(self, name) for name in ("ids", "files", "splits", "captions", "statuses", "langs")}
@@ -53,10 +57,17 @@ class CaptionSet:
 
 
 def read_references(
-    source: Any, column: str | None = None, id_column: str | None = None, *, column_optional: bool = False
+    source: Any,
+    column: str | None = None,
+    id_column: str | None = None,
+    *,
+    column_optional: bool = False,
+    beside_results: bool = False,
 ) -> CaptionSet:
     """Every image that has a caption. Empty captions are dropped and counted in `notes`."""
-    reader = _read(source, CaptionReader(column, id_column, column_optional, references=True))
+    reader = _read(
+        source, CaptionReader(column, id_column, column_optional, references=True, beside_results=beside_results)
+    )
     kept, empty = {}, 0
     for key, image in reader.images.items():
         captions = sorted(filter(str.strip, image.captions))

@@ -13,8 +13,9 @@ PICTURE_NAMES = (
 LANGUAGE_NAMES = ("lang", "xml:lang", "language", "locale", "language_code")
 MAY_NAME_ALT = re.compile(r"[Aa][Ll][Tt](?![a-z])|alttext|[Aa]lternat(?:ive|e|ivo)[ _-]?(?:[Tt]ext|\b)")
 _ALT_NAME = re.compile(
-    r"""(?P<stem>.*?) \b (?: (?:img|image)?alt(?:text)? | alternat(?:ive|e)[ ]?text | texto[ ]alternativo )
-    (?: [ ](?:text|txt|tag|attr|attribute|accessibility|description|value|\d+) )* (?: [ ](?P<lang>[a-z ]{2,5}) )?""",
+    r"""(?P<stem>.*?) \b (?: (?:img|image)?alt(?:text)? | alternat(?:ive|e|iv)[ ]?text | text[oe][ ]alternati(?:vo|f) )
+    (?: [ ](?:text|txt|tag|attr|attribute|accessibility|description|value|\d+|seo|old|new)
+    | [ ](?:for|of|da|de)(?:[ ](?:the|la))?[ ](?:image[mn]?|photo|foto) )* (?: [ ](?P<lang>[a-z ]{2,5}) )?""",
     re.VERBOSE,
 )
 _LANGUAGE_CODE = re.compile(

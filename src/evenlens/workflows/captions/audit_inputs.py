@@ -118,7 +118,7 @@ def _with_references(
     whole = load_references(options, systems)
     has_gender = table is not None and (table.find(*GENDER_COLUMNS) or not options.group_columns)
     given = read_labels(table, options.id_column) if has_gender else None
-    notes += [*whole.notes, *(given.notes if given else ()), *language_notes(lang, whole)]
+    notes += [*whole.notes_with_columns, *(given.notes if given else ()), *language_notes(lang, whole)]
     wanted, verdicts = in_split(whole, options.split), reference_verdicts(whole, lang)
     genders = reference_genders(whole, verdicts, given, wanted, notes)
     min_count = _min_count(options, genders)

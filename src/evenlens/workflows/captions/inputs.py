@@ -146,7 +146,7 @@ def load_references(options: ScoreOptions | CaptionAuditOptions, systems: Mappin
     shared = any(_is_same(source, one) for _, one in named_sources(options))
     optional = column is None and bool(systems)
     column = column or (None if shared else options.column)
-    references = read_references(source, column, options.id_column, column_optional=optional)
+    references = read_references(source, column, options.id_column, column_optional=optional, beside_results=shared)
     if references.layout == "list" and all(len(texts) == 1 for texts in references.captions):
         for system in systems.values():
             if system.layout in ("coco", "karpathy"):

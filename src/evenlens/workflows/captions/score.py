@@ -88,7 +88,7 @@ def score_captions(options: ScoreOptions) -> CaptionScores:
     if not sources:
         raise InputError("There is nothing to score. Give at least one file of results.")
     truth = load_references(options, sources)
-    notes = [note for one in (truth, *sources.values()) for note in one.notes]
+    notes = [note for one in (truth, *sources.values()) for note in one.notes_with_columns]
     if subset or neutral:  # the subsets' words are the paper's, which are English
         notes += language_notes("en" if subset else options.lang, truth, *sources.values())
     wanted = _wanted(truth, subset, split)

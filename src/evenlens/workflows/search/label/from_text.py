@@ -106,7 +106,7 @@ def _texts(collection: Collection, options: LabelOptions, notes: list[str]) -> I
     if match is None:
         raise InputError(f"No picture of {captions.name} ({keys[0]}) is in {collection.name}. Check that they belong.")
     rows = collection.rows_of(match.ours.values, notes, options.id_column)
-    notes += captions.notes
+    notes += captions.notes_with_columns
     if lost := np.count_nonzero(rows < 0):
         notes.append(f"{lost:,} of the {len(rows):,} pictures of {captions.name} are not in {collection.name}.")
     yield from ((row, list(texts)) for row, texts in zip(rows.tolist(), captions.captions, strict=True) if row >= 0)
