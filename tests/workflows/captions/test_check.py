@@ -250,3 +250,12 @@ def test_the_commit_hook_starts_with_nothing_heavy(site):
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, {line.partition(":")[0] for line in done.stdout.splitlines()}) == (3, {"a.md", "a.html"})
     assert {line.split()[-1] for line in done.stderr.splitlines()}.isdisjoint({"numpy", "pyarrow", "scipy", "PIL"})
+
+
+def test_an_unknown_decision_is_named_and_silences_nothing(site):
+    site({"a.md": image(UNSURE)})
+    check_captions("a.md", review="review.csv")
+    row = {name: read_table("review.csv").strings(name) for name in read_table("review.csv").columns}
+    write_table("review.csv", row | {"decision": ["ask Ana"]})
+    check = check_captions("a.md", review="review.csv")
+    assert (check.clean, "row 2: 'ask ana' decides nothing" in check.notes[0]) == (False, True)

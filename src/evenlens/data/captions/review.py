@@ -36,6 +36,7 @@ class Review:
     table: Table | None = None
     rows: list[dict[str, str]] = field(default_factory=list)
     corrections: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     def save(self, unsure: Iterable[Mapping[str, str]]) -> None:
         """Add these rows, or bring them up to date. Nothing else in the file changes."""
@@ -94,9 +95,8 @@ def read_review(path: Path) -> Review:
     )
     for number, row in enumerate(review.rows):
         if (decision := label_key(row.get("decision", ""))) not in _DECISIONS:
-            raise InputError(
-                f"{table.where(number)}: the decision {quoted(decision)} is unknown. Write keep or accept."
-            )
+            review.notes.append(f"{table.where(number)}: {quoted(decision)} decides nothing. Write keep or accept.")
+            decision = ""  # the column may be the user's own, in a sheet from before it had a meaning
         before, after = key_of(row["before"]), row[_DECISIONS[decision] or "after"]
         if not before or (not decision and _check(after) == row.get("check")):
             continue

@@ -55,7 +55,8 @@ def check_captions(options: CheckOptions) -> CaptionCheck:
     paths = as_tuple(options.paths) or (".",)
     house = house_style(options.style, paths, lang=options.lang, strip=options.strip)
     review, baseline = _review(options, house), _baseline(options, house)
-    editor, result = Editor(house, review.corrections if review else None), CaptionCheck(notes=[*house.notes])
+    editor, result = Editor(house, review.corrections if review else None), CaptionCheck()
+    result.notes += [*house.notes, *(review.notes if review else ())]
     own = {os.path.realpath(one.path) for one in (review, baseline, house) if one and one.path}
     entries = find_files(paths, [*house.exclude, *as_tuple(options.exclude)], house.folder, force=options.force_exclude)
     passed_over, diffs, has_column = [], [], False
@@ -167,12 +168,10 @@ def _findings(file: CaptionFile, alt: AltText, editor: Editor, ignored: Set[str]
         return [finding("review", 0, len(text), rewrite.text, reason)]
     if not editor.language(text, alt.lang):
         return [] if UNREAD in ignored else [finding(UNREAD, 0, len(text), None, reason)]
-    if not reason and (not rewrite.changes or editor.rewrite(rewrite.text, alt.lang, ignored).changes):
-        reason = "No rewrite takes the guess out for good."
-    return [
-        finding(one.kind, one.start, one.end, one.suggestion, reason)
-        for one in editor.findings(text, alt.lang, ignored)
-    ]
+    guesses = editor.findings(text, alt.lang, ignored)
+    if not reason and (not rewrite.changes or editor.findings(rewrite.text, alt.lang, ignored)):
+        reason = "The rewrite would leave a guess."  # so that a second --fix has nothing to change
+    return [finding(one.kind, one.start, one.end, one.suggestion, reason) for one in guesses]
 
 
 def _shown(name: str) -> str:

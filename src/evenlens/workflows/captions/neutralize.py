@@ -64,6 +64,7 @@ def neutralize_file(options: NeutralizeOptions) -> CaptionRewrite:
     if not captions:
         raise InputError(f"{path} holds no caption. Give a file with at least one.")
     notes = [*house.notes, *_language_notes(captions, editor, path), *_unused_corrections(captions, review)]
+    notes += review.notes if review else ()
     read = {file.entry for file in files}
     notes += passed_over_note([entry.name for entry in entries if entry in kept and entry not in read])
     for file in files:
