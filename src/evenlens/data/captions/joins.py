@@ -6,7 +6,7 @@ import numpy as np
 
 from evenlens.data.captions.read import CaptionSet, ImageId
 from evenlens.data.spelling import listed
-from evenlens.data.tables.ids import match_ids
+from evenlens.data.tables.join import match_files
 from evenlens.errors import InputError
 
 
@@ -15,7 +15,7 @@ def find_rows(ids: Sequence[ImageId], name: str, within: CaptionSet) -> np.ndarr
     row_of = {key: row for row, key in enumerate(within.ids)}
     if all(key in row_of for key in ids):
         return np.array([row_of[key] for key in ids])
-    found = _match(ids, within)
+    found = _match(ids, name, within)
     if (found < 0).all():
         raise InputError(
             f"{name} and {within.name} have no id in common: one has {listed(ids, 3)} and the other "
@@ -24,7 +24,7 @@ def find_rows(ids: Sequence[ImageId], name: str, within: CaptionSet) -> np.ndarr
     missed = [row for row, key in enumerate(ids) if isinstance(key, str) and found[row] < 0]
     meant = found.copy()
     if missed:  # an id also misses when another spelling of it took its row
-        again = _match([ids[row] for row in missed], within)
+        again = _match([ids[row] for row in missed], name, within)
         meant[missed] = np.where(np.isin(again, found), again, -1)
     if (times := np.bincount(meant[meant >= 0])).max() > 1:
         twins = [ids[row] for row in np.flatnonzero(meant == times.argmax()).tolist()]
@@ -32,7 +32,7 @@ def find_rows(ids: Sequence[ImageId], name: str, within: CaptionSet) -> np.ndarr
     return found
 
 
-def _match(ids: Sequence[ImageId], within: CaptionSet) -> np.ndarray:
+def _match(ids: Sequence[ImageId], name: str, within: CaptionSet) -> np.ndarray:
     """All numbers go by the one key that fits more of them, and so do all names: a mixture could join wrongly."""
     found = np.full(len(ids), -1)
     keys = list(map(str, within.ids)), [file or "" for file in within.files]
@@ -41,7 +41,7 @@ def _match(ids: Sequence[ImageId], within: CaptionSet) -> np.ndarray:
         wanted = [str(ids[row]) for row in rows.tolist()]
         for available in order:
             if (found[rows] < 0).any() and any(available):
-                matches = match_ids(wanted, available)
+                matches = match_files(wanted, available, name)
                 if (matches >= 0).sum() > (found[rows] >= 0).sum():
                     found[rows] = matches
     return found

@@ -10,6 +10,7 @@ from evenlens.data.collections.people import merged_rows
 from evenlens.data.spelling import column_key, listed, quoted
 from evenlens.data.tables.columns import Table, as_text
 from evenlens.data.tables.ids import first_rows, match_ids
+from evenlens.data.tables.join import lacks_folders, match_files
 from evenlens.data.tables.parquet import SPLIT_COLUMN
 from evenlens.data.tables.read import FILE_COLUMNS, ID_COLUMNS
 from evenlens.errors import InputError
@@ -81,7 +82,7 @@ def join_by_id(table: Table, ours: str, pool: Table, theirs: str, notes: list[st
     if label_ids.equals(pool_ids):
         return LabelTable.row_for_row(table)
     table, is_first = _merged(table, label_ids, notes)
-    found = match_ids(pool_ids, label_ids)
+    found = _label_rows(label_ids, pool_ids, table.name)
     uses = np.bincount(found + 1, minlength=len(table) + 1)[1:]
     if not uses.any():
         raise InputError(
@@ -101,6 +102,16 @@ def join_by_id(table: Table, ours: str, pool: Table, theirs: str, notes: list[st
             f"so their labels were not used: {listed(label_ids.take(lost[:4]), 3)}."
         )
     return LabelTable(table, found)
+
+
+def _label_rows(label_ids: pa.Array, pool_ids: pa.Array, source: str) -> np.ndarray:
+    """For each row of the pool, the first row of its labels, or -1."""
+    if not lacks_folders(label_ids, pool_ids):
+        return match_ids(pool_ids, label_ids)
+    pool_rows, firsts = np.unique(match_files(label_ids, pool_ids, source), return_index=True)
+    rows = np.full(len(pool_ids) + 1, -1)
+    rows[pool_rows] = firsts
+    return rows[first_rows(pool_ids)]
 
 
 def join_by_row_number(table: Table, column: str, pool: Table, notes: list[str]) -> LabelTable:

@@ -15,6 +15,7 @@ from evenlens.data.limits import MAX_IMAGE_BYTES
 from evenlens.data.signatures import refuse_known_binary
 from evenlens.data.spelling import listed, quoted
 from evenlens.data.tables.ids import match_ids
+from evenlens.data.tables.join import match_files
 from evenlens.data.tables.parquet import read_cell
 from evenlens.data.text import first_bytes
 from evenlens.errors import InputError
@@ -131,10 +132,12 @@ def _locate(names: Sequence[str], place: Path, deeper: bool) -> list[ImageRef]:
         return found
     depths = [name.count("/") + name.count("\\") for name in names]
     present = list(_in_place(place, strict=False) if deeper else _in_folder(place, False, max(depths)))
-    matches = match_ids(names, [image.name for image in present])
-    deeper = deeper and {image.name for image in present}.isdisjoint(names)
+    files = [image.name for image in present]
+    matches = match_files(names, files, "The list of images") if deeper else match_ids(names, files)
+    in_place = set(files).intersection(names)  # bare names, or paths, leave out no folder if one of them leaves none
+    may_descend = deeper and all("/" in name for name in in_place), deeper and not in_place
     for row in missing:
-        if matches[row] >= 0 and (deeper or present[matches[row]].name.count("/") <= depths[row]):
+        if matches[row] >= 0 and (may_descend[depths[row] > 0] or files[matches[row]].count("/") <= depths[row]):
             found[row] = replace(present[matches[row]], name=names[row])
     return found
 

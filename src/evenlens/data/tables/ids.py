@@ -122,7 +122,7 @@ def _cores(ids: pa.Array, rows: np.ndarray) -> np.ndarray:
 
 def _core(ids: pa.Array) -> pa.Array:
     """What no looser reading changes: the end of the file's name, before any extension."""
-    names = _piece(_piece(pc.utf8_lower(_plain(ids)), "/", last=True), ".")
+    names = _piece(_piece(pc.utf8_lower(plain_paths(ids)), "/", last=True), ".")
     return pc.utf8_ltrim(_piece(names, "_", last=True), "0")
 
 
@@ -132,7 +132,7 @@ def _strays(ours: pa.Array, theirs: pa.Array, found: np.ndarray, exact: pa.Array
     Paths that start from one folder all lose the same leading folders. Bare names may lie in any folder, unless a
     third of them lie at the top, the folder has one match while another has most, or its files are mostly namesakes.
     """
-    sides = [pc.utf8_lower(_plain(ids)).to_pylist() for ids in (ours, theirs)]
+    sides = [pc.utf8_lower(plain_paths(ids)).to_pylist() for ids in (ours, theirs)]
     pairs = {row: (sides[0][row], sides[1][match]) for row, match in enumerate(found.tolist()) if match >= 0}
     shifts = {row: _shift(*pair) for row, pair in pairs.items()}
     if not any(folder for _, folder in shifts.values()):
@@ -198,7 +198,7 @@ def _looser_keys(ours: pa.Array, theirs: pa.Array) -> Iterator[tuple[pa.Array, p
 
     Only one side is ever shortened, so "train/1.jpg" never matches "val/1.jpg", nor "1.png" "1.jpg".
     """
-    ours, theirs = _plain(ours), _plain(theirs)
+    ours, theirs = plain_paths(ours), plain_paths(theirs)
     yield ours, theirs
     ours, theirs = pc.utf8_lower(ours), pc.utf8_lower(theirs)
     yield ours, theirs
@@ -247,7 +247,7 @@ def as_path(ids: pa.Array) -> pa.Array:
     )
 
 
-def _plain(ids: pa.Array) -> pa.Array:
+def plain_paths(ids: pa.Array) -> pa.Array:
     """Paths in one spelling, without an address's query and escapes, or what Label Studio puts before a name."""
 
     def plain_urls(urls: pa.Array) -> pa.Array:
