@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from pyarrow import parquet
 
 from evenlens.data.captions.find import Entry
-from evenlens.data.captions.joins import find_rows
 from evenlens.data.captions.labels import read_labels
 from evenlens.data.captions.read import read_references, read_results
 from evenlens.data.captions.sources import read_file
+from evenlens.data.tables.join import find_rows
 from evenlens.data.tables.read import read_table, write_table
 from evenlens.errors import InputError
 from evenlens.files import write_bytes

@@ -10,20 +10,17 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from evenlens.data.captions.headerless import read_headerless
 from evenlens.data.limits import MAX_CAPTION_CHARACTERS
 from evenlens.data.pages.names import is_alt_name
 from evenlens.data.pages.nested import HOLDS_IMAGE
 from evenlens.data.pages.spans import Located, Span
 from evenlens.data.pages.syntaxes import string
 from evenlens.data.spelling import column_key, listed, quoted
-from evenlens.data.tables import read as tables
-from evenlens.data.tables.read import Table, read_table
+from evenlens.data.tables.headerless import read_caption_lines
+from evenlens.data.tables.read import CAPTION_ID_COLUMNS, Table, read_table
 from evenlens.data.text import suffix_of
 from evenlens.errors import InputError
 
-FILE_COLUMNS = (*tables.FILE_COLUMNS, "filename", "image_name", "image_src", "src", "SourceFile", "image_url", "url")
-ID_COLUMNS = ("image_id", "img_id", "cocoid", *FILE_COLUMNS[:-2], "id", *FILE_COLUMNS[-2:])  # "id" may number captions
 CAPTION_COLUMNS = (
     *("caption", "captions", "text", "sentence", "comment", "description", "alt_text", "prediction"),
     "generated_text",
@@ -40,9 +37,9 @@ _PRINTED = re.compile(r"""\[\s*(?:(['"]).*\1|[\[{].*[\]}])?,?\s*\]|\{\s*['"].*\}
 def caption_table(source: Any, column: str | None = None) -> Table:
     """A table of captions. A text file with no header gets the column "caption" and, where it has ids, "image"."""
     numbered = (f"{name}_{n}" for name in _NAMES for n in (0, 1))
-    expect = (*filter(None, [column]), *_NAMES, *_ALT_COLUMNS, *numbered, *ID_COLUMNS)
+    expect = (*filter(None, [column]), *_NAMES, *_ALT_COLUMNS, *numbered, *CAPTION_ID_COLUMNS)
     is_text = isinstance(source, str | os.PathLike) and suffix_of(source) in (".csv", ".tsv", ".txt")
-    bare = read_headerless(Path(source), expect) if is_text else None
+    bare = read_caption_lines(Path(source), expect) if is_text else None
     return read_table(source, expect) if bare is None else bare
 
 
@@ -70,7 +67,7 @@ def chosen_columns(cells: Mapping[str, Sequence[Any]], source: str, *, sure: boo
     names = [name for name, values in plain.items() if is_alt_name(str(name)) and not _are_numbers(values)]
     if not names:
         keys = set(map(column_key, map(str, cells)))
-        has_picture = not keys.isdisjoint(map(column_key, set(ID_COLUMNS) - {"id", "url"}))
+        has_picture = not keys.isdisjoint(map(column_key, set(CAPTION_ID_COLUMNS) - {"id", "url"}))
         known = {*_SURE_KEYS, *["text"] * bool(keys & {"filename", "imageid"})} if has_picture else ()
         names = [name for name in plain if _stem(name) in (known if sure or pages else _KEYS)]
     names = [name for name in names if any(plain[name]) and not _are_numbers(plain[name])] or names[:1]

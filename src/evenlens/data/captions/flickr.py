@@ -4,11 +4,12 @@ import re
 from functools import partial
 from pathlib import Path
 
-from evenlens.data.captions.headerless import ONE_LINE, numbered_lines, title_note
-from evenlens.data.pages.spans import Located, Span
+from evenlens.data.pages.spans import Located, Span, Syntax
+from evenlens.data.tables.headerless import numbered_lines, title_note
 from evenlens.data.text import read_text, suffix_of
 from evenlens.errors import InputError
 
+ONE_LINE = Syntax(encode=lambda text: re.sub(r"[\r\n\t]+", " ", text))
 FLICKR_SUFFIXES = (".token", ".txt", ".tsv")
 FLICKR_LINE = re.compile(
     r"""(?<![^\r\n]) [ "]* (?P<file>[^\t\r\n,;"#]*[^\s,;"#]) \#\d+ "? (?:[ ]*\t | [ ] | (?![^\r\n]))

@@ -7,11 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from evenlens.data.captions.read import CAPTION_COLUMNS, ID_COLUMNS, ImageId, image_id
+from evenlens.data.captions.columns import CAPTION_COLUMNS
+from evenlens.data.captions.layouts import ImageId, image_id
 from evenlens.data.captions.sources import is_pages
 from evenlens.data.spelling import label_key, listed, quoted
 from evenlens.data.tables.ids import first_rows
-from evenlens.data.tables.read import Table, read_table
+from evenlens.data.tables.read import CAPTION_ID_COLUMNS, Table, read_table
 from evenlens.data.text import read_json, suffix_of
 from evenlens.errors import InputError
 from evenlens.files import StrPath
@@ -71,10 +72,10 @@ class Activities:
 
 
 def read_labels(source: Any, id_column: str | None = None) -> Labels:
-    table = read_table(source, (*GENDER_COLUMNS, *ID_COLUMNS))
+    table = read_table(source, (*GENDER_COLUMNS, *CAPTION_ID_COLUMNS))
     genders, notes = read_genders(table, id_column)
     labels: dict[ImageId, Label | None] = {}
-    keys = table.strings(table.require(*filter(None, [id_column]), *ID_COLUMNS))
+    keys = table.strings(table.require(*filter(None, [id_column]), *CAPTION_ID_COLUMNS))
     for row, (text, gender) in enumerate(zip(keys, genders, strict=True)):
         labels.setdefault(image_id(text, table.where(row)), gender)
     kept = sorted(((isinstance(key, str), key, gender) for key, gender in labels.items() if gender))
@@ -118,7 +119,7 @@ def read_activities(source: Any) -> Activities:
 def read_genders(table: Table, id_column: str | None = None) -> tuple[list[Label | None], tuple[str, ...]]:
     """Each image's gender, on its first row, and a note on the others. Its rows must agree, or it is "several"."""
     cells, rows = table.cells(table.require(*GENDER_COLUMNS))
-    ids = table.find(*filter(None, [id_column]), *ID_COLUMNS)
+    ids = table.find(*filter(None, [id_column]), *CAPTION_ID_COLUMNS)
     firsts = first_rows(table.array(ids)) if ids else np.arange(len(table))
     said: dict[int, set[str]] = {row: set() for row in np.unique(firsts).tolist()}
     for row, text in zip(firsts[rows].tolist(), map(label_key, cells.to_pylist()), strict=True):

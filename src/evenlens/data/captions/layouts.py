@@ -13,8 +13,6 @@ import pyarrow as pa
 
 from evenlens.data.captions.columns import (
     CAPTION_COLUMNS,
-    FILE_COLUMNS,
-    ID_COLUMNS,
     caption_names,
     caption_table,
     captions_in,
@@ -30,7 +28,7 @@ from evenlens.data.pages.nested import embedded_alt_texts, json_alt_texts, locat
 from evenlens.data.pages.spans import AltText, Located, Span, Syntax, span_of
 from evenlens.data.pages.syntaxes import string
 from evenlens.data.spelling import column_key, label_key, listed
-from evenlens.data.tables.read import JSON_LINES_SUFFIXES, Table
+from evenlens.data.tables.read import CAPTION_FILE_COLUMNS, CAPTION_ID_COLUMNS, JSON_LINES_SUFFIXES, Table
 from evenlens.data.text import parse_json, read_text, suffix_of
 from evenlens.errors import InputError
 
@@ -79,7 +77,7 @@ class CaptionReader:
     _uses: Counter[ImageId] = field(default_factory=Counter)
 
     def read(self, source: Any) -> None:
-        table_keys = ("caption", self.column, *ID_COLUMNS)  # other keys of a dictionary are ids
+        table_keys = ("caption", self.column, *CAPTION_ID_COLUMNS)  # other keys of a dictionary are ids
         is_path = isinstance(source, str | os.PathLike)
         self.name = str(Path(source)) if is_path else self.name
         if is_path and suffix_of(source) in (".json", *JSON_LINES_SUFFIXES):
@@ -175,7 +173,7 @@ class CaptionReader:
             if pa.types.is_primitive((raw := table.raw(name)).type) and raw.null_count < len(raw):
                 raise InputError(f"{table.name}: column {name!r} is not text but {raw.type}. Name another: --column.")
         columns = {name: locate(name, cells[name]) if locate else cells[name] for name in names}
-        others = (*filter(None, [self.id_column]), *ID_COLUMNS, "split", "status", *_FLAGS, *LANGUAGE_NAMES)
+        others = (*filter(None, [self.id_column]), *CAPTION_ID_COLUMNS, "split", "status", *_FLAGS, *LANGUAGE_NAMES)
         for name in filter(None, map(table.find, others)):
             if not pa.types.is_nested(table.raw(name).type):  # as a column of the pictures themselves is
                 columns.setdefault(name, table.strings(name))
@@ -203,8 +201,8 @@ class CaptionReader:
         ids, files, splits, statuses, flags, langs = (
             [key for name in wanted for key in keys if column_key(str(key)) == column_key(name)]
             for wanted in (
-                (self.id_column or "", *ID_COLUMNS),
-                FILE_COLUMNS,
+                (self.id_column or "", *CAPTION_ID_COLUMNS),
+                CAPTION_FILE_COLUMNS,
                 ["split"],
                 ["status"],
                 _FLAGS,

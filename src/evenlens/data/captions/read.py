@@ -6,15 +6,11 @@ from typing import Any
 
 import msgspec
 
-from evenlens.data.captions.columns import CAPTION_COLUMNS, ID_COLUMNS, checked_caption
 from evenlens.data.captions.find import Entry, find_files
-from evenlens.data.captions.flickr import FLICKR_LINE, flickr_text
-from evenlens.data.captions.layouts import CaptionReader, Image, ImageId, Layout, image_id
+from evenlens.data.captions.layouts import CaptionReader, Image, ImageId, Layout
 from evenlens.data.captions.sources import columns_note, is_pages, passed_over_note, read_file
 from evenlens.errors import InputError
 from evenlens.results.base import short_hash
-
-__all__ = ["CAPTION_COLUMNS", "FLICKR_LINE", "ID_COLUMNS", "ImageId", "checked_caption", "flickr_text", "image_id"]
 
 
 @dataclass(frozen=True)

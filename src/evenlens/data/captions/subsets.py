@@ -7,7 +7,8 @@ from typing import Any
 
 import msgspec
 
-from evenlens.data.captions.read import CaptionSet, image_id
+from evenlens.data.captions.layouts import image_id
+from evenlens.data.captions.read import CaptionSet
 from evenlens.data.text import read_json
 from evenlens.files import write_bytes
 

@@ -13,14 +13,14 @@ import pyarrow as pa
 
 from evenlens.data.captions.columns import caption_table
 from evenlens.data.captions.file import CaptionFile
-from evenlens.data.captions.flickr import FLICKR_SUFFIXES, is_flickr
-from evenlens.data.captions.headerless import Headerless
+from evenlens.data.captions.flickr import FLICKR_SUFFIXES, ONE_LINE, is_flickr
 from evenlens.data.captions.layouts import CaptionReader
 from evenlens.data.pages.names import MAY_NAME_ALT
 from evenlens.data.pages.nested import may_name_alt_text
 from evenlens.data.pages.spans import AltText, Located, Span, span_of
 from evenlens.data.spelling import tidy
 from evenlens.data.tables.edit import EDITABLE_WORKBOOKS, Workbook, cell_span, delimited_records, sheet_cell
+from evenlens.data.tables.headerless import CaptionLines, cell_pattern
 from evenlens.data.tables.read import JSON_LINES_SUFFIXES, Table
 from evenlens.errors import InputError
 
@@ -84,8 +84,8 @@ def _read_table(file: CaptionFile, reader: CaptionReader, table: Table, content:
             values = values if table.sheet else table.raw(name).to_pylist()
             columns[position] = [in_cell(value, row, position) for row, value in enumerate(values)]
             return ["" if value is None else value for value in columns[position]]
-        if isinstance(table, Headerless):
-            return list(map(Located.of, table.caption_spans(document)))
+        if isinstance(table, CaptionLines):
+            return list(map(Located.of, _line_spans(table, document)))
         delimiter, (_, *records) = layout()
         return [Located.of(cell_span(document, *record[position], delimiter)) for record in records]
 
@@ -129,3 +129,17 @@ def _parquet(content: bytes, columns: Mapping[int, list[Any]], changes: Mapping[
     if not parquet.read_schema(pa.BufferReader(copy.getvalue())).equals(whole.schema):
         raise InputError("The copy would not keep the types of the Parquet file's columns, so nothing was written.")
     return copy.getvalue()
+
+
+def _line_spans(table: CaptionLines, document: Span) -> Iterator[Span]:
+    assert table.lines is not None
+    starts = [*document.line_starts(), len(document.text)]
+    for number in table.lines.tolist():
+        start = starts[number - 1]
+        line = document.text[start : starts[number]].rstrip("\r\n")
+        if table.separator:
+            cell = list(cell_pattern(table.separator).finditer(line + table.separator))[table.position]
+            first, last = (cell.start(1) - 1, cell.end(1) + 1) if cell[1] is not None else cell.span(2)
+            yield cell_span(document, start + first, start + last, table.separator)
+        else:
+            yield document.part(start, start + len(line), ONE_LINE)

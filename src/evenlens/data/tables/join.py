@@ -1,6 +1,7 @@
 """Join the ids that a file lists to the images that they mean. Labels and captions both go through `match_files`."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +11,54 @@ from evenlens.data.spelling import listed, quoted
 from evenlens.data.tables.columns import as_column, as_text
 from evenlens.data.tables.ids import Ids, match_ids, plain_paths
 from evenlens.errors import InputError
+
+
+class Images(Protocol):
+    """A file whose images have an id and may have a file name, as COCO's do."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def ids(self) -> Sequence[int | str]: ...
+    @property
+    def files(self) -> Sequence[str | None]: ...
+
+
+def find_rows(ids: Sequence[int | str], name: str, within: Images) -> np.ndarray:
+    """The row of `within` that each of these distinct ids means, or -1. At least one row is meant, and none twice."""
+    row_of = {key: row for row, key in enumerate(within.ids)}
+    if all(key in row_of for key in ids):
+        return np.array([row_of[key] for key in ids])
+    rows = _match_by_id_or_file(ids, name, within)
+    if (rows < 0).all():
+        raise InputError(
+            f"{name} and {within.name} have no id in common: one has {listed(ids, 3)} and the other "
+            f"{listed(within.ids, 3)}. Give files about the same images, by number or by file name."
+        )
+    missed = [row for row, key in enumerate(ids) if isinstance(key, str) and rows[row] < 0]
+    meant = rows.copy()
+    if missed:  # an id also misses when another spelling of it took its row
+        again = _match_by_id_or_file([ids[row] for row in missed], name, within)
+        meant[missed] = np.where(np.isin(again, rows), again, -1)
+    if (times := np.bincount(meant[meant >= 0])).max() > 1:
+        twins = [ids[row] for row in np.flatnonzero(meant == times.argmax()).tolist()]
+        raise InputError(f"{name} has duplicate ids: {listed(twins, 3)} are one image of {within.name}. Keep one.")
+    return rows
+
+
+def _match_by_id_or_file(ids: Sequence[int | str], name: str, within: Images) -> np.ndarray:
+    """All numbers go by the one key that fits more of them, and so do all names: a mixture could join wrongly."""
+    rows = np.full(len(ids), -1)
+    keys = list(map(str, within.ids)), [file or "" for file in within.files]
+    numeric = np.array([str(key).isdigit() for key in ids])
+    for part, order in ((np.flatnonzero(numeric), keys), (np.flatnonzero(~numeric), keys[::-1])):
+        wanted = [str(ids[row]) for row in part.tolist()]
+        for available in order:
+            if (rows[part] < 0).any() and any(available):
+                matches = match_files(wanted, available, name)
+                if (matches >= 0).sum() > (rows[part] >= 0).sum():
+                    rows[part] = matches
+    return rows
 
 
 def match_files(names: Ids, files: Ids, source: str) -> np.ndarray:

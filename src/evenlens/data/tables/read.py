@@ -32,6 +32,10 @@ __all__ = ["PARQUET_SUFFIXES", "Table", "parquet_file", "read_table", "table_bat
 
 FILE_COLUMNS = ("file", "file_name", "file_path", "path", "image_path", "image_file", "image", "arquivo", "imagem")
 ID_COLUMNS = ("image_id", "id", *FILE_COLUMNS, "key")
+# In a file of captions, "id" may number the captions, so a file's name comes first. Exports of sites add their names.
+_EXPORT_FILES, _URLS = ("filename", "image_name", "image_src", "src", "SourceFile"), ("image_url", "url")
+CAPTION_FILE_COLUMNS = (*FILE_COLUMNS, *_EXPORT_FILES, *_URLS)
+CAPTION_ID_COLUMNS = ("image_id", "img_id", "cocoid", *FILE_COLUMNS, *_EXPORT_FILES, "id", *_URLS)
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")

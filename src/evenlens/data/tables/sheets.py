@@ -17,7 +17,7 @@ from pyarrow import csv as arrow_csv
 from evenlens.data.limits import MAX_HEADER_ROW
 from evenlens.data.spelling import column_key, quoted
 from evenlens.data.tables.columns import Table
-from evenlens.data.tables.headerless import numbered_lines, table_of_lines
+from evenlens.data.tables.headerless import data_lines, table_of_lines
 from evenlens.data.text import text_blocks
 from evenlens.errors import InputError
 
@@ -68,7 +68,7 @@ def _whole_rows(text: str, blocks: Iterator[str], delimiter: str) -> Iterator[st
 
 def _attribute_list(text: str, path: Path) -> Table:
     """CelebA's lists: a count, the names, then rows that start with a file's name. Spaces separate the cells."""
-    (_, count), (_, header), *lines = numbered_lines(text)
+    (_, count), (_, header), *lines = data_lines(text)
     names = header.split()
     table = table_of_lines(str(path), ["file", *names] if len(lines[0][1].split()) > len(names) else names, lines)
     note = f"{path} says that it has {int(count):,} rows, and has {len(table):,}."

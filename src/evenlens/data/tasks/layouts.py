@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from evenlens.data.captions.read import CAPTION_COLUMNS, CaptionSet, flickr_text, read_references
+from evenlens.data.captions.columns import CAPTION_COLUMNS
+from evenlens.data.captions.flickr import flickr_text
+from evenlens.data.captions.read import CaptionSet, read_references
 from evenlens.data.collections.collection import Collection, collect
 from evenlens.data.collections.folders import folder_paths, is_repository
 from evenlens.data.collections.sources import Source, of_images, open_source, read_labels, with_vectors

@@ -15,7 +15,7 @@ from evenlens.errors import InputError
 
 DEFAULT_TEMPLATES = MappingProxyType({"en": "a photo of a {}.", "pt": "uma foto de um {}."})
 WORDNET_ID = r"n\d{8}"
-_ID_COLUMNS = ("id", "wnid", "folder", "label", "index")
+_CLASS_COLUMNS = ("id", "wnid", "folder", "label", "index")
 _SLOT = r"\{(?:c|0|label|class)?\}"  # CLIP_benchmark writes {c}
 
 
@@ -74,9 +74,9 @@ def load_names(source: Any, lang: str, task: str) -> ClassNames:
             return _named(place, [name for _, name in pairs], [label for label, _ in pairs])
         if suffix not in TABLE_SUFFIXES:
             return _named(place, _texts(lines, place))
-    table = read_table(source, (*_ID_COLUMNS, "name", lang))
+    table = read_table(source, (*_CLASS_COLUMNS, "name", lang))
     names = table.strings(table.find(f"name_{lang}", lang) or table.require("name", "class_name", "class"))
-    ids = table.find(*_ID_COLUMNS)
+    ids = table.find(*_CLASS_COLUMNS)
     return _named(place, _texts(names, place), *([table.strings(ids)] if ids else []))
 
 

@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from evenlens.data.captions.columns import ID_COLUMNS
-from evenlens.data.captions.joins import find_rows
 from evenlens.data.captions.labels import GENDER_COLUMNS, read_genders, read_labels
 from evenlens.data.captions.layouts import image_id
 from evenlens.data.captions.read import CaptionSet, read_references
 from evenlens.data.collections.groups import LabelTable
 from evenlens.data.collections.people import with_one_hot
-from evenlens.data.tables.read import Table, read_table
+from evenlens.data.tables.join import find_rows
+from evenlens.data.tables.read import CAPTION_ID_COLUMNS, Table, read_table
 from evenlens.errors import InputError
 from evenlens.results.base import short_hash
 from evenlens.workflows.captions.alt_text.groups import Grouping, expected_columns, label_rows, read_grouping
@@ -88,7 +87,7 @@ def read_audit_inputs(options: CaptionAuditOptions, house: HouseStyle, notes: li
 
 def _label_table(options: CaptionAuditOptions, sources: dict[str, Any]) -> Table | None:
     """--labels or, where groups are asked for without it, the first system's own file."""
-    expect = (*expected_columns(options), *GENDER_COLUMNS, *ID_COLUMNS)
+    expect = (*expected_columns(options), *GENDER_COLUMNS, *CAPTION_ID_COLUMNS)
     if options.labels is not None:
         table = with_one_hot(read_table(options.labels, expect).flattened(), as_tuple(options.by))
         if not len(table):
@@ -163,7 +162,7 @@ def _with_labels(
             raise InputError(f"{reason} To compare other groups, name their column with --by.") from None
         notes += [f"Gender errors were not measured. {reason}"] if table.find("gender", "sex") else []
         return inputs
-    column = table.find(*filter(None, [options.id_column]), *ID_COLUMNS)
+    column = table.find(*filter(None, [options.id_column]), *CAPTION_ID_COLUMNS)
     keys = [image_id(text, "") if text else "" for text in table.strings(column)] if column else range(len(table))
     order = sorted(range(len(table)), key=lambda row: (isinstance(keys[row], str), keys[row]))
     ids, genders = tuple(keys[row] for row in order), np.array([found[row] or "" for row in order])

@@ -14,11 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from evenlens.data.captions.columns import CAPTION_COLUMNS, ID_COLUMNS
+from evenlens.data.captions.columns import CAPTION_COLUMNS
 from evenlens.data.captions.find import find_files
 from evenlens.data.captions.read import CaptionSet, read_pages, read_references, read_results
 from evenlens.data.captions.sources import is_pages
 from evenlens.data.spelling import listed
+from evenlens.data.tables.read import CAPTION_ID_COLUMNS
 from evenlens.data.text import suffix_of
 from evenlens.errors import InputError
 from evenlens.results.base import short_hash
@@ -67,7 +68,7 @@ def collector_paused() -> Iterator[None]:
 
 def named_sources(options: ScoreOptions | CaptionAuditOptions) -> list[tuple[str | None, Any]]:
     """Each system's name, if it was given one, and source: from one source, a list of them, or a mapping."""
-    results, record_keys = options.results, (options.column, *CAPTION_COLUMNS, *ID_COLUMNS)
+    results, record_keys = options.results, (options.column, *CAPTION_COLUMNS, *CAPTION_ID_COLUMNS)
     if isinstance(results, Mapping) and all(_is_source(one, record_keys) for one in results.values()):
         return [(str(name), source) for name, source in results.items()]
     listed_sources = isinstance(results, list | tuple) and all(
@@ -124,7 +125,7 @@ def _is_source(value: Any, record_keys: Sequence[str | None]) -> bool:
 
 
 def _is_model_output(record: Mapping[str, Any]) -> bool:
-    return not record.keys() & set(ID_COLUMNS) and ("generated_text" in record or "role" in record)
+    return not record.keys() & set(CAPTION_ID_COLUMNS) and ("generated_text" in record or "role" in record)
 
 
 def _names(paths: Sequence[str]) -> list[str]:

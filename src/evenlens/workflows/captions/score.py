@@ -13,10 +13,10 @@ from evenlens.captions.meteor import meteor as meteor_score
 from evenlens.captions.neutral import neutralize
 from evenlens.captions.subsets import in_subset
 from evenlens.captions.tokens import Tokens, tokenize_all, tokenize_references
-from evenlens.data.captions.joins import find_rows
 from evenlens.data.captions.layouts import STATUSES
 from evenlens.data.captions.read import CaptionSet
 from evenlens.data.spelling import counted
+from evenlens.data.tables.join import find_rows
 from evenlens.errors import InputError
 from evenlens.metrics.captions.quality import Score, quality, score_difference
 from evenlens.metrics.draws import generator

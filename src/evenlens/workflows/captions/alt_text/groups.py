@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evenlens.data.captions.columns import FILE_COLUMNS, caption_names, caption_table
+from evenlens.data.captions.columns import caption_names, caption_table
 from evenlens.data.captions.read import CaptionSet
 from evenlens.data.collections.groups import (
     USUAL_ATTRIBUTES,
@@ -19,7 +19,7 @@ from evenlens.data.collections.groups import (
     read_attribute,
 )
 from evenlens.data.collections.joining import join_labels
-from evenlens.data.tables.read import Table, read_table
+from evenlens.data.tables.read import CAPTION_FILE_COLUMNS, Table, read_table
 from evenlens.errors import InputError
 from evenlens.results.base import short_hash
 from evenlens.workflows.captions.options import CaptionAuditOptions
@@ -82,7 +82,7 @@ def read_grouping(labels: LabelTable, options: CaptionAuditOptions, notes: list[
                 f"--pair-by {scenes.name} names the scenes within which groups are compared. Name the groups' "
                 "column, which is another, with --by."
             )
-    column = labels.table.find(*FILE_COLUMNS) if options.images is not None else None
+    column = labels.table.find(*CAPTION_FILE_COLUMNS) if options.images is not None else None
     files = labels.spread(np.array(labels.table.strings(column)), "").tolist() if column else ()  # type: ignore[arg-type]
     return Grouping(tuple(attributes.values()), scenes, files)
 

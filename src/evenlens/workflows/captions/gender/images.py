@@ -9,9 +9,9 @@ import numpy as np
 from evenlens.captions.labels import Named, agreed, named
 from evenlens.captions.neutral import neutralize
 from evenlens.captions.tokens import Tokens, tokenize_references
-from evenlens.data.captions.joins import find_rows
 from evenlens.data.captions.labels import Labels
 from evenlens.data.captions.read import CaptionSet
+from evenlens.data.tables.join import find_rows
 from evenlens.errors import InputError
 from evenlens.metrics.captions.amplification import Mentions
 from evenlens.text.detect import require_language

@@ -7,7 +7,8 @@ from typing import Any
 from PIL.Image import Image
 
 from evenlens.data.captions.labels import read_labels
-from evenlens.data.captions.read import CaptionSet, ImageId, read_references, read_results
+from evenlens.data.captions.layouts import ImageId
+from evenlens.data.captions.read import CaptionSet, read_references, read_results
 from evenlens.data.images.find import ImageRef, thumbnail
 from evenlens.data.vectors.stamps import ModelStamp
 from evenlens.errors import InputError
