@@ -144,7 +144,7 @@ class Alerts:
             cause=cause,
             message=message,
             advice=advice,
-            next=command_line("serve", self.options, ()) + f" {self._repair_path}",
+            next=f"{command_line('serve', self.options, ('model', 'endpoint'))} {self._repair_path}",
         )
 
     def _cause(self, tally: Tally, variant: int, episode: Episode, bad: Pages) -> tuple[str, str, str]:
@@ -153,27 +153,16 @@ class Alerts:
         length = results[episode.days].sum() / searches[episode.days].sum()
         starved = _STARVED.format(*[self.repair.candidates_for(self.options.k)] * 2)
         if self.repair.reorders and length < _SHORTER * (results / np.maximum(searches, 1)).max():
-            return (
-                "too few candidates",
-                f"Pages have shrunk to {length:.0f} results, so the engine returns too few candidates.",
-                starved,
-            )
+            return "too few candidates", f"The engine returns too few: pages have shrunk to {length:.0f}.", starved
         # With few candidates a reranker still evens out the top of a page, and leaves what is over to the bottom.
         lead = bad.mean(tally.lead[variant, episode.days].sum(axis=0))
         if self.repair.reorders and lead.value > lead.margin():
-            return (
-                "too few candidates",
-                "Only the top of a page is evened out, so the repair gets too few candidates.",
-                starved,
-            )
+            return "too few candidates", "Only a page's top is evened out: there is too little to choose from.", starved
         if self.replayed and bad.excess(episode.baseline).value < _MOSTLY * bad.gain.value and bad.unlikeness < _UNLIKE:
             why = "The repair has lost part of its effect: it probably gets only some of the searches"
             why += ", or too few candidates" * self.repair.reorders
-            return (
-                "partly bypassed",
-                f"{why}.",
-                starved if self.repair.reorders else "Send every search through the repair:",
-            )
+            advice = starved if self.repair.reorders else "Send every search through the repair:"
+            return "partly bypassed", f"{why}.", advice
         why = "The repair is probably switched off or bypassed"
         why += ", or gets hardly more candidates than it shows" * self.repair.reorders
         return "switched off", f"{why}.", "Switch it back on, and check that the search calls it and uses its answer:"
