@@ -4,20 +4,20 @@ Usage: python benchmarks/quality/watching.py DATA [tuning|alerts|drift] [RUNS]
 DATA is as CONTRIBUTING.md describes. `alerts` and `drift` fit on `fit` and search `judge`.
 `tuning` uses the fitting half alone: try other constants there.
 
-A day has 200 searches, drawn by the log's counts. Each run searches its own nine tenths of the pool, with a cosine or
-a hybrid engine, and three in four shuffle the counts among the queries. In a steady month the pool grows by a tenth. In
-every other run `watch` is given the labels, and in every fourth the repair is given them too. `watch` reads the whole
-log, and an alert's `raised` day says when a nightly run would first have shown it.
+A day has 200 searches, drawn by the log's counts. Each run searches one of 24 random nine tenths of the pool, with a
+cosine or a hybrid engine, and three in four shuffle the counts among the queries. In a steady month the pool grows by a
+tenth. In every other run `watch` is given the labels, and in every fourth the repair is given them too. `watch` reads
+the whole log, and an alert's `raised` day says when a nightly run would first have shown it.
 """
 
 import gzip
 import json
 import sys
 from collections import defaultdict
-from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -26,7 +26,7 @@ from tqdm import trange
 
 import evenlens
 
-SEARCHES, DAYS, FIRST = 200, 30, date(2026, 3, 1)
+SEARCHES, DAYS, POOLS, FIRST = 200, 30, 24, date(2026, 3, 1)
 
 
 class Encoder:
@@ -72,20 +72,29 @@ def bm25(data, texts):
     return {image["file_name"]: column for image, column in zip(coco["images"], scores.T, strict=True)}
 
 
+class Remembering(evenlens.Repair):
+    """A repair that works out each first page once."""
+
+    known: ClassVar = {}
+
+    def reranking(self, query, text, candidates, groups=None, scores=None, **_):
+        key = hash((text, candidates[:, 0].tobytes(), bool(groups), None if scores is None else scores.tobytes()))
+        if key not in self.known:
+            self.known[key] = super().reranking(query, text, candidates, groups, scores, k=PAGE)
+        return self.known[key]
+
+
 class Site:
     """One run's pool, engine and traffic."""
 
     def __init__(self, repair, pool, log, engine, seed):
-        self.rng, self.repair, (self.texts, counts, matches) = (
-            np.random.default_rng(seed),
-            replace(repair, model=MODEL),
-            log,
-        )
-        self.pool = pool.take(np.sort(self.rng.permutation(len(pool.images))[: len(pool.images) * 9 // 10]))
+        self.repair, (self.texts, counts, matches) = Remembering(**vars(repair) | {"model": MODEL}), log
+        rng, self.rng = np.random.default_rng([0, seed % POOLS]), np.random.default_rng([1, seed])
+        self.pool = pool.take(np.sort(rng.permutation(len(pool.images))[: len(pool.images) * 9 // 10]))
         self.traffic = (self.rng.permutation(counts) if seed % 4 else counts) / counts.sum()
         keywords = np.array([matches[file] for file in self.pool.files.tolist()]).T
-        self.scores = engine(encode(self.texts) @ self.pool.images.T, keywords, self.rng)
-        self.added, self.labelled = self.rng.random(len(self.pool.images)), seed % 4 == 3
+        self.scores = engine(encode(self.texts) @ self.pool.images.T, keywords, rng)
+        self.added, self.labelled = rng.random(len(self.pool.images)), seed % 4 == 3
         self.pages = cache(self._pages)
 
     def _pages(self, candidates, grown=1.0):
@@ -97,7 +106,7 @@ class Site:
         for query, text, scores, best in zip(encode(self.texts), self.texts, self.scores, lists, strict=True):
             best = best[:candidates]
             groups = self.pool.labels(best) if self.labelled else None
-            ranked = self.repair.reranking(query, text, self.pool.images[best], groups, scores[best], k=PAGE)
+            ranked = self.repair.reranking(query, text, self.pool.images[best], groups, scores[best])
             pages.append(best[ranked.order[:PAGE]])
         return np.array(pages)
 
@@ -154,7 +163,7 @@ def _alerts(repair, pool, log, encoder, runs):
     for seed in trange(runs):
         engine = (cosine, hybrid)[seed // 4 % 2]
         site = Site(repair, pool, log, engine, seed)
-        for name, happened in _outcomes(site, encoder, seed % 2 == 1, thorough=seed < runs / 4):
+        for name, happened in _outcomes(site, encoder, seed % 2 == 1, thorough=seed < POOLS):
             counts[name][engine.__name__].append(bool(happened))
     for name, engines in counts.items():
         print(f"  {name}:", ", ".join(f"{engine} {sum(own)} of {len(own)}" for engine, own in engines.items()))
