@@ -49,6 +49,9 @@ function show({{alt = "{ALT}"}}, altKey: string = "{PROSE}") {{}}
     "data.toml": f'# alt = "{PROSE}"\n[hero]\nbio = """{PROSE}"""  # it\'s\nalt = "{ALT}"\nalt2 = """\n{ALT}"""\n',
     "page.mdx": f"""import A from './man.js'
 
+export const meta = {{title: "{PROSE}",
+  cover: {{alt: "{ALT}"}}}}
+
 {PROSE} <Figure size={{{{a: 1 > 2}}}} alt="{ALT}" /> {{/* ![{PROSE}](a.jpg) */}}
 
 ![{ALT}](a.jpg)

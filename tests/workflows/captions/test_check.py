@@ -259,3 +259,11 @@ def test_an_unknown_decision_is_named_and_silences_nothing(site):
     write_table("review.csv", row | {"decision": ["ask Ana"]})
     check = check_captions("a.md", review="review.csv")
     assert (check.clean, "row 2: 'ask ana' decides nothing" in check.notes[0]) == (False, True)
+
+
+def test_an_audit_names_pages_and_sidecars_from_their_folder(site, tmp_path):
+    site({"site/news/a.md": image(), "site/b.txt": ALT, "site/b.png": ""})
+    ids = {text.image_id for text in evenlens.audit_captions(tmp_path / "site").systems[0].guesses}
+    assert ids == {"site/news/a.md:1:3", "site/b.png"}
+    (system,) = evenlens.audit_captions(["site/news/a.md", "site/b.txt"]).systems
+    assert {text.image_id for text in system.guesses} == ids

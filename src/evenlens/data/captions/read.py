@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -101,6 +102,7 @@ def read_results(
 def read_pages(entries: Iterable[Entry], column: str | None, name: str) -> CaptionSet:
     """The alt texts of several files as one system. Each one's id is its place, or for a sidecar its picture."""
     reader, computed, passed_over = CaptionReader(ids_optional=True, name=name), 0, []
+    above = Path(name).parent.as_posix() + "/" if Path(name).is_absolute() else ""  # stays out of reports
     for entry in entries:
         if not (file := read_file(entry, column)):
             passed_over.append(entry.name)
@@ -109,8 +111,10 @@ def read_pages(entries: Iterable[Entry], column: str | None, name: str) -> Capti
         reader.columns += [one for one in file.columns if one not in reader.columns]
         computed += file.computed
         for alt in file.texts:
-            is_sidecar = file.entry.picture is not None and alt.key
-            reader.add(is_sidecar or "{}:{}:{}".format(file.entry.name, *file.position(alt)), alt)
+            if file.entry.picture and alt.picture:
+                reader.add(key := alt.picture.removeprefix(above), replace(alt, picture=key))
+            else:
+                reader.add("{}:{}:{}".format(file.entry.name.removeprefix(above), *file.position(alt)), alt)
     if not reader.images:
         raise InputError(f"{name} holds no alt text. Give pages, or a folder of pages or of captions.")
     if computed:

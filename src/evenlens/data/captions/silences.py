@@ -17,7 +17,7 @@ from evenlens.files import write_bytes
 from evenlens.masking import mask
 
 EVERY_KIND = "*"
-_INDENT, _BLANK = re.compile(r"[ \t>]*"), re.compile(r"\s*")
+_INDENT, _NOT_BLANK = re.compile(r"[ \t>]*"), re.compile(r"\S")
 _COMMENT = re.compile(
     r"""(?: <!--|\{?/\*|\{\#|\{\{-?[ ]?(?:!-*|/\*)|\{%-?\s*(?:comment\s*-?%\}|\#)|<%\#|(?<!:)//|(?<!\S)\#
     |\[(?://|comment)\]:[ ](?:\#|<>)[ ][("] ) -?\s*
@@ -38,11 +38,10 @@ def ignored_kinds(file: CaptionFile) -> dict[AltText, frozenset[str]]:
     for comment in _COMMENT.finditer(text):
         line, column = file.line_and_column(comment.start())
         lines = [0 if comment["scope"] == "-file" else line]
-        is_alone = (
-            line not in first_lines and _INDENT.match(text, comment.start() - column + 1).end() == comment.start()
-        )  # type: ignore[union-attr]
+        is_alone = line not in first_lines and _INDENT.fullmatch(text, comment.start() - column + 1, comment.start())
         if (comment["scope"] == "-next-line" or (is_alone and not comment["scope"])) and line < len(file.line_starts):
-            lines.append(file.line_and_column(_BLANK.match(text, file.line_starts[line]).end())[0])  # type: ignore[union-attr]
+            following = _NOT_BLANK.search(text, file.line_starts[line])
+            lines.append(file.line_and_column(following.start())[0] if following else line)
         for number in lines:
             by_line.setdefault(number, set()).update((comment["kinds"] or EVERY_KIND).lower().replace(",", " ").split())
     return {

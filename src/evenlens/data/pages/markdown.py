@@ -8,7 +8,8 @@ from typing import Any
 
 import pyromark
 
-from evenlens.data.pages.html import read_markup
+from evenlens.data.pages.html import html_alt_texts, read_markup
+from evenlens.data.pages.scripts import script_alt_texts
 from evenlens.data.pages.spans import AltText, Span, Syntax, blanked, one_byte_each
 from evenlens.data.pages.syntaxes import ENTITY
 from evenlens.data.pages.templates import without_comments, without_fields
@@ -19,6 +20,7 @@ _OPTIONS = pyromark.Options.ENABLE_FOOTNOTES
 _ESCAPES = rf"\\[!-/:-@\[-`{{-~]|{ENTITY}|(?<![ \t])[ \t]*\r?\n[ \t>]*"
 _FENCED = re.compile(r"^[ \t]*(```+|~~~+)[^`\n]*\n(?:(?![ \t]*\1).*\n)*+[ \t]*\1", re.MULTILINE)
 _NO_TAG = re.compile(r"\\<|(?<!\{\{)<(?![A-Za-z][\w.:-]*\s+[\w:@\[\]-]+\s*=|[%?])")
+_EXPORT = re.compile(r"^export (?:const|let|default|function) (?:[^\S\n]*+\S.*+\n?)++", re.MULTILINE)
 _INDENT = re.compile(r"^(?: {4}| {0,3}\t)[ \t]*(?=\S)", re.MULTILINE)
 
 
@@ -42,8 +44,10 @@ _ALT_AS_LABEL = replace(_ALT, escapes=re.compile(rf"{_ESCAPES}|\](?:\[\])?\Z"), 
 def markdown_alt_texts(page: Span, *, mdx: bool = False) -> list[AltText]:
     """Images inside a block of HTML count too: MDX and kramdown draw them."""
     text = without_comments(_without_code(page.text, mdx))
+    exports = [export.span() for export in _EXPORT.finditer(text)] if mdx else []
+    text = blanked(text, exports)
     markup = read_markup(page, text, components=mdx)
-    texts = markup.texts
+    texts = markup.texts + [one for at in exports for one in script_alt_texts(page.part(*at), html_alt_texts)]
     if "![" in text:
         text = blanked(without_fields(blanked(text, markup.hidden)), markup.tags, "x")
         texts += _images(page, _INDENT.sub(lambda indent: "x" * len(indent[0]), text))
