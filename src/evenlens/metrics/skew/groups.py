@@ -9,17 +9,19 @@ from evenlens.metrics.significance import LEVEL
 from evenlens.metrics.skew.figures import SkewFigures
 from evenlens.results.base import Estimate
 
+_ROUNDING = 1e-9
+
 
 def overall_shares(figures: SkewFigures) -> list[Estimate]:
-    """Each group's mean share over the queries, with its target as chance."""
-    widening = _critical(_comparisons(figures)) / Z95
-    shares = []
+    """Each group's mean share over the queries, with its target as chance.
+
+    The interval is Wilson's, for as many results as would give the share's error, and no more than there are.
+    """
+    shares, results = [], 1 / (np.square(figures.query_weights) @ (1 / figures.sizes))
     for surplus, target in zip(figures.surpluses, (figures.query_weights @ figures.targets).tolist(), strict=True):
-        share = max(target + surplus.value, 0)
-        # A group that no list has shows no spread, so its margin is at least that of a count of results.
-        least = wilson(share, 1 / (np.square(figures.query_weights) @ (1 / figures.sizes)), Z95 * widening)
-        margin = widening * (surplus.estimate().high - surplus.value)
-        low, high = max(min(share - margin, least[0]), 0), min(max(share + margin, least[1]), 1)
+        share, error = min(max(target + surplus.value, 0), 1), (surplus.estimate().high - surplus.value) / Z95
+        worth = min(share * (1 - share) / error**2, results) if min(error, share, 1 - share) > _ROUNDING else results
+        low, high = wilson(share, worth, _critical(_comparisons(figures)))
         shares.append(Estimate(share, float(low), float(high), target))
     return shares
 
