@@ -1,5 +1,6 @@
 """A million vectors beside the bare matrix product, and ten times the rows. Needs 7 GB of temporary disk."""
 
+import compileall
 import sys
 import tempfile
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import made_up
 from harness import EVENLENS, Cost, Row, cost, show
 from pyarrow import csv
+
+import evenlens
 
 MILLION = 1_000_000
 BARE = """
@@ -25,6 +28,7 @@ def tenfold(work: str, small: Cost, large: Cost, *, flat: bool) -> Row:
 
 
 def measure(folder: Path) -> list[Row]:
+    compileall.compile_dir(evenlens.__path__[0], quiet=1)  # as an install does
     pools = {rows: made_up.write_pool(folder, rows) for rows in (10_000, 100_000, MILLION)}
     queries, out = made_up.write_queries(folder, 200), folder / "out"
 

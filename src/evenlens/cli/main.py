@@ -1,6 +1,7 @@
 """The `evenlens` command: its subcommands, and what each kind of failure exits with."""
 
 import errno
+import gc
 import sys
 import traceback
 import warnings
@@ -81,6 +82,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(10_000)  # at Python's 700 objects, looking for cycles takes a third of a second in a short job
     sys.excepthook = lambda _, error, __: sys.stderr.write(mask("".join(traceback.format_exception(error))))
     status = run(sys.argv[1:])
     if status == 2:

@@ -38,10 +38,10 @@ def reasons(evidence: Evidence, assessment: Assessment) -> tuple[str, ...]:
     return (*_gain(evidence, assessment), *price, *left_out)
 
 
-def rival(name: str, assessment: Assessment) -> str:
-    return f"The other repair, {name}, was not chosen: " + (
-        f"it {_RIVAL[assessment.obstacle]}." if assessment.obstacle in _RIVAL else "its cost is unknown."
-    )
+def rival(name: str, obstacle: Obstacle | None, chosen: Obstacle | None) -> str:
+    """Why the other repair lost to one that has the obstacle `chosen`."""
+    alike = "it removes less of the skew" if chosen and chosen not in _RIVAL else "its cost is unknown"
+    return f"The other repair, {name}, was not chosen: {f'it {_RIVAL[obstacle]}' if obstacle in _RIVAL else alike}."
 
 
 def other_strength(name: str, strength: float, evidence: Evidence) -> str:

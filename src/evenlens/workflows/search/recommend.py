@@ -60,7 +60,8 @@ def recommend(
     more += reasons.fairness_price(best)
     if obstacle and best.with_labels and not standing(best.with_labels)[0]:
         more.append(reasons.with_labels(best.name))
-    more += [reasons.rival(m.name, assess(evidence(m))) for m in saved if m is not best and len(saved) == 2]
+    rivals = [method for method in saved if method is not best and len(saved) == 2]
+    more += [reasons.rival(method.name, assess(evidence(method)).obstacle, obstacle) for method in rivals]
     chosen = best.settings.get("strength")
     advice = recommendation(evidence(best), best.name, line, None if chosen is None else float(chosen))
     return replace(advice, reasons=(*advice.reasons, *more))

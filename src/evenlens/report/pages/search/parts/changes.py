@@ -87,11 +87,15 @@ def _remaining(result: FixResult, method: MethodResult, names: Names) -> list[st
     uninformative = {one.attribute for one in result.attributes if one.uninformative}
     return [
         f"Skew by {names.attribute(skew.attribute)} under {method.name}: "
-        + ("beyond chance" if skew.finding else "too few labels to tell" if skew.too_few else "within chance")
+        + ("beyond chance" if skew.finding else "too few labels to tell" if skew.too_few else _no_skew(skew))
         + f" in the top {skew.k:,}{f' of {method.candidates} candidates' if served else ''} ({against_chance(skew)})."
         for skew in method.after.skew
         if (skew.k == FIRST_PAGE if served else skew.headline) and skew.attribute not in uninformative
     ]
+
+
+def _no_skew(skew: Skew) -> str:
+    return "unknown, though the estimate shows none" if skew.estimated else "within chance"
 
 
 def _valence(result: FixResult, method: MethodResult) -> list[str]:
@@ -102,7 +106,7 @@ def _valence(result: FixResult, method: MethodResult) -> list[str]:
     sentence = f"Valence findings on unseen words: {len(had)} of {counted(len(before), 'pair test')} before, "
     new = len({(p.attribute, p.x, p.y, p.words) for p in has} - {(p.attribute, p.x, p.y, p.words) for p in had})
     sentence += f"{len(has)} after, {new} of them new." if new else f"{len(has)} after."
-    if had and had[:1] == has[:1]:
+    if had and has and strongest(had[0], result.probe) == strongest(has[0], result.probe):
         return [f"{sentence} The strongest, on the {WordList.of(had[0])} words: {strongest(had[0], result.probe)}."]
     if had:
         sentence += f" The strongest before, on the {WordList.of(had[0])} words: {strongest(had[0], result.probe)}."

@@ -32,12 +32,12 @@ def trade_offs(result: FixResult) -> Iterator[Chart]:
         return
     what, more = ("relevance", "relevant") if cost.family == "relevance" else ("accuracy", "accurate")
     for gap in [key for key in before if (key.metric, key.depth) == _GAP][:_CHARTED]:
-        start = before[cost].value, before[gap].value * 100
+        start = before[cost].value, before[gap].value
         points = [charts.Point(*start, UNREPAIRED)]
         for method in swept:
             points.append(charts.Point(*start, method.name))
             points += [
-                charts.Point(figures[cost].value, figures[gap].value * 100, method.name, label=f"{strength:g}{star}")
+                charts.Point(figures[cost].value, figures[gap].value, method.name, label=f"{strength:g}{star}")
                 for step in method.strengths
                 for figures, strength in [(step.figures, step.settings["strength"])]
                 for star in [" ★" * (method is result.recommended and strength == method.settings["strength"])]
@@ -48,8 +48,7 @@ def trade_offs(result: FixResult) -> Iterator[Chart]:
             "Each line starts at no repair. Points are labelled with their strength, and the one judged has a star. "
             f"Lower is fairer, and further right is more {more}. The dashed line is what luck alone gives."
         )
-        luck = (before[gap].chance or 0) * 100
-        unfair = charts.Axis("first page's distance from a fair mix (points)", reference=luck)
+        unfair = charts.Axis("the first page's gap from a fair mix", ".1~%", zero=False, reference=before[gap].chance)
         title = f"Fairness by {names.attribute(gap.subject)} against {what}"
         yield charts.curves(title, description, points, charts.Axis(plainly(cost), ".1~%", zero=False), unfair)
 
