@@ -224,7 +224,7 @@ def _along(field: str, axis: Axis) -> Spec:
         "stack": None,
         "title": textwrap.wrap(plain(axis.title), 40),
         "axis": {"format": axis.style, "tickCount": 5},
-        "scale": {"zero": axis.zero, "padding": 8, "nice": False} | ({"domain": axis.domain} if axis.domain else {}),
+        "scale": {"zero": axis.zero, "padding": 14, "nice": False} | ({"domain": axis.domain} if axis.domain else {}),
     }
     return along | _CALENDAR if axis.style == DAYS else along
 
