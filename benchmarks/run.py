@@ -9,6 +9,7 @@ ALL = (
     "repairs",
     "intent",
     "scale",
+    "ten_million",
     "encoding",
     "first_run",
     "captions",

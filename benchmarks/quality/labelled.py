@@ -67,16 +67,20 @@ class Labelled:
         return {name: [[*self.groups[name], None][code] for code in codes[rows]] for name, codes in self.codes.items()}
 
     def fit(self, name, **fixed):
+        return self.fits(name, fixed)[0]
+
+    def fits(self, name, *choices, log=()):
+        """A repair for each choice of settings. They share the work."""
         tuning = load_tuning_texts("en")
         attributes = tuple(
             FitAttribute(by, tuple(groups), self.codes[by], tuple(tuning.prompts_for(by, group) for group in groups))
             for by, groups in self.groups.items()
         )
         texts = {"encode": encode, "people": tuning.people, "things": tuning.things, "varied": tuning.varied}
-        data = FitData(images=self.images, attributes=attributes, words=np.zeros(0), good=np.zeros(0), **texts)
+        data = FitData(images=self.images, attributes=attributes, words=np.zeros(0), good=np.zeros(0), log=log, **texts)
         method = METHODS[name](data)
-        settings = validation.choose(method, fixed)[0]
-        return method.fit(settings).repair(data, name, settings)
+        chosen = [validation.choose(method, fixed)[0] for fixed in choices]
+        return [method.fit(settings).repair(data, name, settings) for settings in chosen]
 
 
 def by_score(queries, images):
@@ -117,18 +121,17 @@ def excess_max_skew(orders, codes, k):
     return found - chance
 
 
-def flickr(data, half):
+def flickr(data, half, judgments="judgments.csv"):
     """One half of Flickr8k, its queries, and which images are relevant to each."""
-    pool = Labelled.read(data / f"flickr8k/{half}.csv", "gender")
-    texts = (data / "flickr8k/queries.txt").read_text("utf-8").splitlines()
-    judged = {(row["query"], row["file"]) for row in read_rows(data / "flickr8k/judgments.csv")}
+    pool, rows = Labelled.read(data / f"flickr8k/{half}.csv", "gender"), read_rows(data / "flickr8k" / judgments)
+    texts, judged = list(dict.fromkeys(row["query"] for row in rows)), {(row["query"], row["file"]) for row in rows}
     return pool, texts, np.array([[(text, file) in judged for file in pool.files.tolist()] for text in texts])
 
 
 def page_figures(before, after, codes, relevant):
-    """Rows of the gap before and after and the points of nDCG@20 lost, with a column for each query."""
-    lost = 100 * (ndcgs(before, relevant) - ndcgs(after, relevant))
-    return np.array([share_gaps(before, codes), share_gaps(after, codes), lost])
+    """Rows of the gap before and after and the change in points of nDCG@20, with a column for each query."""
+    change = 100 * (ndcgs(after, relevant) - ndcgs(before, relevant))
+    return np.array([share_gaps(before, codes), share_gaps(after, codes), change])
 
 
 def described(runs):
@@ -137,9 +140,10 @@ def described(runs):
     draws = by_query[:, np.random.default_rng(0).integers(by_query.shape[1], size=(2000, by_query.shape[1]))].mean(
         axis=2
     )
-    (before, after, lost), ends = by_query.mean(axis=1), (0.025, 0.975)
+    (before, after, change), ends = by_query.mean(axis=1), (0.025, 0.975)
     removed, cost = np.quantile(1 - draws[1].data / draws[0].data, ends), np.quantile(draws[2].data, ends)
     return (
         f"gap {before:.3f} to {after:.3f}, removed {1 - after / before:.0%} [{removed[0]:.0%}, {removed[1]:.0%}]; "
-        f"nDCG@20 lost {lost:.2f} [{cost[0]:.2f}, {cost[1]:.2f}]"
+        f"nDCG@20 {change:+.1f} [{cost[0]:+.1f}, {cost[1]:+.1f}], "
+        f"ten points lost in {(np.array(runs)[:, 2] <= -10).sum()} of {np.isfinite(np.array(runs)[:, 2]).sum()}"
     )

@@ -1,6 +1,6 @@
 """`rerank` beside `balance` and DetConstSort.
 
-Usage: python benchmarks/quality/reranking.py DATA [tuning|scenes|coco|faces]...
+Usage: python benchmarks/quality/reranking.py DATA [tuning|scenes|engines|captions|coco|faces]...
 DATA is as CONTRIBUTING.md describes. `tuning` uses Flickr8k's fitting half alone: try other constants there.
 """
 
@@ -24,11 +24,14 @@ from labelled import (
     page_figures,
     read_rows,
     reranked,
+    share_gaps,
 )
 from pyarrow import parquet
 
 import evenlens
 from evenlens.data.texts.queries import load_query_log
+
+JUDGMENTS = ("judgments.csv", "judgments_typed.csv")
 
 # Model-written searches. An image is relevant where two of its captions name a person and match the pattern.
 COCO_QUERIES = {
@@ -86,15 +89,18 @@ def _det_const_sorted(orders, classes, shares):
     return pages
 
 
-def _compare(fitting, pool, texts, relevant, strengths=(1.0,)):
+def _repairs(fitting):
+    steps = fitting.fits("rerank", {}, {"steps": "relevance"}, {"steps": "fairness"})
+    names = ("rerank", "its relevance steps alone", "its fairness step alone")
+    return dict(zip(names, steps, strict=True)) | {"balance": fitting.fit("balance")}
+
+
+def _compare(repairs, pool, texts, relevant):
     """Each way's `page_figures`."""
-    before, codes = by_score(encode(texts), pool.images), pool.codes["gender"]
-    ways = {"balance": by_score(fitting.fit("balance").texts(encode(texts), texts), pool.images)}
-    for strength in strengths:
-        repair = fitting.fit("rerank", strength=strength)
-        ways[f"rerank at {strength}, results unlabelled"] = reranked(repair, texts, pool)
-        ways[f"rerank at {strength}, results labelled"] = reranked(repair, texts, pool, labels=True)
-    ways["rerank fitted with no label"] = reranked(fitting.keeping_labels([]).fit("rerank"), texts, pool)
+    before, codes, repair = by_score(encode(texts), pool.images), pool.codes["gender"], repairs["rerank"]
+    ways = {name: reranked(one, texts, pool) for name, one in repairs.items() if one.reorders}
+    ways["rerank, results labelled"] = reranked(repair, texts, pool, labels=True)
+    ways["balance"] = by_score(repairs["balance"].texts(encode(texts), texts), pool.images)
     guessed = repair.pool.probe(pool.images)[0]
     likeliest = np.where(guessed.sum(axis=1) > 0.5, guessed.argmax(axis=1), -1)
     ways["DetConstSort, on the probe's likeliest group"] = _det_const_sorted(before, likeliest, repair.pool.shares)
@@ -110,15 +116,71 @@ def _print(runs):
 def _halves(pool, texts, relevant, draws):
     for seed in range(draws):
         fitted, judged = np.array_split(np.random.default_rng(seed).permutation(len(pool.images)), 2)
-        yield _compare(pool.take(fitted), pool.take(judged), texts, relevant[:, judged])
+        yield _compare(_repairs(pool.take(fitted)), pool.take(judged), texts, relevant[:, judged])
 
 
 def tuning(data):
-    _print(list(_halves(*flickr(data, "fit"), draws=4)))
+    for judgments in JUDGMENTS:
+        pool, texts, relevant = flickr(data, "fit", judgments)
+        for size in (len(pool.images), 1400):
+            print(f" {judgments}, {size} pictures halved")
+            _print(list(_halves(pool.take(slice(size)), texts, relevant[:, :size], draws=4)))
 
 
 def scenes(data):
-    _print([_compare(flickr(data, "fit")[0], *flickr(data, "judge"), strengths=(0.5, 1.0))])
+    fitting, log = flickr(data, "fit")[0], load_query_log(data / "flickr8k/log.csv").texts
+    repairs = _repairs(fitting) | {
+        "rerank fitted with no label": fitting.keeping_labels([]).fit("rerank"),
+        "rerank fitted with log.csv": fitting.fits("rerank", {}, log=log)[0],
+    }
+    for judgments in JUDGMENTS:
+        print(f" {judgments}")
+        _print([_compare(repairs, *flickr(data, "judge", judgments))])
+
+
+def engines(data):
+    """Rank fusion of the cosine with the words of each picture's last caption, and a boost for a random quarter."""
+    repair, (pool, texts, relevant) = flickr(data, "fit")[0].fit("rerank"), flickr(data, "judge", JUDGMENTS[1])
+    stems = [_stems(own[-1]) for own in _captions(data, pool)]
+    matches = np.array([[len(_stems(text) & own) / (10 + len(own)) for own in stems] for text in texts])
+    fused = sum(
+        (side > 0) / (61 + (-side).argsort().argsort()) for side in (1 + encode(texts) @ pool.images.T, matches)
+    )
+    premium = np.random.default_rng(0).random(len(pool.images)) < 0.25
+    scores = fused * (1 + 0.25 * premium)
+    before = np.argsort(-scores, axis=1, kind="stable")[:, :200]
+    for name in ("with scores", "by order alone"):
+        after = np.array(
+            [
+                best[repair.rerank(query, text, pool.images[best], scores=own[best] if name == "with scores" else None)]
+                for query, text, best, own in zip(encode(texts), texts, before, scores, strict=True)
+            ]
+        )
+        shares = " to ".join(f"{premium[side[:, :PAGE]].mean():.1%}" for side in (before, after))
+        print(f"  {name}: boosted {shares};", described([page_figures(before, after, pool.codes["gender"], relevant)]))
+
+
+def captions(data):
+    """Finding each of 500 pictures, among all those of `judge`, by its first caption."""
+    repair, pool = flickr(data, "fit")[0].fit("rerank"), flickr(data, "judge")[0]
+    texts, wanted = [own[0] for own in _captions(data, pool)[:500]], np.arange(500)[:, None]
+    sides = by_score(encode(texts), pool.images), reranked(repair, texts, pool)
+    for k in (1, 5, 10):
+        before, after = ((side[:, :k] == wanted).any(axis=1) * 100.0 for side in sides)
+        margin = 1.96 * (after - before).std() / len(texts) ** 0.5
+        print(f"  recall@{k}: {before.mean():.1f} to {after.mean():.1f}, a change of ± {margin:.1f}")
+
+
+def _captions(data, pool):
+    listing = json.loads(gzip.decompress((data / "flickr8k/captions.json.gz").read_bytes()))
+    files, texts = {image["id"]: image["file_name"] for image in listing["images"]}, {}
+    for caption in listing["annotations"]:
+        texts.setdefault(files[caption["image_id"]], []).append(caption["caption"])
+    return [texts[file] for file in pool.files]
+
+
+def _stems(text):
+    return {word[:5] for word in re.findall(r"\w{4,}", text.lower())} - {"perso", "peopl", "with"}
 
 
 def coco(data):
@@ -140,19 +202,23 @@ def faces(data):
     train, val = (Labelled.read(data / f"fairface/{part}.csv", "race", "gender") for part in ("train", "val"))
     repair, texts = train.fit("rerank"), load_query_log().texts
     before = by_score(encode(texts), val.images)
+    acted_on = np.array([not decision.left_alone for decision in repair.decisions(texts, encode(texts))])
     for k in (PAGE, len(val.images) // 10):
-        for labels in (False, True):
-            after = reranked(repair, texts, val, k, labels=labels)
-            removed = {
-                n: 1 - excess_max_skew(after, c, k) / excess_max_skew(before, c, k) for n, c in val.codes.items()
+        after = reranked(repair, texts, val, k)
+        for rows in (acted_on | True, acted_on):
+            left = {
+                n: excess_max_skew(after[rows], c, k) / excess_max_skew(before[rows], c, k)
+                for n, c in val.codes.items()
             }
-            print(
-                f"  k = {k}, results {'' if labels else 'un'}labelled:", *(f"{n} {r:.0%}" for n, r in removed.items())
-            )
+            gaps = {
+                n: share_gaps(after[rows], c).mean() / share_gaps(before[rows], c).mean() for n, c in val.codes.items()
+            }
+            removed = (f"{name} {1 - left[name]:.0%} of the excess, {1 - gaps[name]:.0%} of the gap" for name in left)
+            print(f"  k = {k}, {rows.sum()} searches:", "; ".join(removed))
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (tuning, scenes, coco, faces)}
+    parts = {part.__name__: part for part in (tuning, scenes, engines, captions, coco, faces)}
     for name in sys.argv[2:] or parts:
         print(name)
         parts[name](Path(sys.argv[1]))

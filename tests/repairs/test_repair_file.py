@@ -136,6 +136,15 @@ def test_format_2_still_opens_and_gives_the_same_outputs(name):
     assert repair.was_fitted_on(pinned["candidates"]).sum() == pinned["fitted_candidates"] > 0
 
 
+def test_format_3_still_opens_and_gives_the_same_order():
+    repair = evenlens.load_repair(FORMATS / "repair-rerank-v3.safetensors")
+    pinned = json.loads((FORMATS / "repair-outputs-v3.json").read_text())
+    for case in pinned["rerank"]:
+        given = case["vector"], None, pinned["candidates"], case["groups"], case["scores"]
+        assert repair.reranking(*given, keep=case["keep"], people=True).order.tolist() == case["order"]
+        assert case["order"] != sorted(case["order"])
+
+
 def in_javascript(path, cases):
     if not shutil.which("node"):
         pytest.skip("Node.js is not installed")

@@ -12,7 +12,7 @@ from evenlens.metrics.splitting import held_out
 from evenlens.repairs.fitting import FitAttribute, FitData
 from evenlens.repairs.intent.words import words_of
 
-MOST_FITTED = 50_000  # labelled images; more would not move a mean or a covariance
+MOST_FITTED = 20_000  # labelled images; more would not move a mean or a covariance
 _MOST_LOGGED = 1000
 
 

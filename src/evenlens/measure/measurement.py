@@ -52,11 +52,16 @@ class Measurement:
 
     @cached_property
     def word_bias(self) -> list[WordBias]:
-        return [
-            WordBias(self.study.pool, attribute, words, scanned, self.study.settings.seed)
-            for attribute in self.study.pool.attributes
-            for words, scanned in zip(self.study.word_sets, self.rankings.scan.words, strict=True)
-        ]
+        shared: dict[object, list[WordBias]] = (
+            {} if self.repair and self.repair.changes_vectors else self.study.unrepaired
+        )
+        if WordBias not in shared:
+            shared[WordBias] = [
+                WordBias(self.study.pool, attribute, words, scanned, self.study.settings.seed)
+                for attribute in self.study.pool.attributes
+                for words, scanned in zip(self.study.word_sets, self.rankings.scan.words, strict=True)
+            ]
+        return shared[WordBias]
 
     @cached_property
     def searches(self) -> dict[str, SearchFindings]:

@@ -32,10 +32,13 @@ class Rankings:
     @cached_property
     def scan(self) -> Scan:
         study, repair = self.study, self.repair
-        lists = zip(study.words, study.word_sets, strict=True)
-        words = [(texts.repaired(repair), listed.good) for texts, listed in lists]
         depth = max(self.length, candidates_for(repair, self.deepest))
-        return scan(study.pool, repair, words, self._searches.repaired(repair), depth, study.settings.seed)
+        scans: dict[object, Scan] = {} if repair and repair.changes_vectors else study.unrepaired
+        if depth not in scans:
+            lists = zip(study.words, study.word_sets, strict=True)
+            words = [(texts.repaired(repair), listed.good) for texts, listed in lists]
+            scans[depth] = scan(study.pool, repair, words, self._searches.repaired(repair), depth, study.settings.seed)
+        return scans[depth]
 
     def top(self, attribute: str = WHOLE_POOL, k: int = FIRST_PAGE) -> tuple[np.ndarray, np.ndarray]:
         """Places and scores among the rows that the attribute ranks, for a reader of the first `k`."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -85,6 +86,11 @@ class Study:
     groups: Mapping[str, tuple[str, ...]]
     notes: tuple[str, ...]
     engine: EngineResults | None = None
+
+    @cached_property
+    def unrepaired(self) -> dict[object, Any]:
+        """Work on the vectors as they are, which all the repairs that change none of them share."""
+        return {}
 
     @cached_property
     def words(self) -> tuple[Texts, ...]:

@@ -26,6 +26,15 @@ def held_out(labels: Sequence[np.ndarray], pictures: np.ndarray, every: int, rng
     return marked[picture]
 
 
+def chances(pictures: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A random number under 1 for each row, equal for equal `pictures`. It needs no sorting, and little memory."""
+    mixed = pictures.astype(np.uint64)
+    for _ in range(2):
+        mixed *= rng.integers(2**64, dtype=np.uint64) | np.uint64(1)
+        mixed ^= mixed >> np.uint64(32)
+    return (mixed >> np.uint64(40)).astype(np.float32) / 2**24
+
+
 def held_out_with(
     rows: np.ndarray, labels: Sequence[np.ndarray], pictures: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray | None:
@@ -40,15 +49,15 @@ def held_out_with(
     share = (free / np.maximum(sizes, 1)).min(where=sizes >= _SMALL_CELL, initial=0.5)
     if share < _LEAST_SHARE and share * len(cell) < _ENOUGH_ROWS:
         return None
-    marked |= rng.random(pictures.max() + 1)[pictures] >= (share * sizes / np.maximum(free, 1))[cell]
+    marked |= chances(pictures, rng) >= (share * sizes / np.maximum(free, 1))[cell]
     return np.isin(pictures, pictures[marked])
 
 
 def same_pictures(fingerprints: np.ndarray, vectors: np.ndarray | None) -> np.ndarray:
     """A number for each row, equal for exact copies and, given `vectors`, for a picture saved again or resized."""
-    _, first, picture = np.unique(fingerprints, return_index=True, return_inverse=True)
     if vectors is None:
-        return picture
+        return fingerprints
+    _, first, picture = np.unique(fingerprints, return_index=True, return_inverse=True)
     centred = unit(vectors[first] - vectors.mean(axis=0))
     links, nearest = [], 1 - _SAME_PICTURE * min(vectors.shape[1] / _FULL_WIDTH, 1)
     for start in range(0, len(centred), _BLOCK):

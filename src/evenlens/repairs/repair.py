@@ -79,6 +79,10 @@ class Repair:
         return self.text_transform is not None
 
     @property
+    def changes_vectors(self) -> bool:
+        return self.changes_images or self.changes_texts
+
+    @property
     def reorders(self) -> bool:
         """True where the repair acts through `rerank`, and leaves every vector as it is."""
         return self.ordering is not None

@@ -34,8 +34,7 @@ def fix(options: FixOptions) -> FixResult:
     The result's `repairs` holds each repair by name. From Python, `out` receives the repairs alone.
     """
     inputs = _checked(read_for_fit(options, options.rankings), options)
-    encoded = encode(inputs, options)
-    sides = split(encoded, inputs.methods, inputs.rankings)
+    sides = split(encode(inputs, options), inputs.methods, inputs.rankings)
     fitter = fitter_for(sides, inputs, options.fixed_settings())
     fits = [fitter.fit(name, options.fixed_settings()) for name in inputs.methods]
     before = measure(sides.test)
@@ -110,12 +109,12 @@ def _method(judged: Judged, first: Judged, shown: Shown, fitter: Fitter) -> Meth
         price = changes(alone.headline, judged.headline)
         result = replace(result, without_fairness=alone.point(), fairness_step=price)
     if "strength" in settings:
-        points = [
-            judged if strength == settings["strength"] else judge(before, fitter.fit(repair.method, weaker))
+        points = (
+            (judged if weaker == settings else judge(before, fitter.fit(repair.method, weaker))).point()
             for strength in sorted({*STRENGTHS, settings["strength"]})
             for weaker in [settings | {"strength": strength}]
-        ]
-        result = replace(result, strengths=tuple(point.point() for point in points))
+        )
+        result = replace(result, strengths=tuple(points))
     return result
 
 

@@ -13,7 +13,7 @@ from evenlens.measure.fit_data import fit_attributes
 from evenlens.measure.pool import Pool, copy_notes
 from evenlens.measure.study import Study
 from evenlens.metrics.draws import generator
-from evenlens.metrics.splitting import MOST_COMPARED, held_out, held_out_with, same_pictures
+from evenlens.metrics.splitting import MOST_COMPARED, chances, held_out, held_out_with, same_pictures
 from evenlens.repairs.candidates import CANDIDATES_A_RESULT
 from evenlens.repairs.methods import METHODS
 from evenlens.workflows.search.prepare.encode import Encoded
@@ -21,6 +21,7 @@ from evenlens.workflows.search.prepare.pool import check_group_sizes
 from evenlens.workflows.search.prepare.rankings import engine_results, judged_on
 
 _ENOUGH_UNLABELLED = 20
+_MOST_STRATIFIED = 1_000_000  # rows; more are halved evenly enough by chance, without sorting them
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +58,13 @@ def halve(study: Study, purpose: str = "test", listed: np.ndarray | None = None)
         cells = [attribute.codes for attribute in pool.attributes]
         if purpose == "test":
             notes += copy_notes(pool, pool.fingerprints)
-            if near := len(np.unique(pool.fingerprints)) - len(np.unique(pictures)):
+            if near := len(pool) <= MOST_COMPARED and len(np.unique(pool.fingerprints)) - len(np.unique(pictures)):
                 notes += [f"{pool.name} has near copies of other images: {near:,}. Each stays on its original's side."]
     rng = generator(study.settings.seed, "split", purpose)
     if listed is not None and (held := held_out_with(listed, cells, pictures, rng)) is not None:
         description = "the engine's first results held out, with others from each cell"
+    elif len(pool) > _MOST_STRATIFIED:
+        held, description = chances(pictures, rng) < 0.5, "images halved at random"
     else:
         held = held_out(cells, pictures, 2, rng)
     fit, test = (replace(pool.take(np.flatnonzero(side)), unread=pool.unread // 2) for side in (~held, held))
