@@ -9,8 +9,7 @@ import numpy as np
 
 from evenlens.metrics.vectors import unit
 from evenlens.repairs.candidates import CANDIDATES, PAGE, Candidates
-from evenlens.repairs.fitted_pool import FittedPool
-from evenlens.repairs.group_probe import unlabelled_weight
+from evenlens.repairs.fitted_pool import FittedPool, unlabelled_weight
 
 MOST_REORDERED = 5000  # the time grows with the square of this; further candidates follow as sent
 _DUE = np.float32(1e6)  # more than any score or penalty

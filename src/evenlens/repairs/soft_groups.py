@@ -8,9 +8,8 @@ import numpy as np
 
 from evenlens.metrics.draws import generator
 from evenlens.metrics.vectors import principal_axes, shrink
-from evenlens.repairs.fitted_pool import FittedPool
+from evenlens.repairs.fitted_pool import FittedPool, GroupProbe, sigmoid, softmax, unlabelled_weight
 from evenlens.repairs.fitting import FitAttribute, FitData
-from evenlens.repairs.group_probe import GroupProbe, sigmoid, softmax, unlabelled_weight
 
 _AXES = 128
 _MOST_UNLABELLED = 10_000  # more would not move the probe

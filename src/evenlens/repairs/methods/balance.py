@@ -10,9 +10,8 @@ import numpy as np
 
 from evenlens.metrics.vectors import one_hot, principal_axes, shrink
 from evenlens.repairs.balancer import Balancer
-from evenlens.repairs.fitted_pool import FittedPool
+from evenlens.repairs.fitted_pool import FittedPool, GroupProbe
 from evenlens.repairs.fitting import Method, Settings, Transforms
-from evenlens.repairs.group_probe import GroupProbe
 from evenlens.repairs.score_level import keeping_level
 from evenlens.repairs.soft_groups import (
     Memberships,

@@ -17,6 +17,7 @@ from evenlens.repairs.soft_groups import describe_pool, fit_soft_groups, texts_f
 # Chosen on Flickr8k's fitting half and FairFace's training faces: benchmarks/quality/reranking.py DATA tuning.
 _PULLS, _PRESENCE = (2.5, 6.0), 0.75
 _BACKGROUND, _SMOOTHING, _TEMPERATURE = 0.5, 1.25, 0.1
+_MIX = (2, 2, 1)  # the weights of the built-in portraits, the built-in scenes and the log in the typical search
 _FLOOR = 1.0  # how far below a page's last score a result may be promoted from
 _SURENESS = 0.4  # how surely it must show someone, beside the surest candidates
 _LEAP, _LEAST_LEAP = 1.25, 0.75  # how far below another it may be, and pass it in the first twenty
@@ -51,9 +52,9 @@ class Rerank(Method):
             "limits": (_FLOOR, CANDIDATES_A_RESULT, _SURENESS, leap, _STAY, _FIRST_WEIGHT),
         }
         if settings["steps"] != "fairness" and self.data.people:
-            searches = filter(None, (self.data.people, self.data.varied, self._logged))
-            means = [self.data.encode(texts).mean(axis=0) for texts in searches]
-            parts["background"] = _BACKGROUND * np.mean(means, axis=0)
+            mix = zip((self.data.people, self.data.varied, self._logged), _MIX, strict=True)
+            means, weights = zip(*((self.data.encode(texts).mean(axis=0), w) for texts, w in mix if texts), strict=True)
+            parts["background"] = _BACKGROUND * np.average(means, axis=0, weights=weights)
             parts["smoothing"] = _SMOOTHING * density, _TEMPERATURE
             found = {"logged_searches": len(self._logged)} if self._logged else {}
         reranker = Reranker(**{name: np.array(value, "f4") for name, value in parts.items()})

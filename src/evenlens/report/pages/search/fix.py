@@ -125,6 +125,7 @@ def _label(key: Key, before: Figures) -> str:
 def _main_changes(result: FixResult, method: MethodResult) -> Table:
     costs = cost_keys(result.before)
     shown = [change for change in method.changes if change.key in costs or change.key.metric in _MAIN]
+    shown = list({_label(change.key, result.before): change for change in shown}.values())  # the headline may be at 20
     rows = tuple(
         (
             _label(change.key, result.before),

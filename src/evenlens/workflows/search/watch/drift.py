@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evenlens.metrics.skew.shares import share_gap
-from evenlens.repairs.fitted_pool import FittedPool
-from evenlens.repairs.group_probe import unlabelled_weight
+from evenlens.repairs.fitted_pool import FittedPool, unlabelled_weight
 from evenlens.repairs.repair import Repair
 
 _MOST_SHARE_GAP = 0.05

@@ -14,9 +14,8 @@ from evenlens.measure.pool import Pool
 from evenlens.measure.reorder import repair_codes
 from evenlens.metrics.corrected import calibrated
 from evenlens.models.encoders.embedder import Embedder
-from evenlens.repairs.fitted_pool import FittedPool
+from evenlens.repairs.fitted_pool import FittedPool, unlabelled_weight
 from evenlens.repairs.fitting import FitAttribute, FitData
-from evenlens.repairs.group_probe import unlabelled_weight
 from evenlens.repairs.soft_groups import describe_pool, fit_soft_groups
 
 _FEWEST_LABELS = 3  # of each of two groups; labels of one group alone would teach that everyone is of it
