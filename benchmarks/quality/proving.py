@@ -40,6 +40,7 @@ class World:
     before: np.ndarray
     after: np.ndarray
     candidates: np.ndarray
+    images: np.ndarray
     guesses: np.ndarray
     codes: np.ndarray
     relevant: np.ndarray
@@ -58,7 +59,8 @@ class World:
         candidates = by_score(encode(pages.searches), pool.images)[:, :400]
         kept = pages.proof.neutral[by]
         arrays = (array[kept] for array in (plan.traffic, plan.before, plan.after, candidates))
-        return cls(np.array(pages.searches)[kept], *arrays, pages.proof.guesses[by], pool.codes[by], relevant[kept])
+        pictures = pool.images, pages.proof.guesses[by], pool.codes[by]
+        return cls(np.array(pages.searches)[kept], *arrays, *pictures, relevant[kept])
 
     def precision(self, pages):
         return np.average(np.take_along_axis(self.relevant, pages, axis=1).mean(axis=1), weights=self.traffic)
@@ -68,11 +70,13 @@ class World:
         before, after = np.ma.average(np.ma.mask_cols(gaps), axis=1, weights=self.traffic)
         return before, after, self.precision(self.after) - self.precision(self.before)
 
-    def swapped(self, search, rank, rng, relevant):
+    def swapped(self, search, rank, rng, relevant, any_group=False):
         """With one result replaced by another candidate of the same group, if there is one."""
         old, others = self.after[search, rank], self.candidates[search]
         others = others[~np.isin(others, [self.after[search], self.before[search]])]
-        others = others[(self.codes[others] == self.codes[old]) & (self.relevant[search, others] == relevant)]
+        others = others[
+            (any_group | (self.codes[others] == self.codes[old])) & (self.relevant[search, others] == relevant)
+        ]
         after = self.after.copy()
         after[search, rank] = rng.choice(others[:10]) if len(others) else old
         return replace(self, after=after)
@@ -86,42 +90,45 @@ class World:
                 world = world.swapped(search, rank, rng, False)
         return world
 
-    def changing_no_share(self):
+    def changing_no_share(self, any_group=False):
         world, rng = replace(self, after=self.before), np.random.default_rng(0)
         for search in range(len(self.texts)):
             for rank in range(15, 20):
-                world = world.swapped(search, rank, rng, True)
+                world = world.swapped(search, rank, rng, True, any_group)
         return world
 
     def run(self, seed, wrong):
-        """The decision, the pictures shown for it, and whether the intervals held the truth at every look."""
+        """The decision, its rows and distinct pictures, and whether the intervals held the truth at every look."""
         rng, size = np.random.default_rng(seed), len(self.codes)
         keys = random_keys(self.texts, seed) / self.traffic
         searches, pictures = keys.argsort(), rng.permutation(size)
         before, after = (pictures.argsort()[pages[searches]] for pages in (self.before, self.after))
         plan = Plan(before, after, self.traffic[searches], np.append(keys[searches], np.inf), size, size, seed)
-        proof = Proof(plan, {"group": self.guesses[pictures]}, {"group": keys > 0}, self.max_cost, "pool")
+        guesses, neutral = {"group": self.guesses[pictures]}, {"group": np.ones(len(keys), bool)}
+        proof = Proof(plan, guesses, neutral, self.max_cost, "pool", self.images[pictures])
         answers = self.guesses.shape[1]
         codes = (self.codes[pictures] + 1 + (rng.random(size) < wrong) * rng.integers(1, answers, size)) % answers - 1
         relevant, (gap, gap_after, change), held = {}, self.truth(), np.ones(2, bool)
         for done, batch in enumerate(plan.batches, 1):
             relevant |= {(s, p): self.relevant[searches[s], pictures[p]] != (rng.random() < wrong) for s, p in batch}
-            standing = proof.standing(done, relevant, {"group": codes})
+            asked = np.isin(np.arange(size), [picture for _, picture in relevant])
+            standing = proof.standing(done, relevant, {"group": np.where(asked, codes, -1)})
             if (evidence := standing.evidence) and evidence.fairness and evidence.relevance:
                 intervals = evidence.fairness[0].change.difference, evidence.relevance[0].difference
                 held &= [i.low <= x <= i.high for i, x in zip(intervals, (gap_after - gap, change), strict=True)]
             if standing.finished:
-                return standing.dead_end or assess(evidence).obstacle or "ship", len(relevant), *held
+                return standing.dead_end or assess(evidence).obstacle or "ship", len(relevant), asked.sum(), *held
         raise AssertionError("the last batch always finishes a proof")
 
 
 def report(name, world, runs, wrong=0.0):
-    ends, shown, *held = map(np.array, zip(*(world.run(seed, wrong) for seed in range(runs)), strict=True))
+    ends, shown, distinct, *held = map(np.array, zip(*(world.run(seed, wrong) for seed in range(runs)), strict=True))
     (before, after, change), shipped = world.truth(), ends == "ship"
     print(
         f"{name}: gap {before:.3f} to {after:.3f}, precision {100 * change:+.1f}. Ships {shipped.mean():.1%}, within "
-        f"{BUDGET} pictures {(shipped & (shown <= BUDGET)).mean():.0%}; median {np.median(shown):.0f} pictures, 8 in "
-        f"10 within {np.quantile(shown, 0.8):.0f}. Intervals held: gap {held[0].mean():.0%}, precision "
+        f"{BUDGET} rows {(shipped & (shown <= BUDGET)).mean():.0%}, within {BUDGET} distinct pictures "
+        f"{(shipped & (distinct <= BUDGET)).mean():.0%}; median {np.median(shown):.0f} rows, "
+        f"8 in 10 within {np.quantile(shown, 0.8):.0f}. Intervals held: gap {held[0].mean():.0%}, precision "
         f"{held[1].mean():.0%}. {dict(Counter(ends.tolist()))}",
         flush=True,
     )
@@ -156,6 +163,8 @@ def scenes(data, runs, halves):
     report("  useless guesses", replace(idle, guesses=useless), runs)
     report("  one answer in ten wrong", idle, runs, 0.1)
     report("  labels unrelated to it", replace(plain, codes=np.random.default_rng(0).permutation(plain.codes)), runs)
+    report("  swaps at random", blind := plain.changing_no_share(any_group=True), runs)
+    report("  the same with useless guesses", replace(blind, guesses=useless), runs)
     nothing = replace(plain, relevant=np.zeros_like(plain.relevant))
     report("nothing is relevant", nothing, runs)
     report("  one answer in ten wrong", nothing, runs, 0.1)

@@ -32,7 +32,7 @@ def test_the_weights_of_a_few_drawn_searches_give_the_traffics_mean():
 
 
 def test_a_list_of_searches_is_only_a_sample_and_a_long_log_is_less_so():
-    listed, logged = (plan_of(np.full(25, count), 0)[0].variance(25) for count in (1.0, 1000.0))
+    listed, logged = (plan_of(np.full(25, count), 0)[0].variance(25, beyond_log=True) for count in (1.0, 1000.0))
     assert listed == pytest.approx(1 / 25) and listed / 4 < logged < listed / 2
 
 

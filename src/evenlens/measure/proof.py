@@ -9,8 +9,7 @@ import numpy as np
 from evenlens.measure.decision import TELLING, assess
 from evenlens.metrics.predictability import beats_chance, predictability
 from evenlens.metrics.proof.figures import Means, Shift, gap_means, precision_means
-from evenlens.metrics.proof.intervals import USUAL_ROWS
-from evenlens.metrics.proof.plan import Plan, Row
+from evenlens.metrics.proof.plan import USUAL_ROWS, Plan, Row
 from evenlens.metrics.significance import LEVEL
 from evenlens.results.audit import FIRST_PAGE
 from evenlens.results.decision import FEWEST_CHANGED, Change, Evidence, Fairness
@@ -49,7 +48,7 @@ class Proof:
     neutral: Mapping[str, np.ndarray]
     max_cost: float
     target: str
-    vectors: np.ndarray | None = None
+    vectors: np.ndarray
 
     def standing(self, done: int, relevant: Mapping[Row, bool], codes: Mapping[str, np.ndarray]) -> Standing:
         """`relevant` and the pictures' `codes` must answer the first `done` batches. No other answer is read."""
@@ -67,9 +66,12 @@ class Proof:
         }
         precision = self._precision(done - 1, relevant)
         now = self._evidence(gaps, precision, done - 1)
-        if assess(now).gain == "no skew" and (stray := [name for name in gaps if self._is_stray(codes[name])]):
+        if assess(now).gain in (None, "no skew") and (stray := [name for name in gaps if self._is_stray(codes[name])]):
             marked = (replace(one, uninformative=one.change.key.subject in stray) for one in now.fairness)
-            return Standing(done, replace(now, fairness=tuple(marked)), None, "stray labels")
+            now = replace(now, fairness=tuple(marked))
+            return (
+                Standing(done, now, usual, guessed=True) if done < usual else Standing(done, now, None, "stray labels")
+            )
         prices = set()
         for expected in range(done, len(plan.looks) + 1):
             verdict = assess(self._evidence(gaps, precision, expected - 1))
@@ -84,8 +86,8 @@ class Proof:
         return Standing(done, now, None, dead_end)
 
     def _is_stray(self, codes: np.ndarray) -> bool:
-        """Labels that do not belong to their pictures would show no skew either."""
-        area = None if self.vectors is None else predictability(self.vectors[codes >= 0], codes[codes >= 0])
+        """Labels that do not belong to their pictures would show no skew, or a gain by luck."""
+        area = predictability(self.vectors[codes >= 0], codes[codes >= 0])
         return area is not None and not beats_chance(area)
 
     def _precision(self, number: int, relevant: Mapping[Row, bool]) -> Means | None:

@@ -17,7 +17,7 @@ from evenlens.results.base import Estimate
 
 _IMPUTATIONS, _TARGET_DRAWS = 48, 64
 _RESIDUAL = 0.4  # of a search's variance, about the share that takes its whole pages to know
-_UPPER_TAIL = 0.7  # of the misses of a gap's change, the share at the bound that shows a gain
+_UPPER_TAIL = 0.8  # of the misses of a gap's change, the share at the bound that shows a gain
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,10 @@ class Shift:
 
 @dataclass(frozen=True)
 class Means:
-    """The means behind a `Shift`. `exact` says that the changed results alone decide its difference."""
+    """The means behind a `Shift`. A price is `exact`: the changed results alone decide its difference.
+
+    A gain need only hold for the logged searches. A price must also hold for others like them.
+    """
 
     means: Sequence[Mean]
     chance: float
@@ -44,7 +47,7 @@ class Means:
         rows = tuple(accumulate(map(len, plan.batches)))
 
         def critical(residual: float, *tails: float) -> np.ndarray:
-            information = _information(plan, residual)
+            information = _information(plan, residual, self.exact)
             return np.array([critical_values(information, rows, level * tail)[number] for tail in tails])
 
         partly = critical(_RESIDUAL, 0.5, 0.5)
@@ -58,9 +61,10 @@ class Means:
 
 
 @lru_cache(4)
-def _information(plan: Plan, residual: float) -> tuple[float, ...]:
+def _information(plan: Plan, residual: float, beyond_log: bool) -> tuple[float, ...]:
     """How telling each look is, if this share of a search's variance takes its whole pages to know."""
-    drawn, whole = np.array([(plan.variance(look.searches), plan.variance(look.whole)) for look in plan.looks]).T
+    counts = ((look.searches, look.whole) for look in plan.looks)
+    drawn, whole = np.array([[plan.variance(count, beyond_log=beyond_log) for count in both] for both in counts]).T
     return tuple(1 / (drawn + residual * np.maximum(whole - drawn, 0)))
 
 
@@ -82,7 +86,7 @@ def precision_means(plan: Plan, look: Look, before: np.ndarray, after: np.ndarra
     def mean(predicted: np.ndarray, true: np.ndarray, extreme: float) -> Mean:
         value = float(two_phase_mean(predicted * moved, true * moved[:m], plan, look) / share)
         errors = (predicted - value) * moved / share, (true - value) * moved[:m] / share
-        return Mean.of(*errors, plan, look, extreme / share).moved(value, 0)
+        return replace(Mean.of(*errors, plan, look, extreme / share), value=value, beyond_log=True)
 
     start = mean(predicted, true, 0.5)
     chance = float(decoys[: look.sampled].mean())
@@ -99,7 +103,7 @@ def precision_means(plan: Plan, look: Look, before: np.ndarray, after: np.ndarra
 def gap_means(
     plan: Plan, look: Look, codes: np.ndarray, guesses: np.ndarray, neutral: np.ndarray, *, uniform: bool = False
 ) -> Means | None:
-    """The first page's gap over the `neutral` searches whose pages show a group, or None if there are next to none.
+    """The first page's gap over the `neutral` searches whose pages show a group, or None if too few groups show.
 
     `codes` and `guesses` go by picture. A page's gap is first predicted from its changed results' labels and guesses
     for the rest. The pages that are wholly labelled then correct the predictions' mean, so no guess can bias it.
@@ -122,19 +126,19 @@ def gap_means(
     )
     totals = two_phase_mean(predicted.reshape(n, -1), true.reshape(m, -1), plan, look).reshape(len(targets), -1)
     counted = totals[0, -1]
-    if counted <= 0 or not true[:, 0, -1].any():
+    if counted <= 0 or not true[:, 0, -1].any() or len(np.unique(codes[codes >= 0])) < 2:
         return None
     means = []
     for mix in ((1, 0, 0), (0, 1, 0), (-1, 1, 0), (1, 0, -1)):
         value, *drawn = totals[:, :-1] @ mix / counted
         linear = np.r_[mix, -value] / counted  # a ratio's error is that of its numerator less value × denominator
         mean = Mean.of(predicted[:, 0] @ linear, true[:, 0] @ linear, plan, look, _largest_change(plan) / counted)
-        # A few pages may agree with their guesses by luck, so two more are taken to differ as much as is usual.
-        doubted = (mean.residual * (m - 1) + 2 * (mean.extreme / 3) ** 2) / (m + 1)
+        # A few pages may agree with their guesses by luck, so one more is taken to differ as much as is usual.
+        doubted = (mean.residual * (m - 1) + (mean.extreme / 3) ** 2) / m
         mean = replace(mean, residual=max(mean.residual, doubted))
         # Noise in the target widens every gap, by about as much again as the draws of it do.
         means.append(mean.moved(2 * value - np.mean(drawn), np.var(drawn) * look.sampled))
-    return Means(means, means[0].value - means[3].value)
+    return Means(means, max(means[0].value - means[3].value, 0))
 
 
 def _page_gaps(codes: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -9,11 +9,10 @@ import numpy as np
 from scipy import special
 
 from evenlens.metrics.draws import generator
-from evenlens.metrics.proof.plan import Look, Plan
+from evenlens.metrics.proof.plan import USUAL_ROWS, Look, Plan
 from evenlens.results.base import Estimate
 
-USUAL_ROWS = 550  # about twenty minutes' answers, where the intervals are made narrowest
-_FLARE, _WIDEST = 0.4, 1.35  # how much wider they grow with the squared log of fewer or more rows, and their limit
+_FLARE, _WIDEST = 1.5, 1.35  # how much wider they grow with the squared log of rows over the usual, and their limit
 _PATHS = 20_000
 
 
@@ -48,6 +47,7 @@ class Mean:
     residual: float = 0.0
     extreme: float = 0.0
     sampling: float = 0.0
+    beyond_log: bool = False
 
     @classmethod
     def of(cls, predicted: np.ndarray, true: np.ndarray, plan: Plan, look: Look, extreme: float) -> Self:
@@ -63,7 +63,7 @@ class Mean:
         self, plan: Plan, look: Look, critical: np.ndarray, floor: float = -1, chance: float | None = None
     ) -> Estimate:
         """`critical` holds the standard errors to the lower bound and to the upper one."""
-        drawn, whole = plan.variance(look.searches), plan.variance(look.whole)
+        drawn, whole = (plan.variance(count, beyond_log=self.beyond_log) for count in (look.searches, look.whole))
         # Searches that all came out alike say little of a rare one, so one such is supposed among the undrawn.
         unseen = (self.extreme * drawn) ** 2 * plan.undrawn(look.searches)
         parts = np.array(

@@ -11,7 +11,9 @@ from evenlens.metrics.draws import generator
 
 MOST_SEARCHES = 300
 MOST_SAMPLED = 600
-_BATCH, _GROWTH = 100, 0.2  # a batch has this many rows, or this share of all earlier ones if that is more
+USUAL_ROWS = 600  # about twenty minutes' answers, where decisions are meant to fall
+_BATCH = 100
+_LATE_BATCH, _GROWTH = 50, 0.3  # past the usual rows, a decision is often near: batches start small, and grow
 # These two were chosen on Flickr8k's fitting half.
 _WHOLE = 0.3  # of the drawn searches, those whose unchanged results are asked about too
 _SAMPLED = 0.15  # of the rows, those that are random pictures of the collection
@@ -80,20 +82,20 @@ class Plan:
         weights = np.maximum(self.traffic[:searches], 1 / self.keys[searches])
         return weights / weights.sum()
 
-    def variance(self, searches: int) -> float:
+    def variance(self, searches: int, *, beyond_log: bool) -> float:
         """The variance of a mean over the first searches, as a share of one search's.
 
-        The log is itself a sample of what users type. A search that was typed once stands for others like it, and
-        one that is common and sure to be drawn stands for itself, so only slips in its answers can move the mean.
+        A search that is sure to be drawn stands for itself, and only slips in its answers can move the mean. With
+        `beyond_log`, the log is itself a sample of what users type, so one that is rare stands for others like it.
         """
         traffic = self.traffic[:searches]
-        certain = np.minimum(traffic * self.keys[searches], 1) * (1 - 1 / np.maximum(traffic, 1))
+        certain = np.minimum(traffic * self.keys[searches], 1) * (1 - beyond_log / np.maximum(traffic, 1))
         return float(np.square(self.weights(searches)) @ (1 - (1 - _SLIPS) * certain))
 
     def effective_changed(self, searches: int) -> int:
         """How many of the first searches have another page, or as many of equal weight if that is fewer."""
         changed = self.changed[:searches]
-        return round(min(changed.sum(), self.weights(searches) @ changed / self.variance(searches)))
+        return round(min(changed.sum(), self.weights(searches) @ changed / self.variance(searches, beyond_log=True)))
 
     def undrawn(self, searches: int) -> float:
         """About what share of the traffic lies outside the first searches."""
@@ -106,7 +108,7 @@ class Plan:
         for look, rows in self._steps():
             if rows > limit and last.whole and last.sampled:
                 looks.append(last)
-                limit += max(_BATCH, int(_GROWTH * limit))
+                limit += _BATCH if limit < USUAL_ROWS else _LATE_BATCH + int(_GROWTH * (limit - USUAL_ROWS))
             last = look
         return (*looks, last)
 

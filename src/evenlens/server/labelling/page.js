@@ -131,7 +131,7 @@ async function show(view) {
   question = asked;
   decided = view.status.decided;
   showChoices(asked?.choices ?? []);
-  const idle = view.waits ? "Waiting for the pictures…" : decided ? "That settles it." : "No pictures are left.";
+  const idle = view.waits ? "Waiting for the pictures…" : decided ? "No questions are left." : "No pictures are left.";
   byId("question").textContent = asked?.text ?? idle;
   byId("name").textContent = asked?.name ?? "";
   byId("file").hidden = !asked;

@@ -88,9 +88,10 @@ def test_a_costly_repair_is_refused_and_weakened_only_so_far(tmp_path):
 @pytest.mark.parametrize(
     ("answers", "said"),
     [
-        ({"relevant": lambda *_: False}, "too little that answers"),
-        ({"relevant": lambda *_: True}, "too little that answers"),
-        ({"group": lambda _: "nobody"}, "nobody of the groups"),
+        ({"relevant": lambda *_: False}, "hardly better than random"),
+        ({"relevant": lambda *_: True}, "hardly better than random"),
+        ({"group": lambda _: "nobody"}, "one of the groups at most"),
+        ({"group": lambda _: "Male"}, "one of the groups at most"),
         ({"queries": SEARCHES[:6]}, "nothing to ask"),
         ({"queries": list(planted.CLASSES)}, "acts on 0"),
     ],
@@ -109,7 +110,16 @@ def test_a_repair_that_changes_nothing_needs_no_answer(tmp_path):
 
 def test_groups_that_the_repair_does_not_move_never_ship(tmp_path):
     shuffled = dict(zip(FILES, np.random.default_rng(0).permutation(TABLE["gender"]), strict=True))
-    assert settle(tmp_path, group=shuffled.get, queries=SEARCHES[:20]).recommendation.decision != "ship"
+    advice = settle(tmp_path, group=shuffled.get, queries=SEARCHES[:20]).recommendation
+    assert advice.decision != "ship" and advice.obstacle != "no skew"
+
+
+def test_a_repair_with_no_guesses_is_proved_too(tmp_path):
+    words = {"Female": "woman", "Male": "man"}
+    result = settle(
+        tmp_path, group=lambda file: words[GENDERS[file]], groups="gender=woman,man", repair=repair("leace")
+    )
+    assert result.recommendation.decision == "ship" and result.recommendation.next.startswith("evenlens apply")
 
 
 def test_the_next_repair_reuses_answers_and_comes_out_as_it_would_afresh(proven, tmp_path):

@@ -1,15 +1,14 @@
 """The page of a proof: the decision, and then what the repair changed."""
 
-from evenlens.report.blocks import Document, Section, Table, page
+from evenlens.report.blocks import Document, Section, Table, Text, page
 from evenlens.report.cells import bare, counted
 from evenlens.report.pages.search.decision import decision_section
 from evenlens.report.pages.search.parts.skew import gallery
 from evenlens.results.prove import ProveResult
 
-_GLOSSARY = (
-    "The gap is how far the mix of people on a first page of 20 lies from the target. Brackets are 95% intervals "
-    "that hold at all batches at once, so it is sound to stop at the first decision. They cover the choice of searches "
-    "and of random pictures."
+_INTERVALS = (
+    "The 95% intervals hold at all batches at once, so it is sound to stop at the first decision. The gain's covers "
+    "the log's searches and the collection's shares, and the price's also searches like them."
 )
 _LIMITS = (
     "The figures hold for this collection and for traffic like this log's, on the first page alone.",
@@ -30,9 +29,10 @@ def _prove(result: ProveResult) -> Document:
     changed = Section(f"What {advice.method} changed", (*galleries, _searches(result)), detail=True)
     size = f"{counted(result.answered, 'answered row')}, {counted(len(result.searches), 'search', 'searches')}"
     subtitle = " · ".join(filter(None, (result.date, result.signature.model, result.source, size)))
-    glossary, limits = (_GLOSSARY, _LIMITS) if result.changes else ("", ())
+    sure = Section("How sure this is", (Text(_INTERVALS),) if result.changes else ())
+    limits = _LIMITS if result.changes else ()
     return Document(
-        f"Proof of {advice.method}", (), (changed,), limits, subtitle, glossary, (decision_section(advice),)
+        f"Proof of {advice.method}", (), (sure, changed), limits, subtitle, opening=(decision_section(advice),)
     )
 
 

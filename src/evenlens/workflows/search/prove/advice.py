@@ -8,17 +8,19 @@ from pathlib import Path
 from evenlens.data.spelling import counted
 from evenlens.measure.decision import assess
 from evenlens.measure.proof import Standing
+from evenlens.results.audit import FIRST_PAGE
 from evenlens.results.decision import FEWEST_CHANGED, Obstacle, Recommendation
-from evenlens.workflows.options import command_line
+from evenlens.workflows.options import command_line, declared
+from evenlens.workflows.search.options.jobs import FixOptions
 from evenlens.workflows.search.prove.options import ProveOptions
 from evenlens.workflows.search.prove.pages import Pages
 from evenlens.workflows.search.recommend import recommendation, shipping_command, unused
 
-_FIX_TAKES = ("data", "images", "vectors", "id_column", "model", "endpoint", "lang", "queries", "target", "max_cost")
+_FIX_TAKES = {option.name for option in declared(FixOptions)} - {"groups", "out", "seed"}
 _WEAKEST = 0.25
 _DEAD_ENDS = {
-    "nothing relevant": "This collection can't settle the question: it has too little that answers these searches.",
-    "no people": "These searches can't settle the question: their first pages show nobody of the groups.",
+    "nothing relevant": "This collection can't settle the question: the results are hardly better than random.",
+    "no people": "These searches can't settle the question: their first pages show one of the groups at most.",
     "stray labels": "These answers can't settle the question. Was one column sorted without the others?",
     "exhausted": "This log can't settle the question: more answers about its searches would not decide.",
 }
@@ -59,6 +61,9 @@ def outlook(standing: Standing, needed: int | None) -> str:
 def _few_changed(pages: Pages, strength: float | None, options: ProveOptions) -> Recommendation:
     plan, method = pages.proof.plan, pages.repair.method
     searches, changed = len(pages.searches), int(plan.changed.sum())
+    if len(pages.pool) <= FIRST_PAGE:
+        why = "This collection can't settle the question: all of it fits on the first page."
+        return Recommendation("unknown", method, (why,), _again(options, data="MORE-PHOTOS"), strength, "few changed")
     if searches >= FEWEST_CHANGED and not changed and options.rankings is None:
         why = f"It changes no first page of the {searches:,} searches that were drawn, so it can't help."
         return Recommendation("dont_ship", method, (why,), _after("no help", pages, None, options), strength, "no help")

@@ -64,7 +64,7 @@ def draw_pages(options: ProveOptions) -> Pages:
     collection = _read(options, notes)
     traffic, lists = _searches(options, collection, notes)
     embedder, model_notes = choose_encoder(options, [collection], repair)
-    pool = open_pool(collection, embedder, whole=True)
+    pool = _open(collection, embedder)
     searches, keys = _draw_searches(traffic, repair, embedder, options.seed, notes)
     if not searches.texts:
         pages = np.zeros((2, 0, FIRST_PAGE), int)
@@ -106,6 +106,14 @@ def _read(options: ProveOptions, notes: list[str]) -> Collection:
     if (collection := collect(source, (), column)).ids is None:
         raise InputError(f"{collection.name} has no column that names its pictures. Name one with --id-column.")
     return collection
+
+
+def _open(collection: Collection, embedder: Embedder) -> Pool:
+    """No draw here depends on the rows' order, so ready vectors are spared the sort, which takes much memory."""
+    if collection.vectors is None:
+        return open_pool(collection, embedder, whole=True)
+    rows, ids, images = np.arange(collection.rows), collection.ids, collection.images
+    return Pool(collection.name, rows, (), rows, collection.vectors, ids=ids, images=images, collection=collection)
 
 
 def _groups(repair: Repair, options: ProveOptions) -> Groups:
