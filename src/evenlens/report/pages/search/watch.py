@@ -48,7 +48,7 @@ def _status(result: WatchResult) -> str:
         return f"Can't tell whether the repair still works. {' '.join(result.doubts)}"
     ended = f" {counted(len(result.past_alerts), 'earlier alert')} ended." if result.past_alerts else ""
     if any(period.estimated for period in _last_day(result)):
-        return f"No alert stands.{ended} The figures are estimates, which can raise an alarm but prove no fairness."
+        return f"No alert stands.{ended} That is no proof of fairness: without labels, only an alarm can be trusted."
     return f"No alert stands: the latest pages are about as fair as the repair should make them.{ended}"
 
 
