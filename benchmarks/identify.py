@@ -22,7 +22,7 @@ from evenlens.models.detector import DEFAULT_DETECTOR, PersonDetector
 from evenlens.models.prefetch import batches
 from evenlens.models.quiet import quiet_transformers
 from evenlens.models.weights.names import DEFAULT_MODELS, find_model
-from evenlens.workflows.captions.generate.inputs import CHUNK
+from evenlens.workflows.captions.generate.files import CHUNK
 from evenlens.workflows.captions.generate.parts import open_identifier
 
 COCO = Path(__file__).resolve().parents[2] / "shared" / "data" / "coco"

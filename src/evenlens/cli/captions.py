@@ -6,9 +6,8 @@ from typing import Annotated, Any, Literal
 from typer import Exit, Option, Typer
 
 import evenlens
-from evenlens.cli.flags import flags
+from evenlens.cli.flags import Out, flags
 from evenlens.cli.output import BAD_INPUT, LIMIT_PASSED
-from evenlens.cli.report_flags import Out
 from evenlens.errors import InputError
 from evenlens.masking import mask
 from evenlens.results.base import Result

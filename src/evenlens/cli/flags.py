@@ -1,4 +1,4 @@
-"""A command's flags, from its job's declared options."""
+"""A command's flags, from its job's declared options, and those of its report and gate, which no job sees."""
 
 import inspect
 from collections.abc import Callable
@@ -9,13 +9,27 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from evenlens.cli.output import deliver
-from evenlens.cli.report_flags import FailAbove, FailBelow, Out
 from evenlens.workflows.options import Declared, Options, declared
 
 if TYPE_CHECKING:
     from evenlens.results.base import Result
 
 Command = Callable[..., "Result | None"]
+_OUTPUT = "Output"
+Out = Annotated[
+    Path | None, Option(help="Folder for result.json and report.html.", metavar="DIR", rich_help_panel=_OUTPUT)
+]
+NoImages = Annotated[
+    bool, Option("--no-images", help="Keep pictures out of the result and the report.", rich_help_panel=_OUTPUT)
+]
+FailAbove = Annotated[
+    list[str] | None,
+    Option(help="Exit 3 if this headline figure is above the value.", metavar="KEY=VALUE", rich_help_panel=_OUTPUT),
+]
+FailBelow = Annotated[
+    list[str] | None,
+    Option(help="Exit 3 if this headline figure is below the value.", metavar="KEY=VALUE", rich_help_panel=_OUTPUT),
+]
 _REPORT = {"out": Out, "fail_above": FailAbove, "fail_below": FailBelow}
 
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from evenlens.cli.flags import FailAbove, FailBelow, NoImages, Out
 from evenlens.cli.output import apply_gate, deliver, print_result
-from evenlens.cli.report_flags import FailAbove, FailBelow, NoImages, Out
 from evenlens.errors import InputError
 from evenlens.files import write_bytes
 

@@ -1,6 +1,8 @@
 """The server's application: its probes, its guard, and the routes that it was started with."""
 
 import threading
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -15,11 +17,27 @@ from evenlens.server import schemas
 from evenlens.server.batcher import Full
 from evenlens.server.captions import caption_routes
 from evenlens.server.docs import description
-from evenlens.server.faults import STOCK_ERRORS, sentences
 from evenlens.server.guard import Guard, refusal
 from evenlens.server.search import repair_routes
 from evenlens.workflows.captions.house import HouseStyle
 from evenlens.workflows.search.service import Service
+
+_SEND_JSON = "Send a JSON object as the body, with Content-Type: application/json."
+_STOCK_ERRORS = {
+    "Not Found": "This server has no such route. /docs lists those that it has.",
+    "Method Not Allowed": "This route takes another method. /docs gives each route's.",
+    "There was an error parsing the body": f"The body is not valid JSON. {_SEND_JSON}",
+}
+_PROBLEMS = {
+    "missing": "is missing",
+    "extra_forbidden": "is not a field of this route; /docs lists those that are",
+    "string_pattern_mismatch": "must not be blank",
+    "string_too_long": "may have at most {max_length} characters",
+    "too_long": "may have at most {max_length} items, and has {actual_length}",
+    "too_short": "must not be empty",
+    "dict_type": "must be an object",
+}
+_MOST_FIELDS = 3
 
 
 def application(
@@ -61,9 +79,29 @@ def application(
 
 async def _refuse(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return refusal(error.status_code, STOCK_ERRORS.get(error.detail, error.detail), dict(error.headers or {}))
+        return refusal(error.status_code, _STOCK_ERRORS.get(error.detail, error.detail), dict(error.headers or {}))
     if isinstance(error, Full):
         return refusal(503, "The queue of texts is full. Try again.")
     if isinstance(error, RequestValidationError):
-        return refusal(400, sentences(error.errors()))
+        return refusal(400, _field_errors(error.errors()))
     return refusal(400, str(error))
+
+
+def _field_errors(faults: Sequence[Mapping[str, Any]]) -> str:
+    """A sentence for each of the first fields at fault. A value that fits no member of a union has several."""
+    by_field: dict[Any, Mapping[str, Any]] = {}
+    for fault in sorted(faults, key=lambda fault: (fault["type"].endswith("_type"), -len(fault["loc"]))):
+        by_field.setdefault(fault["loc"][1:2], fault)
+    return " ".join(map(_sentence, list(by_field.values())[:_MOST_FIELDS]))
+
+
+def _sentence(fault: Mapping[str, Any]) -> str:
+    if fault["type"] == "value_error":
+        return str(fault["ctx"]["error"])
+    if len(fault["loc"]) < 2:
+        return _SEND_JSON
+    field = str(fault["loc"][1])[:60] + "".join(f"[{part}]" for part in fault["loc"][2:] if isinstance(part, int))
+    if problem := _PROBLEMS.get(fault["type"]):
+        return f"`{field}` {problem.format(**fault.get('ctx', {}))}."
+    _, should, rest = fault["msg"].partition(" should ")
+    return f"`{field}` must {rest}." if should else f"`{field}` can't be read: {fault['msg']}."

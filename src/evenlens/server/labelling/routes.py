@@ -2,11 +2,13 @@
 
 import hmac
 import os
+import re
 import signal
 import socketserver
 import sys
 import threading
 import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -18,7 +20,6 @@ from urllib.parse import parse_qs
 import msgspec
 
 from evenlens.errors import InputError
-from evenlens.server.local import LOOPBACK, is_local
 from evenlens.workflows.search.asking.files import page_token
 from evenlens.workflows.search.asking.session import Session
 
@@ -39,6 +40,8 @@ _HEADERS = {
 }
 _LONGEST_BODY = 2**16
 _PORTS, _PORTS_TRIED = range(20_000, 32_000), 20  # below those that systems hand out
+LOOPBACK = "127.0.0.1"
+_LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -150,3 +153,18 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(content)
+
+
+def is_local(headers: Mapping[str, str]) -> bool:
+    """Whether a request, by its headers in lower case, comes from this server's page, a link to it, or no browser.
+
+    Another name in Host means that a site has pointed its own name at this computer. The port may be any, as it is
+    through an SSH tunnel.
+    """
+    host = headers.get("host", "")
+    follows_link = headers.get("sec-fetch-dest") == "document"
+    return (
+        _LOCAL_HOST.fullmatch(host) is not None
+        and headers.get("origin") in (None, f"http://{host}")
+        and (headers.get("sec-fetch-site") in (None, "none", "same-origin") or follows_link)
+    )

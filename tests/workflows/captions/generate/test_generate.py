@@ -17,7 +17,7 @@ from evenlens.models.captioners.pretrained import PretrainedCaptioner
 from evenlens.models.weights.names import default_model
 from evenlens.report.html import page_html
 from evenlens.results.store import load_result
-from evenlens.workflows.captions.generate import inputs as generate_inputs
+from evenlens.workflows.captions.generate import files as generate_files
 from evenlens.workflows.captions.generate.calibration import calibrate_identifier
 from evenlens.workflows.captions.generate.generate import generate_captions
 from evenlens.workflows.captions.generate.guessing import find_guessing
@@ -133,7 +133,7 @@ def test_the_whole_command_runs_on_models_and_says_when_the_thresholds_are_not_t
 
 def test_an_interrupted_run_keeps_what_it_has_finished(generate, world, monkeypatch):
     monkeypatch.setenv("EVENLENS_CACHE", str(world / "cache"))
-    monkeypatch.setattr(generate_inputs, "CHUNK", 1)
+    monkeypatch.setattr(generate_files, "CHUNK", 1)
     asked = []
 
     def answer(self, images):

@@ -1,11 +1,11 @@
-"""The page of one search, with and without a repair."""
+"""The page of one search, with and without a repair, and that of a job that only writes a file."""
 
 from evenlens.report import charts
-from evenlens.report.blocks import Chart, Document, Gallery, Section, Table, page
+from evenlens.report.blocks import Chart, Command, Document, Gallery, Section, Table, page
 from evenlens.report.cells import bare, cell, counted, listed, said
 from evenlens.report.pages.search.parts import context
 from evenlens.report.pages.search.parts.skew import labels, pictures
-from evenlens.results.search import GroupShare, Ranking, SearchResult
+from evenlens.results.search import GroupShare, Ranking, SearchResult, Written
 
 _HITS_SHOWN, _HITS_PICTURED = 20, 40
 _LIMITS = (
@@ -78,3 +78,9 @@ def _hits(ranking: Ranking) -> tuple[Table, Table]:
         Table(f"Results, {ranking.name}", columns, rows[:_HITS_SHOWN], note),
         Table(f"Further results, {ranking.name}", columns, rows[_HITS_SHOWN:], detail=True),
     )
+
+
+@page.register
+def _written(result: Written) -> Document:
+    following = (Section("Next", (Command("", result.next),)),) if result.next else ()
+    return Document(f"Wrote {result.path}", (result.summary,), following)

@@ -14,9 +14,9 @@ from evenlens.errors import InputError
 from evenlens.models.encoders.crop_encoder import CropEncoder
 from evenlens.results.generation import CalibrationResult
 from evenlens.text.lexicon import GENDERS
+from evenlens.workflows.captions.generate.files import drop_old_reports, output_file
 from evenlens.workflows.captions.generate.job import plan_job
 from evenlens.workflows.captions.generate.options import CalibrateOptions
-from evenlens.workflows.captions.generate.outputs import drop_old_reports, output_file
 from evenlens.workflows.captions.generate.parts import BoxFinder, scorer_for
 from evenlens.workflows.options import takes
 

@@ -20,9 +20,9 @@ from evenlens.results.generation import CaptionedImage, Decision, GenerationResu
 from evenlens.text.detect import require_language
 from evenlens.text.language import language
 from evenlens.workflows.captions.generate.captioning import Captioning, count_statuses, marked
+from evenlens.workflows.captions.generate.files import drop_old_reports, output_file
 from evenlens.workflows.captions.generate.job import Item, plan_job, thumbnails
 from evenlens.workflows.captions.generate.options import GenerateOptions
-from evenlens.workflows.captions.generate.outputs import drop_old_reports, output_file
 from evenlens.workflows.captions.generate.parts import (
     BoxFinder,
     open_identifier,

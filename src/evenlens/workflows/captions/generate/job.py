@@ -19,7 +19,7 @@ from evenlens.models.captioners.answers import Answer
 from evenlens.models.prefetch import batches
 from evenlens.results.base import Setting, Signature, Skipped
 from evenlens.results.generation import STATUSES
-from evenlens.workflows.captions.generate.inputs import images_in, readable, rows_among
+from evenlens.workflows.captions.generate.files import images_in, readable, rows_among
 from evenlens.workflows.captions.generate.parts import BoxFile
 from evenlens.workflows.captions.inputs import in_split
 

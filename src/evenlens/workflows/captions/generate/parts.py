@@ -22,7 +22,7 @@ from evenlens.models.encoders.embedder import same_model
 from evenlens.models.protocols import Encoder
 from evenlens.results.base import Setting, Skipped
 from evenlens.results.generation import PersonFound
-from evenlens.workflows.captions.generate.inputs import readable, rows_among
+from evenlens.workflows.captions.generate.files import readable, rows_among
 
 # The shipped direction means nothing to another encoder. These are like limits for SigLIP base's words.
 _BY_WORDS = Thresholds("", None, 0.035, 3500, man_below=-0.099, woman_above=0.022, slope=39.5, intercept=1.0)

@@ -21,9 +21,8 @@ from evenlens.results.base import Estimate, Signature, Skipped
 from evenlens.results.training import SplitScores, TrainingResult
 from evenlens.text.detect import require_language
 from evenlens.text.language import language
-from evenlens.workflows.captions.generate.inputs import images_in, readable, rows_among
+from evenlens.workflows.captions.generate.files import drop_old_reports, images_in, output_file, readable, rows_among
 from evenlens.workflows.captions.generate.options import TrainOptions, training_folder
-from evenlens.workflows.captions.generate.outputs import drop_old_reports, output_file
 from evenlens.workflows.captions.score import score_captions
 from evenlens.workflows.options import takes
 

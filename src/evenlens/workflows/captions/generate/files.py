@@ -1,4 +1,4 @@
-"""The images of a captioning job: which they are, what they are called, and reading them in chunks."""
+"""The files of a captioning job: its images, read in chunks, and what it writes into --out."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,13 +9,15 @@ from evenlens.data.images.find import IMAGE_SUFFIXES, ImageRef, UnreadableImage,
 from evenlens.data.spelling import listed, quoted
 from evenlens.data.tables.ids import match_ids
 from evenlens.errors import InputError
-from evenlens.files import StrPath
+from evenlens.files import StrPath, check_writable
 from evenlens.models.devices import usable_cores
 from evenlens.models.prefetch import batches, prefetch_map
 from evenlens.progress import progress
 from evenlens.results.base import Skipped
+from evenlens.workflows.options import Options
 
 CHUNK = 16
+_REPORTS = ("result.json", "report.html")
 
 
 def images_in(source: StrPath) -> list[ImageRef]:
@@ -63,3 +65,21 @@ def readable(
             bar.update(len(chunk))
     if refs and not read:
         raise InputError(f"None of the images can be read. {skipped[-1].item}: {skipped[-1].reason}. Check the files.")
+
+
+def output_file(options: Options, folder: StrPath, name: str) -> Path:
+    """The file that a job will write, once it is known to be writable and to cost none of the inputs."""
+    check_writable(folder)
+    file = Path(folder, name)
+    options.check_not_inputs(file, *_reports_on(file))
+    return file
+
+
+def drop_old_reports(file: Path) -> None:
+    """Call before replacing `file`. The earlier run's figures would pass for those of the new one."""
+    for report in _reports_on(file):
+        report.unlink(missing_ok=True)
+
+
+def _reports_on(file: Path) -> list[Path]:
+    return [file.with_name(name) for name in _REPORTS] if file.exists() else []
