@@ -8,10 +8,11 @@ import report_results as made
 from evenlens.report.blocks import Chart, Table
 from evenlens.report.cells import parts
 from evenlens.report.document import document
+from evenlens.report.pages.search.decision import decision_section
 from evenlens.report.pages.search.parts.changes import task_keys
 from evenlens.results.audit import Figures, TaskScore
 from evenlens.results.base import Estimate
-from evenlens.results.decision import Change
+from evenlens.results.decision import Change, Recommendation
 from evenlens.results.keys import Key
 
 
@@ -264,3 +265,8 @@ def test_each_figure_is_judged_in_its_own_direction(key, change, judged):
 )
 def test_rounding_error_is_no_change(size, judged):
     assert Key.read("gender.mean_abs_d").judge(Estimate(size, *sorted((size / 2, size * 2)))) == judged
+
+
+def test_a_stored_ship_with_no_evidence_asks_for_a_new_run():
+    stored = Recommendation("ship", "balance", ("Fairer by gender.",), "evenlens serve out/balance.safetensors")
+    assert any("Run fix again" in getattr(block, "text", "") for block in decision_section(stored).blocks)

@@ -8,6 +8,7 @@ from evenlens.report.names import plainly
 from evenlens.report.reasons import telling_figures
 from evenlens.results.decision import Change, Evidence, Fairness, Recommendation
 
+_OLDER_RULE = "An earlier version decided this, by a rule that asked for less evidence. Run fix again before you ship."
 _DECISIONS = {"ship": "Ship {}", "dont_ship": "Don't ship {}", "unknown": "Can't tell yet for {}"}
 
 
@@ -19,6 +20,7 @@ def decision_section(advice: Recommendation, remarks: Iterable[str] = ()) -> Sec
         *([Text(f"{advice.method} {advice.description}.")] if advice.description else []),
         *map(Text, (*advice.reasons, *remarks)),
         *([_gain_and_price(advice.evidence)] if advice.evidence else []),
+        *([Text(_OLDER_RULE)] if advice.decision == "ship" and not advice.evidence else []),
         Command("Next:", advice.next),
     )
     return Section(f"Recommendation: {_DECISIONS[advice.decision].format(name)}", blocks)
