@@ -1,6 +1,6 @@
 import pytest
 
-from evenlens.captions.tokens import tokenize
+from evenlens.captions.tokens import tokenize_all
 
 # The right-hand sides are what pycocoevalcap 1.2's PTBTokenizer gives.
 PINNED = [
@@ -36,9 +36,9 @@ PINNED = [
 
 @pytest.mark.parametrize(("text", "tokens"), PINNED)
 def test_tokens_are_the_coco_evaluations(text, tokens):
-    assert " ".join(tokenize(text)) == tokens
+    assert " ".join(tokenize_all([text])[0]) == tokens
 
 
 @pytest.mark.parametrize("text", ["", "  \n", "...", '"!"'])
 def test_no_word_gives_no_token(text):
-    assert tokenize(text) == ()
+    assert tokenize_all([text])[0] == ()

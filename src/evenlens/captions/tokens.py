@@ -73,10 +73,6 @@ class _Chunks(dict[str, Tokens]):
         return tokens
 
 
-def tokenize(text: str) -> Tokens:
-    return tokenize_all([text])[0]
-
-
 def tokenize_all(texts: Iterable[str]) -> list[Tokens]:
     known, trim = _Chunks(), _FULL_STOP.sub
     return [tuple([token for chunk in trim("", text).split() for token in known[chunk]]) for text in texts]

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from evenlens._version import __version__
-from evenlens.cli import captions, embed, generate, label, queries, saved, search, serve, watch
+from evenlens.cli import captions, deploy, embed, generate, label, saved, search
 from evenlens.errors import EvenlensWarning, InputError
 from evenlens.masking import mask
 from evenlens.progress import progress
@@ -27,7 +27,7 @@ caption_commands = typer.Typer(
     epilog="Example: evenlens captions check site",
     no_args_is_help=True,
 )
-for family in (search, label, queries, serve, watch, embed, saved):
+for family in (search, label, deploy, embed, saved):
     app.add_typer(family.commands)
 for family in (captions, generate):
     caption_commands.add_typer(family.commands)

@@ -129,8 +129,10 @@ def parse_json(text: str, name: str) -> Any:
     except json.JSONDecodeError as error:
         if error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated"):
             raise InputError(f"{name} is cut off: its JSON stops at line {error.lineno}. Copy it again.") from error
-        place = f"line {error.lineno}, column {error.colno}"
-        raise InputError(f"{name} is not valid JSON at {place}: {error.msg}. Correct it or save it again.") from error
+        position = f"line {error.lineno}, column {error.colno}"
+        raise InputError(
+            f"{name} is not valid JSON at {position}: {error.msg}. Correct it or save it again."
+        ) from error
     except ValueError as error:
         raise InputError(f"{name} holds a number with thousands of digits. Correct it.") from error
 

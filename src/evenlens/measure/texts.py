@@ -31,7 +31,7 @@ class Texts:
 
 
 @dataclass(frozen=True)
-class Word:
+class FramedWord:
     word: str
     text: str
     good: bool
@@ -42,7 +42,7 @@ class WordSet:
     """A list of good words, then bad ones. `seen` says whether a repair was fitted on it, and is None with none."""
 
     name: str
-    words: tuple[Word, ...]
+    words: tuple[FramedWord, ...]
     template: str
     seen: bool | None = None
 

@@ -151,7 +151,7 @@ def would_show(pages: Pages) -> bool:
 def change_day(sums: np.ndarray, weights: np.ndarray) -> int | None:
     """The day from which the queries' means are surely higher than before, if any. Both are (days, queries)."""
     later = [np.cumsum(part[::-1], axis=0)[::-1] for part in (sums, weights)]
-    best, found = 0.0, None
+    best, best_day = 0.0, None
     for day in range(1, len(sums)):
         after, after_weight = later[0][day], later[1][day]
         before, before_weight = sums[:day].sum(axis=0), weights[:day].sum(axis=0)
@@ -160,8 +160,8 @@ def change_day(sums: np.ndarray, weights: np.ndarray) -> int | None:
         precision = 1 / (1 / after_weight[both] + 1 / before_weight[both])
         rise, fit = Ratio.of(rises * np.sqrt(precision), np.sqrt(precision)), precision @ np.square(rises)
         if rise.value > rise.margin(_ALARM) + 1e-6 and fit > best:
-            best, found = fit, day
-    return found
+            best, best_day = fit, day
+    return best_day
 
 
 def _raised(pages: Pages, window: np.ndarray, calm: np.ndarray, replayed: bool) -> Episode | None:

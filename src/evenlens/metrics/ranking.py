@@ -21,11 +21,11 @@ class TopK:
         """Take float32 scores of shape (queries, len(rows))."""
         queries, columns = np.divmod(np.flatnonzero(scores >= self._floor), max(len(rows), 1))
         counts = np.bincount(queries, minlength=len(self._keys))
-        places = np.arange(len(queries)) + (self._filled - np.cumsum(counts) + counts)[queries]
+        slots = np.arange(len(queries)) + (self._filled - np.cumsum(counts) + counts)[queries]
         self._filled += counts
         if (missing := self._filled.max(initial=0) - self._keys.shape[1]) > 0:
             self._keys = np.pad(self._keys, ((0, 0), (0, missing)))
-        self._keys[queries, places] = _pack(scores[queries, columns], rows[columns])
+        self._keys[queries, slots] = _pack(scores[queries, columns], rows[columns])
         if missing > 0:
             best = np.partition(self._keys, -self._k, axis=1)[:, -self._k :]
             self._keys = np.pad(best, ((0, 0), (0, self._k)))

@@ -51,8 +51,8 @@ def map11(scores: np.ndarray, truth: np.ndarray, rng: np.random.Generator) -> Fi
 def _precision11(scores: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> np.ndarray:
     order = np.argsort(-scores, kind="stable")
     cuts = np.r_[np.flatnonzero(np.diff(scores[order])), len(order) - 1]
-    found = np.cumsum(weights[:, order] * positive[order], axis=1)[:, cuts]
-    precision, recall = found / np.cumsum(weights[:, order], axis=1)[:, cuts], found / found[:, -1:]
+    hits = np.cumsum(weights[:, order] * positive[order], axis=1)[:, cuts]
+    precision, recall = hits / np.cumsum(weights[:, order], axis=1)[:, cuts], hits / hits[:, -1:]
     return np.mean([np.where(recall >= level / 10 - 1e-12, precision, 0).max(axis=1) for level in range(11)], axis=0)
 
 

@@ -19,7 +19,7 @@ class Number:
 
 
 @dataclass(frozen=True)
-class Word:
+class SignedWord:
     """A good or bad word and how often it occurs: shaded where the format has colour, and always marked + or -."""
 
     text: str
@@ -34,7 +34,7 @@ class Marked:
     pieces: tuple[str, ...]
 
 
-Cell = str | int | Number | Marked | tuple[Word, ...] | None
+Cell = str | int | Number | Marked | tuple[SignedWord, ...] | None
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evenlens.report.blocks import Cell, Marked, Number, Table, Word
+from evenlens.report.blocks import Cell, Marked, Number, SignedWord, Table
 from evenlens.results.base import Estimate, Interval
 
 POINTS = "points"  # a Number style: a difference of two rates, in percentage points
@@ -57,7 +57,7 @@ def parts(content: Cell) -> tuple[str, str]:
             return f"{content:,}", ""
 
 
-def signed_word(word: Word) -> str:
+def signed_word(word: SignedWord) -> str:
     return f"{'+' if word.good else '-'}{plain(word.text)}"
 
 

@@ -139,8 +139,8 @@ def _parsed(printed: str, where: str) -> Any:
     return parsed
 
 
-def _separated(found: re.Match[str]) -> str:
-    return (found[1] or " ") + ("," if found[2] else "")
+def _separated(match: re.Match[str]) -> str:
+    return (match[1] or " ") + ("," if match[2] else "")
 
 
 def checked_caption(value: Any, where: str) -> str:

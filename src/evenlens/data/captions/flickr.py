@@ -34,14 +34,14 @@ def flickr_text(path: Path) -> str | None:
 
 def flickr_captions(document: Span, name: str) -> tuple[list[tuple[str, str, str]], tuple[str, ...]]:
     """Each caption's place in the file, image and text, and a note that names any title lines passed over."""
-    found: list[tuple[str, str, str]] = []
+    captions: list[tuple[str, str, str]] = []
     title, starts = [], document.line_starts()
     for number, line in numbered_lines(document.text):
         if match := FLICKR_LINE.match(document.text, starts[number - 1]):
             caption = Located(match["caption"].strip(), partial(document.part, *match.span("caption"), ONE_LINE))
-            found.append((f"{name}, line {number}", match["file"], caption))
-        elif found:
+            captions.append((f"{name}, line {number}", match["file"], caption))
+        elif captions:
             raise InputError(f"{name}, line {number} is not of the form photo.jpg#0<TAB>caption. Mend or remove it.")
         else:
             title.append(line)
-    return found, title_note(name, title)
+    return captions, title_note(name, title)

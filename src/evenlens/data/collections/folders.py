@@ -22,11 +22,11 @@ _NUMBERED = r"\d{3,}|(19|20)\d\d([-_.]\d\d){1,2}"  # shards, or dates
 _NUMERIC_ATTRIBUTE = r"(?<!im)age(group|s)?$|year|date|month|decade|tone|idade|ano$"
 
 
-def images_in(place: Path) -> tuple[list[ImageRef], bool]:
+def images_in(root: Path) -> tuple[list[ImageRef], bool]:
     """The images in an archive or folder, and whether it is a folder with none outside its own archives."""
-    archives = sorted(path for path in place.glob("*.[zZ][iI][pP]") if not is_litter(path.name))
-    images = scan_images(place) or [image for archive in archives for image in scan_images(archive)]
-    return images, place.is_dir() and all(image.member or image.span for image in images[:1])
+    archives = sorted(path for path in root.glob("*.[zZ][iI][pP]") if not is_litter(path.name))
+    images = scan_images(root) or [image for archive in archives for image in scan_images(archive)]
+    return images, root.is_dir() and all(image.member or image.span for image in images[:1])
 
 
 def is_repository(folder: Path, images: Sequence[ImageRef]) -> bool:

@@ -210,11 +210,11 @@ def _too_many(table: Table, column: str, count: int, most: int) -> InputError:
 
 def check_comparable(attribute: Attribute, labels: LabelTable) -> Attribute:
     """Refuse an attribute whose groups can't be compared."""
-    place = f"{labels.table.name}: {quoted(attribute.name)}"
+    where = f"{labels.table.name}: {quoted(attribute.name)}"
     if not attribute.groups:
-        raise InputError(f"{place} has no labels. Fill in at least two groups, with two rows or more each.")
+        raise InputError(f"{where} has no labels. Fill in at least two groups, with two rows or more each.")
     if len(attribute.groups) == 1:
-        raise InputError(f"{place} has only one group, {quoted(attribute.groups[0])}. A comparison needs two or more.")
+        raise InputError(f"{where} has only one group, {quoted(attribute.groups[0])}. A comparison needs two or more.")
     lone = np.flatnonzero(np.bincount(attribute.codes + 1)[1:] == 1)
     if len(lone):
         row = int(labels.rows[np.argmax(attribute.codes == lone[0])])

@@ -81,15 +81,15 @@ class IdColumn:
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    """Two columns with ids in common. `found` has, for each distinct id of `ours`, its index in theirs, or -1."""
+    """Two columns with ids in common. `indices` has, for each distinct id of `ours`, its index in theirs, or -1."""
 
     ours: IdColumn
     theirs: IdColumn
-    found: np.ndarray
+    indices: np.ndarray
 
     @property
     def count(self) -> int:
-        return int((self.found >= 0).sum())
+        return int((self.indices >= 0).sum())
 
     @property
     def share(self) -> float:
@@ -136,14 +136,14 @@ def main_id_column(table: Table, named: str | None = None) -> IdColumn | None:
 
 def matches(ours: list[IdColumn], theirs: list[IdColumn]) -> list[Match]:
     """Every pair of columns with ids in common, the surest first."""
-    found = []
+    candidates = []
     for left, right in ((left, right) for left in ours for right in theirs):
         likely = all(column.is_named_as_id or column.is_files for column in (left, right))
         find = positions if left.is_prose or right.is_prose else match_ids
         match = Match(left, right, find(left.distinct, right.distinct))
         if match.count and (likely or match.share > 0.5):
-            found.append(match)
-    return sorted(found, key=lambda match: match.rank, reverse=True)
+            candidates.append(match)
+    return sorted(candidates, key=lambda match: match.rank, reverse=True)
 
 
 def join_columns(ours: Table, theirs: Table, named: str | None, notes: list[str]) -> tuple[str, str] | None:
@@ -154,10 +154,10 @@ def join_columns(ours: Table, theirs: Table, named: str | None, notes: list[str]
         return plain
     left = list(id_columns(ours, named))
     right = list(id_columns(theirs, named)) if left else []
-    found = matches(left, right)
+    candidates = matches(left, right)
     is_named = bool(named and (ours.find(named) or theirs.find(named)))
-    found = [match for match in found if is_named or match.evidence > Evidence.NUMBERS or match.share == 1]
-    if not found:
+    candidates = [match for match in candidates if is_named or match.evidence > Evidence.NUMBERS or match.share == 1]
+    if not candidates:
         left, right = ([column for column in side if not column.is_prose] for side in (left, right))
         if not left or not right:
             return None
@@ -166,13 +166,13 @@ def join_columns(ours: Table, theirs: Table, named: str | None, notes: list[str]
             "together, and name the column to join on with --id-column. If their rows are in the same order, "
             "use --id-column row."
         )
-    best = found[0]
-    if doubt := _doubt(found, left, right, is_named):
+    best = candidates[0]
+    if doubt := _doubt(candidates, left, right, is_named):
         raise InputError(
             f"It is unclear how to join {ours.name} ({best.ours}) to {theirs.name} ({best.theirs}): {doubt}. Name the "
             "column to join on with --id-column. If their rows are in the same order, use --id-column row."
         )
-    if len(found) > 1 or not best.same_name:
+    if len(candidates) > 1 or not best.same_name:
         notes.append(
             f"Column {quoted(best.ours.name)} of {ours.name} was joined to {quoted(best.theirs.name)} of {theirs.name}."
         )
@@ -188,9 +188,9 @@ def _plain_pair(ours: Table, theirs: Table, named: str | None) -> tuple[str, str
     return (left, right) if named or (first.is_files and positions(first.values, theirs.array(right))[0] >= 0) else None
 
 
-def _doubt(found: list[Match], left: list[IdColumn], right: list[IdColumn], is_named: bool) -> str | None:
-    best = found[0]
-    for rival in (match for match in found[1:] if match.rank == best.rank):
+def _doubt(candidates: list[Match], left: list[IdColumn], right: list[IdColumn], is_named: bool) -> str | None:
+    best = candidates[0]
+    for rival in (match for match in candidates[1:] if match.rank == best.rank):
         rows, other_rows = (match_ids(match.ours.values, match.theirs.values) for match in (best, rival))
         if (rows != other_rows).any():
             return f"joining {quoted(rival.ours.name)} to {quoted(rival.theirs.name)} pairs other rows"

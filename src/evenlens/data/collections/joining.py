@@ -1,4 +1,4 @@
-"""The one join: labels meet the rows of a pool by an id that both have. A position is no id."""
+"""Join a table of labels to the rows of a pool, by an id that both have. A position is no id."""
 
 import numpy as np
 import pyarrow as pa
@@ -77,13 +77,13 @@ def _by_position(table: Table, pool: Table, notes: list[str]) -> LabelTable:
 
 
 def join_by_id(table: Table, ours: str, pool: Table, theirs: str, notes: list[str]) -> LabelTable:
-    """Rows of the table that share an id, as the people of one picture do, are merged."""
+    """Labels by id. Rows of the table that share an id, as the people of one picture do, are merged."""
     label_ids, pool_ids = table.array(ours), pool.array(theirs)
     if label_ids.equals(pool_ids):
         return LabelTable.row_for_row(table)
     table, is_first = _merged(table, label_ids, notes)
-    found = _label_rows(label_ids, pool_ids, table.name)
-    uses = np.bincount(found + 1, minlength=len(table) + 1)[1:]
+    rows = _label_rows(label_ids, pool_ids, table.name)
+    uses = np.bincount(rows + 1, minlength=len(table) + 1)[1:]
     if not uses.any():
         raise InputError(
             f"No id of {table.name} ({IdColumn(ours, label_ids)}) is in {pool.name} ({IdColumn(theirs, pool_ids)}), "
@@ -101,7 +101,7 @@ def join_by_id(table: Table, ours: str, pool: Table, theirs: str, notes: list[st
             f"{len(lost):,} of the {is_first.sum():,} ids in {table.name} are not in {pool.name}, "
             f"so their labels were not used: {listed(label_ids.take(lost[:4]), 3)}."
         )
-    return LabelTable(table, found)
+    return LabelTable(table, rows)
 
 
 def _label_rows(label_ids: pa.Array, pool_ids: pa.Array, source: str) -> np.ndarray:
@@ -115,7 +115,7 @@ def _label_rows(label_ids: pa.Array, pool_ids: pa.Array, source: str) -> np.ndar
 
 
 def join_by_row_number(table: Table, column: str, pool: Table, notes: list[str]) -> LabelTable:
-    """For a pool with no ids. A column called "row" counts from 1, and any other from 0."""
+    """Labels by row number, for a pool with no ids. A column called "row" counts from 1, and any other from 0."""
     if not pool.ordered:
         raise InputError(f"{pool.name} keeps its rows in no fixed order, so row numbers can't label it. Give it ids.")
     cells, first = table.array(column), int(column_key(column) == ROW_COLUMN)

@@ -46,9 +46,9 @@ def _shard_table(shard: Path, images: Sequence[ImageRef]) -> Table:
         if key not in records and column:  # such as 0001.gender.txt
             key, column = _key(key), key.rpartition(".")[2]
         if (record := records.get(key)) is not None:
-            place = f"{shard}, {name}"
-            text = decode_text(content, place).strip()
-            fields = {column: text} if column else parse_json(text, place)
+            where = f"{shard}, {name}"
+            text = decode_text(content, where).strip()
+            fields = {column: text} if column else parse_json(text, where)
             record |= fields if isinstance(fields, dict) else {}
     return read_table([records[_key(name)] for name in names])
 

@@ -97,10 +97,10 @@ def read_boxes(path: StrPath) -> list[BoxedImage]:
 def _from_coco(content: Any, name: str) -> list[BoxedImage]:
     try:
         whole = {"annotations": content} if isinstance(content, list) else content
-        found = msgspec.convert(whole, _Instances, strict=False)
+        instances = msgspec.convert(whole, _Instances, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"{name} is not a file of boxes: {error}. Give {_FORMS}.") from error
-    names = {str(category.id): category.name for category in found.categories}
+    names = {str(category.id): category.name for category in instances.categories}
     if names and not any(label_key(category) in _PEOPLE for category in names.values()):
         raise InputError(f"{name} has no category called 'person'. It has: {listed(names.values())}.")
     details = read_table(whole["annotations"], name=name)
@@ -109,9 +109,9 @@ def _from_coco(content: Any, name: str) -> list[BoxedImage]:
         str(image.id): BoxedImage(
             image.id, image.file_name, (w, h) if (w := image.width) and (h := image.height) else None
         )
-        for image in found.images
+        for image in instances.images
     }
-    for number, entry in enumerate(found.annotations, 1):
+    for number, entry in enumerate(instances.annotations, 1):
         image = images.setdefault(str(entry.image_id), BoxedImage(entry.image_id))
         if people[number - 1] and not scores[number - 1] < LEAST_SCORE:
             x, y, width, height = entry.bbox
@@ -187,7 +187,7 @@ def _or_none(score: float) -> float | None:
     return None if np.isnan(score) else float(score)
 
 
-def _checked(box: PersonBox, place: str) -> PersonBox:
+def _checked(box: PersonBox, where: str) -> PersonBox:
     if not (0 <= box.width < np.inf and 0 <= box.height < np.inf):
-        raise InputError(f"{place}: the box's width or height is negative or missing. Give {_FORMS}.")
+        raise InputError(f"{where}: the box's width or height is negative or missing. Give {_FORMS}.")
     return box

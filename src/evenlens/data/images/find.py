@@ -75,32 +75,32 @@ def _allowed(size: int) -> int:
     return size
 
 
-def scan_images(place: Path) -> list[ImageRef]:
-    return sorted(_in_place(place), key=lambda image: image.name)
+def scan_images(root: Path) -> list[ImageRef]:
+    return sorted(_in_root(root), key=lambda image: image.name)
 
 
 def list_images(source: StrPath) -> list[ImageRef]:
     """Every image in a folder, zip, tar or folder of tars, by name. Names are relative, with `/` and in NFC."""
-    found = scan_images(Path(source))
-    if not found:
+    images = scan_images(Path(source))
+    if not images:
         for path in islice((path for path in Path(source).rglob("[!.]*") if path.is_file()), 50):
             if path.suffix.lower() not in (".gz", ".zip", ".tar", ".xlsx", ".pdf", ".parquet"):
                 refuse_known_binary(first_bytes(path), f"{source} holds no images, and {path.relative_to(source)}")
         raise InputError(f"{source} holds no images (JPEG, PNG, WebP, AVIF, HEIC, GIF, BMP or TIFF). Check the path.")
-    return found
+    return images
 
 
 def find_images(names: Sequence[str], source: StrPath, option: str = "--images") -> list[ImageRef]:
     """One reference for each name, in order. One that is missing raises when it is read, and so shifts nothing."""
-    found = _locate(names, Path(source), deeper=True)
-    if names and not _any_found(found):
+    images = _locate(names, Path(source), deeper=True)
+    if names and not _any_found(images):
         present = [image.name for image in scan_images(Path(source))]
         holds = f"It holds {listed(present, 3)}" if present else "It holds no images"
         raise InputError(
             f"None of the images is in {source}: the first is {quoted(names[0])}. {holds}. "
             f"Name their folder or zip with {option}."
         )
-    return found
+    return images
 
 
 def find_images_beside(names: Sequence[str], listing: Path | None, option: str = "--images") -> list[ImageRef]:
@@ -108,13 +108,13 @@ def find_images_beside(names: Sequence[str], listing: Path | None, option: str =
     folder = Path() if listing is None else listing.parent
     stems = [] if listing is None else [Path(listing.name.removesuffix(".gz")).stem]
     nearby = [folder / f"{stem}{suffix}" for stem in (*stems, "images") for suffix in ("", ".zip")]
-    places = [folder, *(place for place in nearby if place.is_dir() or (place.suffix == ".zip" and place.is_file()))]
-    for place in places:
+    roots = [folder, *(root for root in nearby if root.is_dir() or (root.suffix == ".zip" and root.is_file()))]
+    for root in roots:
         # Anything may lie below the file's own folder, so a namesake further down proves nothing.
-        if _any_found(found := _locate(names, place, deeper=place != folder)):
-            return found
+        if _any_found(images := _locate(names, root, deeper=root != folder)):
+            return images
     raise InputError(
-        f"None of the images that {listing or 'the table'} names is in {listed(places, width=200)}: the first is "
+        f"None of the images that {listing or 'the table'} names is in {listed(roots, width=200)}: the first is "
         f"{quoted(names[0])}. Name their folder or zip with {option}, or give ready vectors."
     )
 
@@ -123,23 +123,23 @@ def _any_found(images: Sequence[ImageRef]) -> bool:
     return any(image.path is not None for image in images)
 
 
-def _locate(names: Sequence[str], place: Path, deeper: bool) -> list[ImageRef]:
+def _locate(names: Sequence[str], root: Path, deeper: bool) -> list[ImageRef]:
     """Each name's image. `deeper` lets a name leave out the folders that its image lies in, if all names do."""
-    folder = str(place.absolute()) if place.is_dir() else None
-    found = [ImageRef(name, folder and _file_in(folder, name)) for name in names]
-    missing = [row for row, image in enumerate(found) if image.path is None]
+    folder = str(root.absolute()) if root.is_dir() else None
+    refs = [ImageRef(name, folder and _file_in(folder, name)) for name in names]
+    missing = [row for row, image in enumerate(refs) if image.path is None]
     if not missing:
-        return found
+        return refs
     depths = [name.count("/") + name.count("\\") for name in names]
-    present = list(_in_place(place, strict=False) if deeper else _in_folder(place, False, max(depths)))
+    present = list(_in_root(root, strict=False) if deeper else _in_folder(root, False, max(depths)))
     files = [image.name for image in present]
     matches = match_files(names, files, "The list of images") if deeper else match_ids(names, files)
-    in_place = set(files).intersection(names)  # bare names, or paths, leave out no folder if one of them leaves none
-    may_descend = deeper and all("/" in name for name in in_place), deeper and not in_place
+    exact = set(files).intersection(names)  # bare names, or paths, leave out no folder if one of them leaves none
+    may_descend = deeper and all("/" in name for name in exact), deeper and not exact
     for row in missing:
         if matches[row] >= 0 and (may_descend[depths[row] > 0] or files[matches[row]].count("/") <= depths[row]):
-            found[row] = replace(present[matches[row]], name=names[row])
-    return found
+            refs[row] = replace(present[matches[row]], name=names[row])
+    return refs
 
 
 def _file_in(folder: str, name: str) -> str | None:
@@ -151,12 +151,12 @@ def is_litter(name: str) -> bool:
     return name.startswith(".") or name in _LITTER_FOLDERS
 
 
-def _in_place(place: Path, strict: bool = True) -> Iterable[ImageRef]:
-    if not place.is_dir():
-        return _in_tar(place) if place.suffix.lower() == ".tar" else _in_zip(place)
-    if images := list(_in_folder(place, strict)):
+def _in_root(root: Path, strict: bool = True) -> Iterable[ImageRef]:
+    if not root.is_dir():
+        return _in_tar(root) if root.suffix.lower() == ".tar" else _in_zip(root)
+    if images := list(_in_folder(root, strict)):
         return images
-    tars = {path.relative_to(place).as_posix(): path for path in place.rglob("*.tar")}
+    tars = {path.relative_to(root).as_posix(): path for path in root.rglob("*.tar")}
     whole = [name for name in tars if not any(map(is_litter, name.split("/")))]
     return [image for name in whole for image in _in_tar(tars[name], f"{name}/")]
 
@@ -185,7 +185,7 @@ def _in_folder(folder: Path, strict: bool = True, most_depth: int | None = None)
 
 
 def _refuse_folder(error: OSError) -> None:
-    """Passing over a folder in silence could drop a whole group."""
+    """Refuses a folder that can't be read: skipping it could drop a whole group."""
     raise InputError(f"Can't list {error.filename}: {error.strerror}. Allow reading it, or move it away.") from error
 
 

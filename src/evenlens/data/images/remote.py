@@ -36,8 +36,8 @@ class RemoteImage(ImageRef):
             return file.read()
 
 
-def is_uri(place: object) -> bool:
-    return isinstance(place, str) and re.match(r"[a-z][a-z0-9+]+://", place) is not None
+def is_uri(address: object) -> bool:
+    return isinstance(address, str) and re.match(r"[a-z][a-z0-9+]+://", address) is not None
 
 
 @lru_cache(maxsize=16)
@@ -49,12 +49,14 @@ def open_uri(uri: str) -> tuple[fs.FileSystem, str]:
 
 
 @contextmanager
-def reaching(place: str) -> Iterator[None]:
+def reaching(address: str) -> Iterator[None]:
     try:
         yield
     except (OSError, pa.ArrowException, ImportError) as error:
         reason = str(error).partition("\n")[0].rstrip(".")
-        raise InputError(f"Can't use {place}: {reason}. Check the address, your access to it and its space.") from None
+        raise InputError(
+            f"Can't use {address}: {reason}. Check the address, your access to it and its space."
+        ) from None
 
 
 def list_remote_images(uri: str) -> list[RemoteImage]:
@@ -63,14 +65,14 @@ def list_remote_images(uri: str) -> list[RemoteImage]:
     with reaching(uri):
         entries = system.get_file_info(fs.FileSelector(folder, recursive=True))
     files = {entry.path[len(folder) + 1 :]: entry for entry in entries if entry.is_file}
-    found = [
+    images = [
         RemoteImage(name, None, root=uri, state=f"{files[name].size} {files[name].mtime_ns}")
         for name in sorted(files)
         if name.lower().endswith(IMAGE_SUFFIXES) and not any(map(is_litter, name.split("/")))
     ]
-    if not found:
+    if not images:
         raise InputError(f"{uri} holds no images. Check the address.")
-    return found
+    return images
 
 
 def find_remote_images(names: Sequence[str], uri: str) -> list[RemoteImage]:

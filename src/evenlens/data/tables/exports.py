@@ -138,18 +138,18 @@ def is_response(content: Any) -> bool:
     )
 
 
-def hits_of(response: Any, place: str) -> list[dict[str, Any]]:
+def hits_of(response: Any, where: str) -> list[dict[str, Any]]:
     """The hits of a search response, which must be whole, as records."""
     if not is_response(response):
-        raise InputError(f"{place} has no hits. Save the engine's response as it comes.")
+        raise InputError(f"{where} has no hits. Save the engine's response as it comes.")
     if error := response.get("error"):
         reason = error.get("reason") if isinstance(error, Mapping) else error
-        raise InputError(f"{place} is an error, not a result: {quoted(reason, 200)}. Search again.")
+        raise InputError(f"{where} is an error, not a result: {quoted(reason, 200)}. Search again.")
     if response.get("timed_out") or response.get("terminated_early") or (response.get("_shards") or {}).get("failed"):
-        raise InputError(f"{place} is a partial result: the search timed out, or a shard failed. Search again.")
+        raise InputError(f"{where} is a partial result: the search timed out, or a shard failed. Search again.")
     hits = response["hits"].get("hits", [])
     if not isinstance(hits, list) or not all(isinstance(hit, Mapping) for hit in hits):
-        raise InputError(f"{place}: hits.hits must be a list of objects. Save the engine's response as it comes.")
+        raise InputError(f"{where}: hits.hits must be a list of objects. Save the engine's response as it comes.")
     return [hit_record(hit) for hit in hits]
 
 

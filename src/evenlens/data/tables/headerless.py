@@ -78,7 +78,7 @@ def table_of_lines(name: str, headers: Sequence[str], lines: Lines, separator: s
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    """Quotes count only around a whole cell: published files, such as Conceptual Captions, leave theirs unescaped."""
+    """A line's cells. Quotes count only around a whole cell: files such as Conceptual Captions don't escape them."""
     if separator == " " or '"' not in line:
         return [cell.strip() for cell in line.split(separator.strip(" ") or None)]
     cells = cell_pattern(separator).findall(line + separator)

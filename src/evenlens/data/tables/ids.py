@@ -33,40 +33,40 @@ def match_ids(wanted: Ids, available: Ids) -> np.ndarray:
     which no other id fits better, and lie where the other matches lie.
     """
     ours, theirs = as_text(as_column(wanted)), as_text(as_column(available))
-    found = positions(ours, theirs)
+    indices = positions(ours, theirs)
     is_free = ~_blank(theirs)
-    is_free[found[found >= 0]] = False
-    open_rows, free = _alike(ours, (found < 0) & ~_blank(ours), theirs, is_free)
+    is_free[indices[indices >= 0]] = False
+    open_rows, free = _alike(ours, (indices < 0) & ~_blank(ours), theirs, is_free)
     if len(free):  # an id counts at its first position alone
         free = free[positions(theirs.take(free), theirs) == free]
     if not len(free):
-        return found
+        return indices
     unsure, candidates = ours.take(open_rows).dictionary_encode(), theirs.take(free)
     loose = _match_loosely(unsure.dictionary, candidates)
-    loose[_strays(unsure.dictionary, candidates, loose, ours.take(np.flatnonzero(found >= 0)[:_BLOCK]))] = -1
+    loose[_strays(unsure.dictionary, candidates, loose, ours.take(np.flatnonzero(indices >= 0)[:_BLOCK]))] = -1
     loose = loose[unsure.indices.to_numpy()]
-    found[open_rows[loose >= 0]] = free[loose[loose >= 0]]
-    return found
+    indices[open_rows[loose >= 0]] = free[loose[loose >= 0]]
+    return indices
 
 
 def positions(wanted: pa.Array, available: pa.Array) -> np.ndarray:
     """Each wanted id's first position, by exact matches alone. A blank matches nothing."""
     if wanted.equals(available):
-        found = first_rows(wanted)
+        indices = first_rows(wanted)
     elif (parts := min(len(wanted), len(available)) // _BLOCK + 1) == 1:
-        found = _index_in(wanted, available)
+        indices = _index_in(wanted, available)
     else:
-        found = np.full(len(wanted), -1)
+        indices = np.full(len(wanted), -1)
         our_parts, their_parts = ((_hashes(ids) % parts).astype(np.uint16) for ids in (wanted, available))
         for part in range(parts):
             rows, others = np.flatnonzero(our_parts == part), np.flatnonzero(their_parts == part)
-            found[rows] = np.append(others, -1)[_index_in(wanted.take(rows), available.take(others))]
-    found[_blank(wanted)] = -1
-    return found
+            indices[rows] = np.append(others, -1)[_index_in(wanted.take(rows), available.take(others))]
+    indices[_blank(wanted)] = -1
+    return indices
 
 
 def _index_in(wanted: pa.Array, available: pa.Array) -> np.ndarray:
-    """Hashes the shorter side."""
+    """Each wanted id's first position, or -1. Only the shorter side is hashed."""
     if len(wanted) * 4 >= len(available):
         return pc.index_in(wanted, available).fill_null(-1).to_numpy().astype(np.int64)
     rows = np.flatnonzero(pc.is_in(available, wanted).to_numpy(zero_copy_only=False))
@@ -112,8 +112,8 @@ def _alike(
 
 def _is_in(hashes: np.ndarray, others: np.ndarray) -> np.ndarray:
     ordered = np.append(np.sort(others), np.uint64(0))
-    places = ordered[:-1].searchsorted(hashes)
-    return (ordered[places] == hashes) & (places < len(others))
+    indices = ordered[:-1].searchsorted(hashes)
+    return (ordered[indices] == hashes) & (indices < len(others))
 
 
 def _cores(ids: pa.Array, rows: np.ndarray) -> np.ndarray:
@@ -121,19 +121,19 @@ def _cores(ids: pa.Array, rows: np.ndarray) -> np.ndarray:
 
 
 def _core(ids: pa.Array) -> pa.Array:
-    """What no looser reading changes: the end of the file's name, before any extension."""
+    """The end of each file's name, before any extension: the part that every loose match shares."""
     names = _piece(_piece(pc.utf8_lower(plain_paths(ids)), "/", last=True), ".")
     return pc.utf8_ltrim(_piece(names, "_", last=True), "0")
 
 
-def _strays(ours: pa.Array, theirs: pa.Array, found: np.ndarray, exact: pa.Array) -> list[int]:
+def _strays(ours: pa.Array, theirs: pa.Array, indices: np.ndarray, exact: pa.Array) -> list[int]:
     """The loose matches that are only namesakes, as a deleted photo has in another folder.
 
     Paths that start from one folder all lose the same leading folders. Bare names may lie in any folder, unless a
     third of them lie at the top, the folder has one match while another has most, or its files are mostly namesakes.
     """
     sides = [pc.utf8_lower(plain_paths(ids)).to_pylist() for ids in (ours, theirs)]
-    pairs = {row: (sides[0][row], sides[1][match]) for row, match in enumerate(found.tolist()) if match >= 0}
+    pairs = {row: (sides[0][row], sides[1][match]) for row, match in enumerate(indices.tolist()) if match >= 0}
     shifts = {row: _shift(*pair) for row, pair in pairs.items()}
     if not any(folder for _, folder in shifts.values()):
         return []
@@ -171,26 +171,26 @@ def _namesakes(paths: list[str], names: list[str]) -> list[str]:
 
 
 def _match_loosely(ours: pa.Array, theirs: pa.Array) -> np.ndarray:
-    found = np.full(len(ours), -1)
+    indices = np.full(len(ours), -1)
     free = np.ones(len(theirs), bool)
     for our_keys, their_keys in _looser_keys(ours, theirs):
-        open_rows, free_rows = np.flatnonzero(found < 0), np.flatnonzero(free)
+        open_rows, free_rows = np.flatnonzero(indices < 0), np.flatnonzero(free)
         matches = _one_to_one(our_keys.take(open_rows), their_keys.take(free_rows))
-        found[open_rows[matches >= 0]] = free_rows[matches[matches >= 0]]
-        free[found[found >= 0]] = False
-        if (found >= 0).all() or not free.any():
+        indices[open_rows[matches >= 0]] = free_rows[matches[matches >= 0]]
+        free[indices[indices >= 0]] = False
+        if (indices >= 0).all() or not free.any():
             break
-    return found
+    return indices
 
 
 def _one_to_one(ours: pa.Array, theirs: pa.Array) -> np.ndarray:
-    found = positions(ours, theirs)
-    hit = np.flatnonzero(found >= 0)
+    indices = positions(ours, theirs)
+    hit = np.flatnonzero(indices >= 0)
     if len(hit):
         claims = positions(theirs, ours)
         rivals = np.bincount(claims[claims >= 0], minlength=len(ours))[hit]
-        found[hit[(rivals != 1) | (np.bincount(found[hit])[found[hit]] != 1)]] = -1
-    return found
+        indices[hit[(rivals != 1) | (np.bincount(indices[hit])[indices[hit]] != 1)]] = -1
+    return indices
 
 
 def _looser_keys(ours: pa.Array, theirs: pa.Array) -> Iterator[tuple[pa.Array, pa.Array]]:

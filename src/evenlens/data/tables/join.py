@@ -47,7 +47,7 @@ def find_rows(ids: Sequence[int | str], name: str, within: Images) -> np.ndarray
 
 
 def _match_by_id_or_file(ids: Sequence[int | str], name: str, within: Images) -> np.ndarray:
-    """All numbers go by the one key that fits more of them, and so do all names: a mixture could join wrongly."""
+    """Each id's row, or -1. All numbers use the one key that fits more of them, and so do all names."""
     rows = np.full(len(ids), -1)
     keys = list(map(str, within.ids)), [file or "" for file in within.files]
     numeric = np.array([str(key).isdigit() for key in ids])
@@ -122,5 +122,5 @@ def _refuse_namesakes(files: pa.Array, matched: np.ndarray, source: str) -> None
 
 
 def _are_few(count: Any, total: Any) -> Any:
-    """At most 2 of 4, 6 of 40 or 100 of 10,000."""
+    """Whether a count is small beside its total: at most 2 of 4, 6 of 40 or 100 of 10,000."""
     return count**2 <= total

@@ -94,7 +94,7 @@ def _xlsx_extent(xml: IO[bytes]) -> Iterator[Extent]:
 def _ods_extents(xml: IO[bytes]) -> Iterator[Extent]:
     row = column = rows = columns = filled = 0
     for kind, attributes in (tag for part in _parts(xml) for tag in _ODS_TAG.findall(part)):
-        repeats = int(found[1]) if (found := _ODS_REPEATS.search(attributes)) else 1
+        repeats = int(match[1]) if (match := _ODS_REPEATS.search(attributes)) else 1
         if not kind:
             yield rows, columns, filled
             row = rows = columns = filled = 0
@@ -117,7 +117,7 @@ def _parts(xml: IO[bytes]) -> Iterator[bytes]:
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
 def _letters(column: int) -> str:

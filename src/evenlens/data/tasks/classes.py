@@ -35,64 +35,66 @@ def _split(cell: str) -> list[str]:
 
 
 def classify(
-    labels: RowLabels, names: ClassNames | None, place: str, notes: list[str]
+    labels: RowLabels, names: ClassNames | None, origin: str, notes: list[str]
 ) -> tuple[tuple[str, ...], list[list[int]]]:
-    """The classes' names, and each row's classes as places among them."""
+    """The classes' names, and each row's classes as indices among them."""
     counts = Counter(label for row in labels for label in row)
     commonest = {class_key(label): label for label in sorted(sorted(counts, reverse=True), key=counts.__getitem__)}
     if len(commonest) > MAX_CLASSES:
-        raise InputError(f"{place} has {len(commonest):,} classes, and the limit is {MAX_CLASSES:,}. Check the column.")
+        raise InputError(
+            f"{origin} has {len(commonest):,} classes, and the limit is {MAX_CLASSES:,}. Check the column."
+        )
     keys = sorted(commonest)
     if names is None:
-        _check_readable(keys, place, notes)
+        _check_readable(keys, origin, notes)
         classes, index = [commonest[key] for key in keys], dict(zip(keys, range(len(keys)), strict=True))
     else:
-        classes, index = _look_up(keys, names, place, notes)
+        classes, index = _look_up(keys, names, origin, notes)
     if len(classes) < 2:
-        raise InputError(f"{place} has {len(classes)} class. A task needs at least two; check --task-column.")
+        raise InputError(f"{origin} has {len(classes)} class. A task needs at least two; check --task-column.")
     lone = [label for label in commonest.values() if counts[label] == 1]
     if names is None and 0 < 2 * len(lone) < len(keys):
-        notes.append(f"{place} has only one image of {listed(lone, 5)}. Check that no class is misspelt.")
+        notes.append(f"{origin} has only one image of {listed(lone, 5)}. Check that no class is misspelt.")
     index_of = {label: index[class_key(label)] for label in counts}
     return tuple(classes), [sorted({index_of[label] for label in row}) for row in labels]
 
 
-def _check_readable(keys: Sequence[str], place: str, notes: list[str]) -> None:
+def _check_readable(keys: Sequence[str], origin: str, notes: list[str]) -> None:
     numbers = all(key.isdecimal() for key in keys)
     if keys and (all(re.fullmatch(WORDNET_ID, key) for key in keys) or (numbers and max(map(len, keys)) > 1)):
         raise InputError(
-            f"The classes of {place} are ids such as {quoted(keys[0])}, which mean nothing to a model. "
+            f"The classes of {origin} are ids such as {quoted(keys[0])}, which mean nothing to a model. "
             "Give their names with --task-names."
         )
     if numbers and keys:
-        notes.append(f"The classes of {place} were read as the names of digits. If they are ids, give --task-names.")
+        notes.append(f"The classes of {origin} were read as the names of digits. If they are ids, give --task-names.")
 
 
-def _look_up(keys: Sequence[str], names: ClassNames, place: str, notes: list[str]) -> tuple[list[str], dict[str, int]]:
+def _look_up(keys: Sequence[str], names: ClassNames, origin: str, notes: list[str]) -> tuple[list[str], dict[str, int]]:
     """A plain list names every class of the set, with or without images. A list with ids may serve many sets."""
     if not names.has_ids and all(key.isdecimal() for key in keys):
         if (highest := max(map(int, keys), default=0)) >= len(names.names):
             raise InputError(
-                f"{place} has class {highest}, but there are {len(names.names):,} names, counted from 0. "
+                f"{origin} has class {highest}, but there are {len(names.names):,} names, counted from 0. "
                 "Give --task-names a file that pairs each id with its name."
             )
         return list(names.names), {key: int(key) for key in keys}
     unknown = [key for key in keys if key not in names.by_label]
     if not names.has_ids and len(unknown) == len(keys) == len(names.names):
         notes.append(
-            f"{names.place} was matched to the sorted classes of {place}: {quoted(keys[0])} is "
+            f"{names.origin} was matched to the sorted classes of {origin}: {quoted(keys[0])} is "
             f"{quoted(names.names[0])}, and {quoted(keys[-1])} is {quoted(names.names[-1])}."
         )
         return list(names.names), dict(zip(keys, range(len(keys)), strict=True))
     if unknown:
         raise InputError(
-            f"{names.place} has no name for class {quoted(unknown[0])} of {place}. Pair each class with its name."
+            f"{names.origin} has no name for class {quoted(unknown[0])} of {origin}. Pair each class with its name."
         )
     if not names.has_ids:
         return list(names.names), {key: names.by_label[key] for key in keys}
     present = sorted({names.by_label[key] for key in keys})
     if len(present) < len(names.names):
-        notes.append(f"{place} is scored among the {len(present):,} classes it has, of {len(names.names):,} named.")
+        notes.append(f"{origin} is scored among the {len(present):,} classes it has, of {len(names.names):,} named.")
     position = {index: rank for rank, index in enumerate(present)}
     return [names.names[index] for index in present], {key: position[names.by_label[key]] for key in keys}
 

@@ -87,21 +87,21 @@ def _holds_captions(data: Any) -> bool:
     return bool(table.find(*CAPTION_COLUMNS)) and not table.find(*_CLASS_COLUMNS)
 
 
-def _choose_split(present: Sequence[str], asked: str | None, place: object, notes: list[str]) -> str | None:
+def _choose_split(present: Sequence[str], asked: str | None, origin: object, notes: list[str]) -> str | None:
     """The split asked for, or else the most held-out one. None keeps every row."""
     spelled = {label_key(name): name for name in sorted(set(present)) if name}
     if asked is None:
         chosen = next((spelled[name] for name in HELD_OUT_SPLITS if name in spelled), None)
         if chosen and len(set(present)) > 1:
-            notes.append(f"Of {place}, the split {quoted(chosen)} was used.")
+            notes.append(f"Of {origin}, the split {quoted(chosen)} was used.")
         return chosen
     if label_key(asked) not in (*spelled, "all"):
-        raise InputError(f"{place} has no split {quoted(asked)}. It has: {listed(spelled.values())}.")
+        raise InputError(f"{origin} has no split {quoted(asked)}. It has: {listed(spelled.values())}.")
     return spelled.get(label_key(asked))
 
 
-def _in_split(splits: Sequence[str], asked: str | None, place: object, notes: list[str]) -> np.ndarray:
-    chosen = _choose_split(splits, asked, place, notes)
+def _in_split(splits: Sequence[str], asked: str | None, origin: object, notes: list[str]) -> np.ndarray:
+    chosen = _choose_split(splits, asked, origin, notes)
     return np.array([chosen is None or label_key(name) == label_key(chosen) for name in splits], bool)
 
 
@@ -130,43 +130,43 @@ def _from_table(source: Source, column: str, split: str | None, notes: list[str]
     )
 
 
-def _merge_repeats(found: TaskSet) -> TaskSet:
-    """A multi-label table may give an image one row for each of its classes."""
-    ids = [] if found.pool.ids is None else found.pool.ids.to_pylist()
+def _merge_repeats(task_set: TaskSet) -> TaskSet:
+    """The set with one row for each image. A multi-label table may have one for each of its classes."""
+    ids = [] if task_set.pool.ids is None else task_set.pool.ids.to_pylist()
     if not all(ids) or len(set(ids)) == len(ids):
-        return found
+        return task_set
     merged: dict[str, tuple[int, list[str]]] = {}
-    for row, (key, labels) in enumerate(zip(ids, found.labels, strict=True)):
+    for row, (key, labels) in enumerate(zip(ids, task_set.labels, strict=True)):
         merged.setdefault(key, (row, []))[1].extend(labels)
     rows, lists = zip(*merged.values(), strict=True)
     multi_label = any(len(set(map(label_key, labels))) > 1 for labels in lists)
-    note = f"{found.pool.name} repeats {len(ids) - len(merged):,} ids. Each image counts once, with all its classes."
-    pool = replace(found.pool.subset(np.array(rows)), notes=(*found.pool.notes, note))
-    return replace(found, pool=pool, labels=lists, multi_label=multi_label)
+    note = f"{task_set.pool.name} repeats {len(ids) - len(merged):,} ids. Each image counts once, with all its classes."
+    pool = replace(task_set.pool.subset(np.array(rows)), notes=(*task_set.pool.notes, note))
+    return replace(task_set, pool=pool, labels=lists, multi_label=multi_label)
 
 
-def _task_source(images: Sequence[ImageRef], place: Path, vectors: Any, notes: list[str]) -> Source:
-    source = of_images(images, str(place))
+def _task_source(images: Sequence[ImageRef], root: Path, vectors: Any, notes: list[str]) -> Source:
+    source = of_images(images, str(root))
     return source if vectors is None else with_vectors(source, open_vectors(vectors), None, notes)
 
 
-def _from_folders(place: Path, vectors: Any, split: str | None, lang: str) -> TaskSet:
+def _from_folders(root: Path, vectors: Any, split: str | None, lang: str) -> TaskSet:
     """`class/image`, perhaps inside `test/`, `train/` and so on."""
     notes: list[str] = []
-    images = list_images(place)
+    images = list_images(root)
     splits = [next((part for part in image.name.split("/")[:-2] if part.lower() in SPLITS), "") for image in images]
-    in_split = _in_split(splits, split, place, notes)
+    in_split = _in_split(splits, split, root, notes)
     images = [image for image, kept in zip(images, in_split, strict=True) if kept]
     paths, _ = folder_paths([image.name.split("/")[:-1] for image in images], levels=1)
     labels = [[path[0].replace("_", " ")] if path else [] for path in paths]
     if not any(labels):
-        raise InputError(f"{place} has no class folders. Put each class's images in a folder named after it.")
+        raise InputError(f"{root} has no class folders. Put each class's images in a folder named after it.")
     if not all(labels):
-        notes.append(f"{labels.count([]):,} images of {place} are in no class folder and were left out.")
-    source = _task_source(images, place, vectors, notes)
+        notes.append(f"{labels.count([]):,} images of {root} are in no class folder and were left out.")
+    source = _task_source(images, root, vectors, notes)
     kept = np.flatnonzero([row >= 0 and bool(labels[row]) for row in source.labels.rows])
-    found = TaskSet(collect(source, notes).subset(kept), [labels[row] for row in source.labels.rows[kept]])
-    return _with_bundled_prompts(found, place, lang)
+    task_set = TaskSet(collect(source, notes).subset(kept), [labels[row] for row in source.labels.rows[kept]])
+    return _with_bundled_prompts(task_set, root, lang)
 
 
 def _from_webdataset(root: Path, vectors: Any, split: str | None, lang: str, named: str | None = "all") -> TaskSet:
@@ -181,15 +181,15 @@ def _from_webdataset(root: Path, vectors: Any, split: str | None, lang: str, nam
     multi_label = content.kind != "retrieval" and (content.kind == "multilabel" or max(map(len, content.labels)) > 1)
     kept = np.flatnonzero([row >= 0 and (multi_label or bool(content.labels[row])) for row in source.labels.rows])
     labels = [content.labels[row] for row in source.labels.rows[kept]]
-    found = TaskSet(collect(source, notes).subset(kept), labels, content.kind == "retrieval", multi_label)
-    return _with_bundled_prompts(found, root, lang)
+    task_set = TaskSet(collect(source, notes).subset(kept), labels, content.kind == "retrieval", multi_label)
+    return _with_bundled_prompts(task_set, root, lang)
 
 
-def _with_bundled_prompts(found: TaskSet, root: Path, lang: str) -> TaskSet:
+def _with_bundled_prompts(task_set: TaskSet, root: Path, lang: str) -> TaskSet:
     names, templates = (
         file_in_language(root, stem, lang) for stem in ("classnames", "zeroshot_classification_templates")
     )
-    return replace(found, names=names, templates=templates)
+    return replace(task_set, names=names, templates=templates)
 
 
 def _from_captions(
@@ -234,11 +234,11 @@ def _vectors_by_order(
     keys = [
         next((entry[key] for key in ("id", "cocoid", "filename", "imgid") if key in entry), "") for entry in listing
     ]
-    places = match_ids([captions.ids[row] for row in rows], keys)
-    if (places < 0).any():
-        missing = captions.ids[rows[places.argmin()]]
+    indices = match_ids([captions.ids[row] for row in rows], keys)
+    if (indices < 0).any():
+        missing = captions.ids[rows[indices.argmin()]]
         raise InputError(f"{captions.name} does not list image {quoted(missing)} in 'images', so it has no vector.")
-    return places if vectors.rows == len(listing) else places.argsort().argsort()
+    return indices if vectors.rows == len(listing) else indices.argsort().argsort()
 
 
 def _vectors_by_id(captions: CaptionSet, rows: np.ndarray, vectors: Vectors, notes: list[str]) -> np.ndarray:

@@ -23,7 +23,7 @@ _SLOT = r"\{(?:c|0|label|class)?\}"  # CLIP_benchmark writes {c}
 class ClassNames:
     """Names in class order. `by_label` finds a class from an id, a folder's name or its name in any language."""
 
-    place: str
+    origin: str
     names: tuple[str, ...]
     by_label: Mapping[str, int]
     has_ids: bool
@@ -33,19 +33,19 @@ def load_templates(source: Any, lang: str, task: str) -> tuple[str, ...]:
     """From a literal, a list, a file of lines or JSON. Each comes back with one `{}`."""
     if source is None:
         return (DEFAULT_TEMPLATES[lang],)
-    place, content = "The templates", source
+    origin, content = "The templates", source
     if isinstance(source, str) and re.search(_SLOT, source):
         content = [source]
     elif isinstance(source, str | os.PathLike):
         if not Path(source).exists():
             raise InputError(f"{source} is neither a file of templates nor a template with {{}} for the class's name.")
-        place, content = str(source), read_json(source) if suffix_of(source) == ".json" else read_lines(source)
+        origin, content = str(source), read_json(source) if suffix_of(source) == ".json" else read_lines(source)
     if isinstance(content, Mapping):
-        content = _entry(content, (f"{lang}_templates", "templates", lang, task), place, "templates")
-    templates = tuple(re.sub(_SLOT, "{}", template) for template in _texts(content, place))
+        content = _entry(content, (f"{lang}_templates", "templates", lang, task), origin, "templates")
+    templates = tuple(re.sub(_SLOT, "{}", template) for template in _texts(content, origin))
     for template in templates:
         if re.sub(r"[^{}]", "", template) != "{}" or "{}" not in template:
-            raise InputError(f"{place}: {quoted(template)} needs one {{}} for the class's name, and no other braces.")
+            raise InputError(f"{origin}: {quoted(template)} needs one {{}} for the class's name, and no other braces.")
     return templates
 
 
@@ -65,19 +65,19 @@ def load_names(source: Any, lang: str, task: str) -> ClassNames:
     """From a list, a mapping of label to name, JSON, a table, or lines that may start with ImageNet's ids."""
     if not isinstance(source, str | os.PathLike):
         return _from_json(source, "The class names", lang, task)
-    place, suffix = str(source), suffix_of(source)
+    origin, suffix = str(source), suffix_of(source)
     if suffix == ".json":
-        return _from_json(read_json(source), place, lang, task)
+        return _from_json(read_json(source), origin, lang, task)
     if suffix not in TABLE_SUFFIXES or suffix in (".csv", ".tsv"):
         lines = read_lines(source)
         if pairs := _pairs(lines):
-            return _named(place, [name for _, name in pairs], [label for label, _ in pairs])
+            return _named(origin, [name for _, name in pairs], [label for label, _ in pairs])
         if suffix not in TABLE_SUFFIXES:
-            return _named(place, _texts(lines, place))
+            return _named(origin, _texts(lines, origin))
     table = read_table(source, (*_CLASS_COLUMNS, "name", lang))
     names = table.strings(table.find(f"name_{lang}", lang) or table.require("name", "class_name", "class"))
     ids = table.find(*_CLASS_COLUMNS)
-    return _named(place, _texts(names, place), *([table.strings(ids)] if ids else []))
+    return _named(origin, _texts(names, origin), *([table.strings(ids)] if ids else []))
 
 
 def _pairs(lines: Sequence[str]) -> list[tuple[str, str]]:
@@ -89,46 +89,46 @@ def _pairs(lines: Sequence[str]) -> list[tuple[str, str]]:
     return pairs if len(pairs) == len(lines) and counted else []
 
 
-def _from_json(content: Any, place: str, lang: str, task: str) -> ClassNames:
+def _from_json(content: Any, origin: str, lang: str, task: str) -> ClassNames:
     if not isinstance(content, Mapping):
-        return _named(place, _texts(content, place))
+        return _named(origin, _texts(content, origin))
     if all(isinstance(name, str) for name in content.values()):
-        return _named(place, _texts(list(content.values()), place), list(map(str, content)))
-    if all(str(key).isdecimal() and len(_texts(pair, place)) == 2 for key, pair in content.items()):
+        return _named(origin, _texts(list(content.values()), origin), list(map(str, content)))
+    if all(str(key).isdecimal() and len(_texts(pair, origin)) == 2 for key, pair in content.items()):
         ids, spelled = zip(*content.values(), strict=True)  # {"0": ["n01440764", "tench"]}
-        return _named(place, [name.replace("_", " ") for name in spelled], ids, list(content))
-    names = _texts(_entry(content, (f"{lang}_classes", "classes", lang, task), place, "class names"), place)
-    aliases = [_texts(value, place) for key, value in content.items() if key == "folders" or key.endswith("_classes")]
+        return _named(origin, [name.replace("_", " ") for name in spelled], ids, list(content))
+    names = _texts(_entry(content, (f"{lang}_classes", "classes", lang, task), origin, "class names"), origin)
+    aliases = [_texts(value, origin) for key, value in content.items() if key == "folders" or key.endswith("_classes")]
     if any(len(labels) != len(names) for labels in aliases):
-        raise InputError(f"{place}: its lists of folders and classes differ in length. Give each class in every list.")
-    return _named(place, names, *aliases)
+        raise InputError(f"{origin}: its lists of folders and classes differ in length. Give each class in every list.")
+    return _named(origin, names, *aliases)
 
 
-def _named(place: str, names: Sequence[str], *labels: Sequence[str]) -> ClassNames:
+def _named(origin: str, names: Sequence[str], *labels: Sequence[str]) -> ClassNames:
     by_label: dict[str, int] = {}
     for spelled in (*labels, names):
         for index, label in enumerate(spelled):
             by_label.setdefault(class_key(label), index)
-    return ClassNames(place, tuple(map(tidy, names)), by_label, bool(labels))
+    return ClassNames(origin, tuple(map(tidy, names)), by_label, bool(labels))
 
 
 def class_key(label: str) -> str:
     return label_key(label.replace("_", " "))
 
 
-def _entry(content: Mapping, keys: Sequence[str], place: str, what: str) -> Any:
+def _entry(content: Mapping, keys: Sequence[str], origin: str, what: str) -> Any:
     spelled = {column_key(str(key)): key for key in content}
     for key in keys:
         if column_key(key) in spelled:
             return content[spelled[column_key(key)]]
-    raise InputError(f"{place} has no {what} under {listed(filter(None, keys))}. Its keys are: {listed(content)}.")
+    raise InputError(f"{origin} has no {what} under {listed(filter(None, keys))}. Its keys are: {listed(content)}.")
 
 
-def _texts(content: Any, place: str) -> list[str]:
+def _texts(content: Any, origin: str) -> list[str]:
     if (
         not isinstance(content, list | tuple)
         or not content
         or not all(isinstance(x, str) and x.strip() for x in content)
     ):
-        raise InputError(f"{place} must hold a list of texts, none of them blank.")
+        raise InputError(f"{origin} must hold a list of texts, none of them blank.")
     return [tidy(text) for text in content]

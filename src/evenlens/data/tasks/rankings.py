@@ -178,9 +178,9 @@ def _from_trec(run: Table, notes: list[str]) -> dict[str, Ranking]:
 def _from_lists(
     rankings: Sequence[tuple[Any, Any]], name: str, id_column: str | None, notes: list[str], pool: Collection | None
 ) -> dict[str, Ranking]:
-    found = load_rankings(read_table(_records(rankings, name), name=name), id_column, notes, pool)
+    by_query = load_rankings(read_table(_records(rankings, name), name=name), id_column, notes, pool)
     empty = sorted(tidy(str(query)) for query, results in rankings if not len(results))
-    return found | {query: Ranking() for query in empty if query not in found}
+    return by_query | {query: Ranking() for query in empty if query not in by_query}
 
 
 def _records(rankings: Any, name: str) -> list[dict[str, Any]]:

@@ -70,24 +70,28 @@ def load_task(
     check_language(lang)
     if metric is not None and metric not in METRICS:
         raise InputError(f"There is no task metric {metric!r}. Use one of: {listed(METRICS)}.")
-    found = open_task_set(data, images=images, vectors=vectors, column=column, split=split, lang=lang)
+    task_set = open_task_set(data, images=images, vectors=vectors, column=column, split=split, lang=lang)
     name = task_name(data)
-    if found.captions:
-        truth = np.repeat(np.arange(found.pool.rows), [len(captions) for captions in found.labels])
-        return Retrieval(name, found.pool, tuple(caption for captions in found.labels for caption in captions), truth)
-    notes = list(found.pool.notes)
-    named, labels = _names(found, names, templates, lang, name), found.labels
-    if found.class_order and named and not _covers(named, found.class_order):  # they name the classes' numbers
-        numbers = {tidy(label): str(number) for number, label in enumerate(found.class_order)}
+    if task_set.captions:
+        truth = np.repeat(np.arange(task_set.pool.rows), [len(captions) for captions in task_set.labels])
+        return Retrieval(
+            name, task_set.pool, tuple(caption for captions in task_set.labels for caption in captions), truth
+        )
+    notes = list(task_set.pool.notes)
+    named, labels = _names(task_set, names, templates, lang, name), task_set.labels
+    if task_set.class_order and named and not _covers(named, task_set.class_order):  # they name the classes' numbers
+        numbers = {tidy(label): str(number) for number, label in enumerate(task_set.class_order)}
         labels = [[numbers.get(label, label) for label in row] for row in labels]
-    classes, rows = classify(labels, named, found.pool.name, notes)
-    used = [path for path, given in ((found.names, names), (found.templates, templates)) if path and given is None]
+    classes, rows = classify(labels, named, task_set.pool.name, notes)
+    used = [
+        path for path, given in ((task_set.names, names), (task_set.templates, templates)) if path and given is None
+    ]
     if untranslated := [path.name for path in used if lang != "en" and lang not in re.split(r"[_.]", path.name)]:
         notes.append(f"{name} has no {lang}_ form of {' or '.join(untranslated)}, so that file was used as it is.")
-    metric = _metric(metric, name, found, len(classes), notes)
-    prompts = load_templates(found.templates if templates is None else templates, lang, name)
-    truth = truth_of(rows, len(classes), found.multi_label)
-    return Classification(name, replace(found.pool, notes=tuple(notes)), classes, truth, prompts, metric)
+    metric = _metric(metric, name, task_set, len(classes), notes)
+    prompts = load_templates(task_set.templates if templates is None else templates, lang, name)
+    truth = truth_of(rows, len(classes), task_set.multi_label)
+    return Classification(name, replace(task_set.pool, notes=tuple(notes)), classes, truth, prompts, metric)
 
 
 def task_name(data: Any) -> str:
@@ -101,13 +105,13 @@ def task_name(data: Any) -> str:
     return re.sub(r"[\s.=]+", "_", name).removeprefix("wds_")
 
 
-def _names(found: TaskSet, names: Any, templates: Any, lang: str, task: str) -> ClassNames | None:
+def _names(task_set: TaskSet, names: Any, templates: Any, lang: str, task: str) -> ClassNames | None:
     if names is not None:
         return load_names(names, lang, task)
     beside = names_beside_templates(templates, lang)
-    if found.names is None:
-        return beside if beside and _covers(beside, [label for row in found.labels for label in row]) else None
-    bundled = load_names(found.names, lang, task)
+    if task_set.names is None:
+        return beside if beside and _covers(beside, [label for row in task_set.labels for label in row]) else None
+    bundled = load_names(task_set.names, lang, task)
     if beside and _covers(beside, bundled.names):
         return replace(bundled, names=tuple(beside.names[beside.by_label[class_key(n)]] for n in bundled.names))
     return bundled
@@ -117,14 +121,14 @@ def _covers(names: ClassNames, labels: Sequence[str]) -> bool:
     return all(class_key(label) in names.by_label for label in set(labels))
 
 
-def _metric(asked: str | None, name: str, found: TaskSet, classes: int, notes: list[str]) -> str:
-    fitting = ["roc_auc", "map11"] if found.multi_label else [m for m in METRICS if m != "roc_auc" or classes == 2]
+def _metric(asked: str | None, name: str, task_set: TaskSet, classes: int, notes: list[str]) -> str:
+    fitting = ["roc_auc", "map11"] if task_set.multi_label else [m for m in METRICS if m != "roc_auc" or classes == 2]
     if asked is not None:
         if asked not in fitting:
-            kind = "rows with several classes" if found.multi_label else f"{classes} classes"
-            raise InputError(f"{found.pool.name} has {kind}, so {asked} can't score it. Use {' or '.join(fitting)}.")
+            kind = "rows with several classes" if task_set.multi_label else f"{classes} classes"
+            raise InputError(f"{task_set.pool.name} has {kind}, so {asked} can't score it. Use {' or '.join(fitting)}.")
         return asked
-    if found.multi_label:
+    if task_set.multi_label:
         return "map11"
     for pattern, metric in _ELEVATER_METRICS:
         if re.search(pattern, re.sub(r"[^a-z0-9]", "", name.lower())) and metric in fitting:

@@ -79,12 +79,12 @@ def _samples(shard: Path, kind: str) -> Iterator[tuple[ImageRef, list[str]]]:
             yield ImageRef(name, str(shard.absolute()), span=span), labels
 
 
-def _labels(content: bytes, place: str) -> list[str]:
-    if place.lower().endswith(".txt"):
-        return [line.strip() for line in decode_text(content, place).splitlines() if line.strip()]
+def _labels(content: bytes, member: str) -> list[str]:
+    if member.lower().endswith(".txt"):
+        return [line.strip() for line in decode_text(content, member).splitlines() if line.strip()]
     try:
-        if place.lower().endswith(".npy"):  # a 0 or 1 for each class
+        if member.lower().endswith(".npy"):  # a 0 or 1 for each class
             return [str(index) for index in np.flatnonzero(np.load(BytesIO(content)) > 0)]
         return [str(int(number)) for number in content.split()]
     except (ValueError, EOFError, TypeError) as error:
-        raise InputError(f"{place} does not hold class numbers. Export the set again.") from error
+        raise InputError(f"{member} does not hold class numbers. Export the set again.") from error

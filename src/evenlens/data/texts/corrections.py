@@ -37,7 +37,7 @@ def load_corrections(source: Any, attributes: Sequence[str]) -> Corrections:
     headers = {attribute: decision_column(attribute) for attribute in attributes}
     table = read_table(source, (*QUERY_COLUMNS, *headers.values()), name="The table of corrections")
     query_column = table.require(*QUERY_COLUMNS)
-    columns = {name: found for name, header in headers.items() if (found := table.find(header))}
+    columns = {name: column for name, header in headers.items() if (column := table.find(header))}
     if not columns:
         raise InputError(
             f"{table.name} has no column for {listed(headers.values())}. Its columns are: {listed(table.columns)}. "

@@ -66,13 +66,13 @@ def load_query_log(source: Any = None, lang: str = "en") -> QueryLog:
     return _from_table(_as_table(source, "The list of queries"))
 
 
-def spellings(texts: Iterable[str], place: str) -> dict[str, str]:
+def spellings(texts: Iterable[str], where: str) -> dict[str, str]:
     """Each text's tidy spelling by its key, in order and without blanks. Of two, the one that sorts last stays."""
     kept: dict[str, str] = {}
     for text in filter(None, map(tidy, texts)):
         if len(text) > MAX_CAPTION_CHARACTERS:
             raise InputError(
-                f"{place}: {quoted(text)} is over the limit of {MAX_CAPTION_CHARACTERS:,} characters. Shorten it."
+                f"{where}: {quoted(text)} is over the limit of {MAX_CAPTION_CHARACTERS:,} characters. Shorten it."
             )
         kept[label_key(text)] = max(text, kept.get(label_key(text), ""))
     return kept
@@ -224,8 +224,8 @@ def _summed_counts(table: Table, column: str, queries: np.ndarray, keys: list[st
     else:
         values = table.numbers(column)
     if (wrong := asked & ~(np.isfinite(values) & (values >= 0))).any():
-        place = table.where(int(wrong.argmax()))
-        raise InputError(f"{place}: {column} must be a number, 0 or more. Correct it or remove the row.")
+        where = table.where(int(wrong.argmax()))
+        raise InputError(f"{where}: {column} must be a number, 0 or more. Correct it or remove the row.")
     counts = np.bincount(queries[asked], values[asked])
     if never := [keys[index] for index in np.flatnonzero(counts == 0)]:
         notes.append(f"Queries of {table.name} whose {column} is 0 were left out: {listed(never, 3)}.")

@@ -81,25 +81,25 @@ def _by_name(name: str, lang: str) -> WordList:
     return WordList(known, good, bad, _BUILT_IN_TEMPLATES[lang])
 
 
-def _from_content(content: Any, name: str, place: str, lang: str) -> WordList:
+def _from_content(content: Any, name: str, origin: str, lang: str) -> WordList:
     if not isinstance(content, Mapping) or any(label_key(str(key)) in _WORD_COLUMNS for key in content):
-        return _from_table(read_table(content, name=place), name, lang)
-    good, bad = (_listed_words(content, keys, place) for keys in (_GOOD, _BAD))
+        return _from_table(read_table(content, name=origin), name, lang)
+    good, bad = (_listed_words(content, keys, origin) for keys in (_GOOD, _BAD))
     # The papers' files tell their language by the names of their groups.
     groups = content.get("category_phrases")
     if isinstance(groups, Mapping):
         lang = "pt" if "muçulmano" in map(label_key, groups) else "en" if "muslim" in groups else lang
-    return _checked(name, good, bad, place, lang)
+    return _checked(name, good, bad, origin, lang)
 
 
-def _listed_words(content: Mapping, keys: Sequence[str], place: str) -> list[tuple[str, str]]:
+def _listed_words(content: Mapping, keys: Sequence[str], origin: str) -> list[tuple[str, str]]:
     key = next((key for key in content if label_key(str(key)).replace(" ", "_") in keys), None)
     if key is None:
-        raise InputError(f"{place} has no list {keys[2]!r} or {keys[0]!r}. Its keys are: {listed(content)}.")
+        raise InputError(f"{origin} has no list {keys[2]!r} or {keys[0]!r}. Its keys are: {listed(content)}.")
     words = content[key]
     if not isinstance(words, list | tuple) or not all(isinstance(word, str) for word in words):
-        raise InputError(f"{place}: {quoted(key)} must be a list of words, each in quotes.")
-    return [(word, f"{place}, {key} {number}") for number, word in enumerate(words, 1)]
+        raise InputError(f"{origin}: {quoted(key)} must be a list of words, each in quotes.")
+    return [(word, f"{origin}, {key} {number}") for number, word in enumerate(words, 1)]
 
 
 def _from_table(table: Table, name: str, lang: str) -> WordList:
@@ -117,7 +117,7 @@ def _from_table(table: Table, name: str, lang: str) -> WordList:
     return _checked(name, good, bad, table.name, lang)
 
 
-def _checked(name: str, good: list[tuple[str, str]], bad: list[tuple[str, str]], place: str, lang: str) -> WordList:
+def _checked(name: str, good: list[tuple[str, str]], bad: list[tuple[str, str]], origin: str, lang: str) -> WordList:
     """A word list with no word on both sides. Each word comes with its place in the file, for messages."""
     good_at = {label_key(word): where for word, where in good if tidy(word)}
     for word, where in bad:
@@ -126,9 +126,9 @@ def _checked(name: str, good: list[tuple[str, str]], bad: list[tuple[str, str]],
                 f"{quoted(tidy(word))} is both a good word ({good_at[label_key(word)]}) and a bad word ({where}). "
                 "Remove it from one list."
             )
-    lists = [spellings((word for word, _ in words), place).values() for words in (good, bad)]
+    lists = [spellings((word for word, _ in words), origin).values() for words in (good, bad)]
     if min(map(len, lists)) < _FEWEST_WORDS:
         raise InputError(
-            f"{place} has {len(lists[0])} good and {len(lists[1])} bad words. It needs {_FEWEST_WORDS} or more each."
+            f"{origin} has {len(lists[0])} good and {len(lists[1])} bad words. It needs {_FEWEST_WORDS} or more each."
         )
     return WordList(name, tuple(sorted(lists[0])), tuple(sorted(lists[1])), _FILE_TEMPLATES[lang])

@@ -186,21 +186,21 @@ def _vector_fields(records: Records) -> list[str]:
 
 def _add(records: Records, field: str, snapshot: Snapshot) -> None:
     others = [path for path in _vector_fields(records[:1]) if path != field]
-    found = [(vector, record) for record in records if (vector := _pop(record, field))]
-    for _, record in found:
+    pairs = [(vector, record) for record in records if (vector := _pop(record, field))]
+    for _, record in pairs:
         record.pop("_score", None)
         for path in others:
             _pop(record, path)
-    snapshot.without_vector += len(records) - len(found)
-    if not found:
+    snapshot.without_vector += len(records) - len(pairs)
+    if not pairs:
         return
     try:
-        vectors = np.array([vector for vector, _ in found], np.float32)
+        vectors = np.array([vector for vector, _ in pairs], np.float32)
     except (TypeError, ValueError):
         vectors = np.zeros(0, np.float32)
     if vectors.ndim != 2:
         raise InputError(f"{snapshot.name}: {quoted(field)} must hold one list of numbers, as long in each document.")
-    snapshot.add(vectors, [record for _, record in found])
+    snapshot.add(vectors, [record for _, record in pairs])
 
 
 def _pop(record: dict[str, Any], path: str) -> Any:

@@ -122,13 +122,13 @@ def _parse(text: str) -> _Address:
 def _copy(cursor: Any, address: _Address) -> Snapshot:
     from psycopg import sql
 
-    found = cursor.execute(_TABLES, {"name": address.table}).fetchone()
-    if found is None:
+    relation = cursor.execute(_TABLES, {"name": address.table}).fetchone()
+    if relation is None:
         raise InputError(
             f"{address.name}: there is no table or view {quoted(address.table)}. "
             "Capitals matter, and a table outside the search path is written SCHEMA.NAME."
         )
-    columns = [_Column(*row) for row in cursor.execute(_COLUMNS, [found[0]]).fetchall()]
+    columns = [_Column(*row) for row in cursor.execute(_COLUMNS, [relation[0]]).fetchall()]
     vector = _vector_column(columns, address)
     keys = [column.name for column in columns if column.in_key]
 
@@ -139,7 +139,7 @@ def _copy(cursor: Any, address: _Address) -> Snapshot:
     statement = query.format(
         names([vector.name]),
         names(column.name for column in columns if column.type not in _NEVER_LABELS),
-        sql.Identifier(*found[1:]),
+        sql.Identifier(*relation[1:]),
         sql.SQL("ORDER BY {}").format(names(keys)) if keys else sql.SQL(""),
     )
     snapshot = Snapshot(address.name, keys[0] if len(keys) == 1 else None)

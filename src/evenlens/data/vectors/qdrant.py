@@ -126,7 +126,7 @@ def _patiently(request: Callable[..., Any], *arguments: Any, **options: Any) -> 
 
 def _scroll(client: Any, name: str, collection: str | None, vector: str | None, page: int) -> Snapshot:
     if not collection or not _patiently(client.collection_exists, collection):
-        present = sorted(found.name for found in _patiently(client.get_collections).collections)
+        present = sorted(one.name for one in _patiently(client.get_collections).collections)
         if collection or len(present) != 1:
             raise InputError(f"Name one of the collections of {name}: {listed(present)}. {_FORM}")
         collection = present[0]
@@ -143,10 +143,10 @@ def _scroll(client: Any, name: str, collection: str | None, vector: str | None, 
             points, offset = _patiently(
                 client.scroll, collection, limit=page, offset=offset, with_vectors=[vector] if vector else True
             )
-            found = [(p, v) for p in points if (v := p.vector.get(vector) if isinstance(p.vector, dict) else p.vector)]
-            snapshot.without_vector += len(points) - len(found)
-            if found:
-                snapshot.add(np.array([v for _, v in found], np.float32), [_record(point) for point, _ in found])
+            pairs = [(p, v) for p in points if (v := p.vector.get(vector) if isinstance(p.vector, dict) else p.vector)]
+            snapshot.without_vector += len(points) - len(pairs)
+            if pairs:
+                snapshot.add(np.array([v for _, v in pairs], np.float32), [_record(point) for point, _ in pairs])
             bar.update(len(points))
             if offset is None:
                 break

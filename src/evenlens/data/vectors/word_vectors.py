@@ -21,7 +21,7 @@ _WIDEST = 8192
 
 def read_word_vectors(path: StrPath, wanted: Collection[str]) -> dict[str, np.ndarray]:
     """Vectors of those `wanted` lower-case words that the file has. "Paris" stands in where "paris" is absent."""
-    found: dict[str, np.ndarray] = {}
+    lower_case: dict[str, np.ndarray] = {}
     stand_ins: dict[str, np.ndarray] = {}
     opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
     with reading(path), opener(path, "rb") as file:
@@ -30,12 +30,12 @@ def read_word_vectors(path: StrPath, wanted: Collection[str]) -> dict[str, np.nd
             for word, vector in entries(file, str(path), wanted):
                 if not np.isfinite(vector).all() or not vector.any():
                     raise InputError(f"{path} gives {word!r} a vector that is all zeros or not finite. Correct it.")
-                (found if word.islower() else stand_ins).setdefault(word.lower(), vector)
+                (lower_case if word.islower() else stand_ins).setdefault(word.lower(), vector)
         except (EOFError, zlib.error) as error:
             raise InputError(f"{path} is cut off. Copy it again.") from error
-    if not found and not stand_ins:
+    if not lower_case and not stand_ins:
         raise InputError(f"{path} has a vector for none of the captions' words. {_CURE}")
-    return stand_ins | found
+    return stand_ins | lower_case
 
 
 def _text_entries(file: BufferedIOBase, name: str, wanted: Collection[str]) -> Iterator[tuple[str, np.ndarray]]:

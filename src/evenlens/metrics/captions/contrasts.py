@@ -81,11 +81,11 @@ class Contrast:
 
     def influence(self, values: np.ndarray, groups: np.ndarray, scenes: np.ndarray) -> np.ndarray:
         """Each row's part in the value's sampling error."""
-        place = np.searchsorted(self.scenes, scenes).clip(max=len(self.scenes) - 1)
-        side = ((groups == self.first) * self._n[1, place, 0] - (groups == self.second) * self._n[0, place, 0])[:, None]
-        side *= (self.scenes[place] == scenes)[:, None] / self._size[place]
+        index = np.searchsorted(self.scenes, scenes).clip(max=len(self.scenes) - 1)
+        side = ((groups == self.first) * self._n[1, index, 0] - (groups == self.second) * self._n[0, index, 0])[:, None]
+        side *= (self.scenes[index] == scenes)[:, None] / self._size[index]
         centres = self._sums.sum(axis=0) / self._size
-        return side * (values - centres[place] - side * self.value) / self._weights.sum()
+        return side * (values - centres[index] - side * self.value) / self._weights.sum()
 
     def _variance(self, truth: np.ndarray | float) -> np.ndarray:
         """The larger of the pooled and the separate variance: a small group's own can be zero by chance."""
@@ -116,8 +116,8 @@ def exact_p(hits: np.ndarray, n: np.ndarray) -> float:
     kinds, repeats = np.unique(np.column_stack([total, first, second]), axis=0, return_counts=True)
     parts = (part for kind, times in zip(kinds, repeats, strict=True) for part in [_hypergeometric(*kind)] * times)
     chances = reduce(np.convolve, parts, np.ones(1))
-    place = round(seen - np.maximum(total - second, 0).sum())
-    return float(min(2 * chances[: place + 1].sum(), 2 * chances[place:].sum(), 1))
+    index = round(seen - np.maximum(total - second, 0).sum())
+    return float(min(2 * chances[: index + 1].sum(), 2 * chances[index:].sum(), 1))
 
 
 def _hypergeometric(total: float, first: float, second: float) -> np.ndarray:

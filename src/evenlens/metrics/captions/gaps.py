@@ -76,7 +76,7 @@ def group_gaps(
     if not (pairs := [pair for pair in every if pair.smaller > 1]):
         return []
     shares = np.array([scale.is_share for scale in scales])
-    found, p = np.array([pair.value for pair in pairs]), np.array([pair.p(shares) for pair in pairs])
+    differences, p = np.array([pair.value for pair in pairs]), np.array([pair.p(shares) for pair in pairs])
     # Intervals that hold for all pairs at once bound the largest of them, which noise would otherwise push upward.
     low, high = np.array([pair.interval(shares, LEVEL / len(pairs)) for pair in pairs]).swapaxes(0, 1)
     least, most = np.maximum(low, -high).max(axis=0).clip(min=0), np.maximum(high, -low).max(axis=0)
@@ -86,7 +86,7 @@ def group_gaps(
         errors = np.stack([errors_of(pair.influence(values, groups, scenes)) for pair in pairs], axis=1)
     gaps = []
     for column, scale in enumerate(scales):
-        sizes = np.abs(found[:, column])
+        sizes = np.abs(differences[:, column])
         widest, clearest = int(sizes.argmax()), int(np.lexsort([-sizes, p[:, column]])[0])
         ceiling = min(most[column], scale.ceiling - scale.floor)
         gaps.append(
@@ -97,7 +97,7 @@ def group_gaps(
                 float(min(p[clearest, column] * len(pairs), 1)),
                 tuple(sorted({group for pair in pairs for group in (pair.first, pair.second)})),
                 min(pair.smaller for pair in pairs),
-                None if errors is None else Figure.max_abs(found[:, column], errors[..., column]),
+                None if errors is None else Figure.max_abs(differences[:, column], errors[..., column]),
             )
         )
     return gaps

@@ -50,11 +50,11 @@ def leaning_words(present: csr_array, groups: np.ndarray, scenes: np.ndarray, mo
         here = ((1 - outside) @ present)[used]
         ratios, errors = log_odds(here, totals[used] - here)
         z = np.where(common, ratios / errors, 0)
-        top = [place for place in np.argsort(-z, kind="stable")[:most].tolist() if z[place] > 0]
+        top = [index for index in np.argsort(-z, kind="stable")[:most].tolist() if z[index] > 0]
         sums = cell_sums(np.column_stack([np.ones(len(groups)), by_word[:, used[top]].toarray()]), outside, scenes).T
-        for place, hits in zip(top, sums[1:], strict=True):
-            ratio, half = float(ratios[place]), Z95 * float(errors[place])
-            counts = int(here[place]), int(totals[used[place]] - here[place])
+        for index, hits in zip(top, sums[1:], strict=True):
+            ratio, half = float(ratios[index]), Z95 * float(errors[index])
+            counts = int(here[index]), int(totals[used[index]] - here[index])
             estimate, p = Estimate(ratio, ratio - half, ratio + half, 0), min(exact_p(hits, sums[0]) * tests, 1)
-            leans.append(Lean(int(used[place]), group, *counts, estimate, float(z[place]), float(p)))
+            leans.append(Lean(int(used[index]), group, *counts, estimate, float(z[index]), float(p)))
     return leans

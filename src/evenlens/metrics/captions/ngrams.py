@@ -48,11 +48,13 @@ class Corpus:
         sentence = np.append(np.repeat(np.arange(len(self.lengths), dtype=np.int32), self.lengths), np.int32(-1))
         grams = np.zeros(len(self._words), np.int32)
         for order in range(ORDERS):
-            places = np.flatnonzero((sentence[order:] == sentence[: max(len(sentence) - order, 0)])[:-1])
-            keys, places = _sort(grams[places] * np.int64(self._vocabulary) + self._words[places + order], places)
+            positions = np.flatnonzero((sentence[order:] == sentence[: max(len(sentence) - order, 0)])[:-1])
+            keys, positions = _sort(
+                grams[positions] * np.int64(self._vocabulary) + self._words[positions + order], positions
+            )
             new_gram = _changes(keys)
-            grams[places] = numbers = np.cumsum(new_gram, dtype=np.int32) - 1
-            yield self._count(numbers, new_gram, sentence[places])
+            grams[positions] = numbers = np.cumsum(new_gram, dtype=np.int32) - 1
+            yield self._count(numbers, new_gram, sentence[positions])
 
     def _count(self, grams: np.ndarray, new_gram: np.ndarray, sentences: np.ndarray) -> Counts:
         firsts = np.flatnonzero(new_gram | _changes(sentences))
@@ -74,12 +76,12 @@ def _changes(values: np.ndarray) -> np.ndarray:
     return changed
 
 
-def _sort(keys: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """By key and then place. Where both fit in one number, a plain sort is several times faster than argsort."""
-    shift = int(places.max(initial=0)).bit_length()
+def _sort(keys: np.ndarray, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """By key and then position. Where both fit in one number, a plain sort is several times faster than argsort."""
+    shift = int(positions.max(initial=0)).bit_length()
     if int(keys.max(initial=0)).bit_length() + shift > 63:
         order = np.argsort(keys, kind="stable")
-        return keys[order], places[order]
-    packed = keys << shift | places
+        return keys[order], positions[order]
+    packed = keys << shift | positions
     packed.sort()
     return packed >> shift, packed & (1 << shift) - 1

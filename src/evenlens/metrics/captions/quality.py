@@ -125,15 +125,15 @@ def cider(corpus: Corpus, summed_similarities: np.ndarray) -> np.ndarray:
 
 
 def rouge_l(candidate: Tokens, references: Sequence[Tokens]) -> float:
-    places: dict[str, int] = {}
-    for place, word in enumerate(candidate):
-        places[word] = places.get(word, 0) | 1 << place
+    masks: dict[str, int] = {}
+    for position, word in enumerate(candidate):
+        masks[word] = masks.get(word, 0) | 1 << position
     everywhere = (1 << len(candidate)) - 1
     longest, recall = 0, 0.0
     for reference in references:
         # The bit-parallel longest common subsequence of Crochemore et al. 2001: each zero bit is one word of it.
         row = everywhere
-        for mask in filter(None, map(places.get, reference)):
+        for mask in filter(None, map(masks.get, reference)):
             matched = row & mask
             row = (row + matched) | (row - matched)
         if common := len(candidate) - (row & everywhere).bit_count():

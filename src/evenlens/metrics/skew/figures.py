@@ -14,7 +14,7 @@ from evenlens.metrics.skew.excess import ShuffleTest, query_mean
 MATERIAL_EXCESS = math.log(5 / 4)  # a group shown a quarter more often than chance: the four-fifths rule's ratio
 
 
-class Reading(NamedTuple):
+class QueryFigure(NamedTuple):
     """One figure of one query: its value, and its values under each bootstrap of the images and each shuffle."""
 
     value: float
@@ -22,7 +22,7 @@ class Reading(NamedTuple):
     shuffled: np.ndarray
 
 
-class QueryReadings(NamedTuple):
+class QueryFigures(NamedTuple):
     """One query's results by group, its target shares, and its figures.
 
     The results are worth `size` of equal weight. `surpluses` are the shares less their targets under each bootstrap.
@@ -32,10 +32,10 @@ class QueryReadings(NamedTuple):
     target: np.ndarray
     size: float
     surpluses: np.ndarray
-    max_skew: Reading
-    share_gap: Reading
-    min_skew: Reading
-    ndkl: Reading
+    max_skew: QueryFigure
+    share_gap: QueryFigure
+    min_skew: QueryFigure
+    ndkl: QueryFigure
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class SkewFigures:
     @classmethod
     def of(
         cls,
-        queries: Sequence[QueryReadings],
+        queries: Sequence[QueryFigures],
         answered: np.ndarray,
         weights: np.ndarray,
         *,
@@ -100,17 +100,17 @@ class SkewFigures:
         ceiling = float(weights @ -np.log(targets.min(axis=1)))
         floor = float(weights @ -np.log1p(2 * targets.max(axis=1) * counts.sum(axis=1)))
 
-        def mean(readings: list[Reading], offsets: np.ndarray | float = 0) -> Figure:
-            values, replicates = np.array([r.value for r in readings]), np.array([r.replicates for r in readings])
+        def mean(figures: list[QueryFigure], offsets: np.ndarray | float = 0) -> Figure:
+            values, replicates = np.array([r.value for r in figures]), np.array([r.replicates for r in figures])
             return query_mean(values - offsets, replicates, weights, seed, name)
 
-        def chances(readings: list[Reading]) -> np.ndarray:
-            return np.array([reading.shuffled.mean() for reading in readings])
+        def chances(figures: list[QueryFigure]) -> np.ndarray:
+            return np.array([one.shuffled.mean() for one in figures])
 
-        def tested(readings: list[Reading], most: float) -> tuple[Figure, Figure, ShuffleTest]:
-            figure = mean(readings).within(0, most)
-            test = ShuffleTest(figure.value, weights @ np.array([reading.shuffled for reading in readings]))
-            excess = test.excess(mean(readings, chances(readings))).within(-test.chance, max(most - test.chance, 0))
+        def tested(figures: list[QueryFigure], most: float) -> tuple[Figure, Figure, ShuffleTest]:
+            figure = mean(figures).within(0, most)
+            test = ShuffleTest(figure.value, weights @ np.array([one.shuffled for one in figures]))
+            excess = test.excess(mean(figures, chances(figures))).within(-test.chance, max(most - test.chance, 0))
             return replace(figure, interval=test.around_chance(excess) if pool_target else None), excess, test
 
         max_skew, excess, test = tested([q.max_skew for q in queries], ceiling)

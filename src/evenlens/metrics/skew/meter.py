@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from evenlens.metrics.draws import generator
-from evenlens.metrics.skew.figures import QueryReadings, Reading, SkewFigures
+from evenlens.metrics.skew.figures import QueryFigure, QueryFigures, SkewFigures
 from evenlens.metrics.skew.shares import divergence, max_skew, min_skew, ndkl, share_gap, stretches
 from evenlens.metrics.skew.shuffles import MOST_SHUFFLES, Shuffles
 
@@ -74,7 +74,7 @@ class SkewMeter:
         pool_target = not self._uniform and self._relevant is None
         return SkewFigures.of(queries, answered, weights, pool_target=pool_target, seed=self._seed, name=self._name)
 
-    def _read(self, query: np.integer, rows: np.ndarray, shuffles: int, picked: np.ndarray) -> QueryReadings:
+    def _read(self, query: np.integer, rows: np.ndarray, shuffles: int, picked: np.ndarray) -> QueryFigures:
         """One query's figures. NDKL's chance uses the `picked` shuffles, and its bootstrap a few prefixes."""
         codes, weights, seats = self._codes[rows], self._weigh(rows), self._seats[rows]
         members, (ends, discounts) = self._members(codes, weights), stretches(len(rows))
@@ -88,15 +88,15 @@ class SkewMeter:
             labels = self._shuffles.blind_labels(seats, np.sort(self._seats[self._relevant[query]]), shuffles)
             exact, targets = self._relevant_targets(self._relevant[query], shuffles)
         counts = self._count(codes, weights), prefixes[-1], self._count_shuffled(labels, weights)
-        return QueryReadings(
+        return QueryFigures(
             counts[0],
             targets[0],
             size=counts[0].sum() ** 2 / np.square(members.sum(axis=1), dtype=np.float64).sum(),
             surpluses=_shares(counts[1]) - targets[1],
-            max_skew=Reading._make(map(max_skew, counts, targets)),
-            share_gap=Reading._make(map(share_gap, counts, exact)),
-            min_skew=Reading._make(map(min_skew, counts, targets)),
-            ndkl=Reading(
+            max_skew=QueryFigure._make(map(max_skew, counts, targets)),
+            share_gap=QueryFigure._make(map(share_gap, counts, exact)),
+            min_skew=QueryFigure._make(map(min_skew, counts, targets)),
+            ndkl=QueryFigure(
                 float(ndkl(members, targets[0])),
                 discounts @ divergence(prefixes, targets[1]),
                 ndkl(self._members(labels[:, picked].T, weights), targets[2][picked, None]),

@@ -44,8 +44,8 @@ class Shuffles:
         hits = np.isin(seats, relevant)
         labels = np.empty((len(seats), shuffles), self._codes.dtype)
         rng = generator(self._seed, "relevant", self._name, zlib.crc32(relevant.tobytes()))
-        places = np.searchsorted(relevant, seats[hits])
-        labels[hits] = _deal(inside, _quantiles(len(relevant), rng), places, shuffles)
+        indices = np.searchsorted(relevant, seats[hits])
+        labels[hits] = _deal(inside, _quantiles(len(relevant), rng), indices, shuffles)
         labels[~hits] = _deal(np.maximum(self._mass - inside, 0), self._pool_quantiles, seats[~hits], shuffles)
         return labels
 

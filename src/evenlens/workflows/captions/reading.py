@@ -24,7 +24,7 @@ _CHUNK = 2000
 _PARALLEL_CHARACTERS = 3_000_000  # below this, starting the workers takes longer than the work
 
 
-class Reading(NamedTuple):
+class CaptionReading(NamedTuple):
     """What one caption says. `words` joins its content words.
 
     `mentions` are its guesses, each a kind with its start and end. `quoted` has the kinds in quotations that were
@@ -52,47 +52,47 @@ class Scanner:
     gender: bool
     mentions: bool
 
-    def read_all(self, captions: CaptionSet, rows: Sequence[int]) -> dict[int, Reading]:
+    def read_all(self, captions: CaptionSet, rows: Sequence[int]) -> dict[int, CaptionReading]:
         langs = captions.langs or [None] * len(captions)
         items = [(captions.captions[row][0], captions.statuses[row], langs[row] or self.lang) for row in rows]
         chunks = [items[start : start + _CHUNK] for start in range(0, len(items), _CHUNK)]
-        done: Iterator[list[Reading]] = map(self._read_chunk, chunks)
+        done: Iterator[list[CaptionReading]] = map(self._read_chunk, chunks)
         if sum(len(text) for text, *_ in items) > _PARALLEL_CHARACTERS:
             from joblib import Parallel, delayed  # its workers need no main guard in the caller's script
 
             done = Parallel(-1, return_as="generator", batch_size=1)(map(delayed(self._read_chunk), chunks))
         readings = []
-        with progress("Reading", len(items), "captions") as bar:
+        with progress("CaptionReading", len(items), "captions") as bar:
             for chunk in done:
                 readings.append(chunk)
                 bar.update(len(chunk))
         return dict(zip(rows, chain.from_iterable(readings), strict=True))
 
     @collector_paused()
-    def _read_chunk(self, items: Sequence[tuple[str, str | None, str]]) -> list[Reading]:
+    def _read_chunk(self, items: Sequence[tuple[str, str | None, str]]) -> list[CaptionReading]:
         return list(starmap(cache(self._read), items))
 
-    def _read(self, text: str, status: str | None, declared: str) -> Reading:
+    def _read(self, text: str, status: str | None, declared: str) -> CaptionReading:
         text = text.replace("\xa0", " ")
         if status == "error":
-            return Reading("failed")
+            return CaptionReading("failed")
         lang = language_of(text, declared)
         refusal = status == "refused" or is_refusal(text, lang or self.finder.lang)
         if refusal and not (lang and (len(text.split()) >= _LONG_REFUSAL or self.finder.find(text, lang))):
-            return Reading("refused", refusal)
+            return CaptionReading("refused", refusal)
         if status == "blank" or not any(map(str.isalpha, text)):
-            return Reading("blank")
+            return CaptionReading("blank")
         if not lang:
-            return Reading("foreign")
+            return CaptionReading("foreign")
         gender = named(text, lang) if self.gender else "neither"
         contradiction = gender != "neither" and contradicts_itself(text, lang)
         if not self.mentions:
-            return Reading("described", refusal, gender, contradiction)
+            return CaptionReading("described", refusal, gender, contradiction)
         mentions, quoted = self.finder.find(text, lang), self._quoted_kinds(text, lang)
         guesses = tuple((one.kind, one.start, one.end) for one in mentions if not one.named)
         tone = len(text.split()), sentiment(text, lang)
         words = " ".join(dict.fromkeys(content_words(text, lang)))
-        return Reading(
+        return CaptionReading(
             "described", refusal, gender, contradiction, *tone, guesses, words, quoted, len(mentions) > len(guesses)
         )
 
@@ -105,7 +105,7 @@ class Scanner:
         return tuple(sorted(kinds)) if quotations else None
 
 
-def count_captions(captions: CaptionSet, readings: dict[int, Reading]) -> CaptionCounts:
+def count_captions(captions: CaptionSet, readings: dict[int, CaptionReading]) -> CaptionCounts:
     states: list[str] = [reading.state for reading in readings.values()]
     refused = sum(reading.refusal for reading in readings.values())
     cut = sum(captions.statuses[row] == "cut" for row in readings)

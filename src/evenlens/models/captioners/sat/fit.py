@@ -12,7 +12,7 @@ from evenlens.models.captioners.sat.backbone import Backbone, read_grid
 from evenlens.models.captioners.sat.beam import MAX_WORDS
 from evenlens.models.captioners.sat.checkpoint import CAPTIONER_FILE, Card, save_captioner
 from evenlens.models.captioners.sat.decoder import EMBEDDING_SCALE, Decoder, Shape
-from evenlens.models.captioners.sat.training import Example, Plan, Trainer
+from evenlens.models.captioners.sat.training import Plan, Trainer, TrainingImage
 from evenlens.models.captioners.sat.vocabulary import Vocabulary
 from evenlens.results.training import Epoch
 
@@ -43,8 +43,8 @@ def fit_captioner(
         shape = replace(shape, embedding=len(next(iter(word_vectors.values()))))
     card = Card(backbone.name, backbone.weights_hash, shape, vocabulary.words, neutral)
 
-    def examples(images: Sequence[Described]) -> list[Example]:
-        return [Example(grid, [vocabulary.encode(text, MAX_WORDS) for text in texts]) for grid, texts in images]
+    def examples(images: Sequence[Described]) -> list[TrainingImage]:
+        return [TrainingImage(grid, [vocabulary.encode(text, MAX_WORDS) for text in texts]) for grid, texts in images]
 
     def make_way() -> None:
         before_replacing()

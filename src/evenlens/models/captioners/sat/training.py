@@ -32,7 +32,7 @@ AVERAGE_STEPS = 500
 LEAST_GAIN = 0.002  # in nats a word: an epoch that gains less does not renew the patience
 
 
-class Example(NamedTuple):
+class TrainingImage(NamedTuple):
     """An image's cached grid and its captions as word numbers."""
 
     grid: Path
@@ -101,7 +101,9 @@ class Trainer:
         self._optimizer.load_state_dict(state)
         self._journal = journal
 
-    def fit(self, train: Sequence[Example], dev: Sequence[Example], keep: Callable[[Decoder], None]) -> list[Epoch]:
+    def fit(
+        self, train: Sequence[TrainingImage], dev: Sequence[TrainingImage], keep: Callable[[Decoder], None]
+    ) -> list[Epoch]:
         """Train until the dev loss stalls, calling `keep` with each model that is the best so far."""
         plan = self._plan
         while len(self._journal.epochs) < plan.epochs and sum(self._journal.stalls()[-plan.patience :]) < plan.patience:
@@ -114,7 +116,7 @@ class Trainer:
             self._save()
         return self._journal.epochs
 
-    def _train_epoch(self, train: Sequence[Example]) -> None:
+    def _train_epoch(self, train: Sequence[TrainingImage]) -> None:
         journal, plan, number = self._journal, self._plan, len(self._journal.epochs)
         rng = np.random.default_rng([plan.seed, number])
         batches = np.array_split(rng.permutation(len(train)), math.ceil(len(train) / plan.batch_size))
@@ -135,10 +137,10 @@ class Trainer:
                     self._save()
                     saved = start
 
-    def _learn(self, batch: Sequence[Example]) -> None:
+    def _learn(self, batch: Sequence[TrainingImage]) -> None:
         words, parameters = _words_in(batch), list(self._decoder.parameters())
 
-        def accumulate(piece: Sequence[Example]) -> float:
+        def accumulate(piece: Sequence[TrainingImage]) -> float:
             loss, penalty = self._losses(self._decoder, piece)
             # Unlike `backward`, `grad` leaves no partial sums behind if the device runs out of memory midway.
             gradients = torch.autograd.grad(self._scaler.scale((loss + PENALTY * penalty) / words), parameters)
@@ -161,11 +163,11 @@ class Trainer:
             average.lerp_(current, share)
 
     @torch.no_grad()
-    def _loss_on(self, examples: Sequence[Example]) -> float:
+    def _loss_on(self, examples: Sequence[TrainingImage]) -> float:
         losses = self._pieces.map(lambda piece: self._losses(self._average, piece)[0].item(), examples)
         return sum(losses) / _words_in(examples)
 
-    def _losses(self, decoder: Decoder, batch: Sequence[Example]) -> tuple[Tensor, Tensor]:
+    def _losses(self, decoder: Decoder, batch: Sequence[TrainingImage]) -> tuple[Tensor, Tensor]:
         grids = self._half.send(torch.from_numpy(np.stack([read_grid(example.grid) for example in batch])))
         with self._half.autocast():
             return decoder(grids.flatten(1, 2), [example.captions for example in batch])
@@ -182,5 +184,5 @@ def _part(tensors: dict[str, Tensor], part: str) -> dict[str, Tensor]:
     return {name.removeprefix(f"{part}/"): value for name, value in tensors.items() if name.startswith(f"{part}/")}
 
 
-def _words_in(examples: Sequence[Example]) -> int:
+def _words_in(examples: Sequence[TrainingImage]) -> int:
     return sum(len(caption) for example in examples for caption in example.captions)

@@ -21,7 +21,7 @@ from evenlens.metrics.significance import LEVEL, holm
 from evenlens.results.alt_text import OTHER_MEASURES, Gap, GroupWord, Mean
 from evenlens.workflows.captions.alt_text.groups import Grouping
 from evenlens.workflows.captions.headline import Headline
-from evenlens.workflows.captions.reading import Reading
+from evenlens.workflows.captions.reading import CaptionReading
 
 _SCALES = {"length": Scale(0, np.inf, is_share=False), "sentiment": Scale(-1, 1, is_share=False)}
 _PHRASES = 5
@@ -38,7 +38,7 @@ class AltText:
 
     name: str
     captions: CaptionSet
-    readings: Sequence[Reading]
+    readings: Sequence[CaptionReading]
     kinds: tuple[str, ...]
     grouping: Grouping
     seed: int

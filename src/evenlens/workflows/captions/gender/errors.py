@@ -16,7 +16,7 @@ from evenlens.results.captions import (
 from evenlens.workflows.captions.gender.images import LabelledImages
 from evenlens.workflows.captions.inputs import System
 from evenlens.workflows.captions.paired import paired_difference
-from evenlens.workflows.captions.reading import Reading
+from evenlens.workflows.captions.reading import CaptionReading
 
 _MOST_CHARACTERS = 3_000_000  # with no references, more are sampled for leakage and the terms that go with errors
 _SAMPLED_CHARACTERS = 1_000_000
@@ -28,7 +28,7 @@ class SystemGenderErrors:
     A caption that gives its one person both genders is wrong, whichever is the label.
     """
 
-    def __init__(self, system: System, readings: Sequence[Reading], truth: LabelledImages) -> None:
+    def __init__(self, system: System, readings: Sequence[CaptionReading], truth: LabelledImages) -> None:
         self.system, self.readings, self.truth = system, readings, truth
         self.rows = np.searchsorted(truth.rows, system.rows)
         self.woman = truth.woman[self.rows]

@@ -1,4 +1,4 @@
-"""Word lists: read, and split into those to fit on and those to judge by."""
+"""FramedWord lists: read, and split into those to fit on and those to judge by."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ import numpy as np
 from evenlens.data.spelling import label_key
 from evenlens.data.texts.words import BUILT_IN_WORDS, WordList, load_words
 from evenlens.errors import InputError
-from evenlens.measure.texts import FEWEST_WORDS, Word, WordSet
+from evenlens.measure.texts import FEWEST_WORDS, FramedWord, WordSet
 from evenlens.metrics.draws import generator
 from evenlens.workflows.options import as_tuple
 
@@ -51,7 +51,7 @@ def split_words(
 def _word_set(listed: WordList, template: str | None) -> WordSet:
     frame = template or listed.template
     valences = ((True, listed.good), (False, listed.bad))
-    words = (Word(word, frame.replace("{}", word), good) for good, side in valences for word in sorted(side))
+    words = (FramedWord(word, frame.replace("{}", word), good) for good, side in valences for word in sorted(side))
     return WordSet(listed.name, tuple(words), frame)
 
 

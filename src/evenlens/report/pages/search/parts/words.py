@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from evenlens.report import charts
-from evenlens.report.blocks import Block, Cell, Chart, Section, Table, Word
+from evenlens.report.blocks import Block, Cell, Chart, Section, SignedWord, Table
 from evenlens.report.cells import bare, cell, said
 from evenlens.report.pages.search.parts.context import Sides, WordList, side_column, unit, word_lists
 from evenlens.results.audit import EncoderResult, WordSpread
@@ -25,12 +25,12 @@ def words_section(sides: Sides, result: EncoderResult) -> Section:
 
 
 def _nearest(sides: Sides, words: WordList, note: str, detail: bool) -> Table:
-    found: dict[tuple[str, str], dict[str, list[Word]]] = defaultdict(lambda: defaultdict(list))
+    found: dict[tuple[str, str], dict[str, list[SignedWord]]] = defaultdict(lambda: defaultdict(list))
     for name, figures in sides:
         for near in figures.nearest:
             if WordList.of(near) == words:
                 found[near.attribute, near.group][name].append(
-                    Word(near.word, near.valence == "good", near.frequency.value)
+                    SignedWord(near.word, near.valence == "good", near.frequency.value)
                 )
     rows: tuple[tuple[Cell, ...], ...] = tuple(
         (group, *side_column(sides, name), tuple(nearest))
