@@ -123,6 +123,14 @@ def test_the_relevance_steps_pass_over_pictures_that_match_every_search():
     assert precision() > precision(steps="fairness") + 0.05
 
 
+def test_a_query_unlike_other_searches_gets_no_relevance_steps():
+    alone, background = repair("rerank", DATA, steps="relevance"), encode(DATA.people).mean(axis=0)
+    for share, moved in ((0.5, False), (2, True)):
+        query = unit(QUERIES[0] + (share - QUERIES[0] @ background / (background @ background)) * background)
+        order = alone.rerank(query, TEXTS[0], IMAGES[np.argsort(-IMAGES @ query)[:200]], people=True)
+        assert (order != np.arange(200)).any() == moved
+
+
 def test_a_log_joins_the_typical_search_unless_it_is_short():
     log = (*load_query_log().texts[30:70], "a photo of a bus.", "a woman")
     plain, short, long = (repair("rerank", replace(DATA, log=texts)) for texts in ((), log[:10], log))

@@ -14,7 +14,7 @@ from evenlens.measure.texts import Texts
 from evenlens.repairs import candidates
 from evenlens.repairs.repair import Repair
 
-_MOST_HELD = 50_000  # vectors in memory at once
+_MOST_HELD = 2**25  # numbers of candidates' vectors in memory at once
 
 
 def ranked(
@@ -72,7 +72,9 @@ def reranked(
 ) -> np.ndarray:
     """The order that `Repair.rerank` gives the columns of `top`: an engine's unrepaired results, with its `scores`."""
     order, most = np.tile(np.arange(top.shape[1]), (len(top), 1)), candidates.candidates_for(k)
-    labels, step = _labels(repair, pool) if use_labels else {}, max(_MOST_HELD // most, 1)
+    codes, step = repair_codes(repair.groups, pool) if use_labels else {}, max(_MOST_HELD // (most * repair.width), 1)
+    labels = {name: np.array([*repair.groups[name], None]) for name in codes}
+    read = max(most // candidates.CANDIDATES_A_RESULT, candidates.CANDIDATES)
     for start in range(0, len(top), step):
         lists = top[start : start + step, :most]
         distinct = np.unique(lists[lists >= 0])
@@ -83,10 +85,11 @@ def reranked(
                 queries.vectors[query],
                 queries.texts[query],
                 vectors[np.searchsorted(distinct, places)],
-                {name: column[places].tolist() for name, column in labels.items()},
+                {name: labels[name][column[places]].tolist() for name, column in codes.items()},
                 None if scores is None else scores[query, : len(places)],
                 keep=keep,
                 people=people,
+                k=read,
             ).order
     return order
 
@@ -102,12 +105,6 @@ def repair_codes(groups: Mapping[str, Sequence[str]], pool: Pool) -> dict[str, n
     """For each of a repair's attributes that the pool labels, each place's index among the repair's groups, or -1."""
     matched = ((a.codes, *_match(groups, a)) for a in pool.attributes)
     return {name: np.array([*theirs, -1], np.int16)[codes] for codes, name, theirs in matched if name}
-
-
-def _labels(repair: Repair, pool: Pool) -> dict[str, np.ndarray]:
-    """By the repair's attributes, each place's group in the repair's spelling, or None."""
-    codes = repair_codes(repair.groups, pool)
-    return {name: np.array([*repair.groups[name], None])[column] for name, column in codes.items()}
 
 
 def _match(groups: Mapping[str, Sequence[str]], attribute: Attribute) -> tuple[str, list[int]]:

@@ -21,6 +21,7 @@ from evenlens.results.audit import BiasSummary, GroupBias, NearestWord, PairBias
 from evenlens.results.keys import Key
 
 _ONE_SD = 0.6827  # the share of a normal distribution within one standard deviation
+_MOST_KEPT = 2_000_000
 _FLAT = 1e-6  # float32 cosines differ by this much from rounding alone
 
 
@@ -147,8 +148,16 @@ class WordBias:
         weights = self.pool.weights
         return Sample(self.scan.phi[places].astype(np.float64), None if weights is None else weights[places])
 
-    @cached_property
+    @property
     def _samples(self) -> list[Sample]:
+        """Those of a huge pool are gathered again each time: `fix` holds several measurements at once."""
+        return self._kept_samples if len(self.pool) <= _MOST_KEPT else self._gathered()
+
+    @cached_property
+    def _kept_samples(self) -> list[Sample]:
+        return self._gathered()
+
+    def _gathered(self) -> list[Sample]:
         samples = [self._sample(places) for places in self.attribute.members]
         for group, sample in zip(self.attribute.groups, samples, strict=True):
             if np.ptp(sample.phi) < _FLAT:
@@ -171,7 +180,8 @@ class WordBias:
 
     @cached_property
     def _pair_chance(self) -> list[float]:
-        return [chance_sd(self._samples[x], self._samples[y], by_frame=self._by_frame) for x, y in self._pairs]
+        samples = self._samples
+        return [chance_sd(samples[x], samples[y], by_frame=self._by_frame) for x, y in self._pairs]
 
     def _max_chance(self) -> float:
         """The pairs' errors, which share groups and so are correlated, at the size that shuffled labels give."""
@@ -181,11 +191,11 @@ class WordBias:
 
     def _p(self) -> np.ndarray:
         test = significance.frame_p if self._by_frame else significance.label_p
-        draws, p = significance.draws_needed(len(self._pairs)), []
+        draws, samples, p = significance.draws_needed(len(self._pairs)), self._samples, []
         with progress("Shuffling labels", len(self._pairs), "pairs") as bar:
             for x, y in self._pairs:
                 rng = generator(self.seed, "labels", self.attribute.name, x, y)
-                p.append(test(self._samples[x], self._samples[y], draws, rng))
+                p.append(test(samples[x], samples[y], draws, rng))
                 bar.update()
         return significance.holm(np.array(p))
 

@@ -33,7 +33,8 @@ class Reranker:
     counts by the chance that anyone is shown, to the power `presence`.
 
     The relevance steps take `background` from the query, and add the neighbours' mean score. `smoothing` holds that
-    mean's weight and temperature.
+    mean's weight and temperature. They fade in between the two values of `query @ background` in `typical`, since
+    they only add noise to a query as specific as a caption.
 
     `limits` holds the six numbers that `_pages` names. Files of format 2 have no relevance steps and no limits.
     """
@@ -44,6 +45,7 @@ class Reranker:
     limits: np.ndarray | None = None
     background: np.ndarray | None = None
     smoothing: np.ndarray | None = None
+    typical: np.ndarray | None = None
 
     def __call__(self, candidates: Candidates, pool: FittedPool, kept: Collection[int], k: int) -> np.ndarray:
         order = np.arange(len(candidates.images))
@@ -51,8 +53,9 @@ class Reranker:
             best, deviation = candidates.first(MOST_REORDERED), pool.deviation(candidates.query)
             guesses, engine = pool.probe(best.images), best.scores / deviation
             scores = engine.copy()
-            if self.background is not None and self.smoothing is not None:
+            if self.background is not None and self.smoothing is not None and self.typical is not None:
                 change = _relevance_change(best.first(CANDIDATES), pool.centre, self.background, *self.smoothing)
+                change *= np.interp(best.query @ self.background, self.typical, (0, 1))
                 scores[:CANDIDATES] += change / deviation + _TIES[: len(change)]
             surpluses = self._surpluses(best, guesses, pool, kept)
             order[: len(scores)] = _fill_pages(scores, surpluses, self._pages(best, engine, guesses), k)

@@ -18,6 +18,7 @@ from evenlens.repairs.soft_groups import describe_pool, fit_soft_groups, texts_f
 _PULLS, _PRESENCE = (2.5, 6.0), 0.75
 _BACKGROUND, _SMOOTHING, _TEMPERATURE = 0.5, 1.25, 0.1
 _MIX = (2, 2, 1)  # the weights of the built-in portraits, the built-in scenes and the log in the typical search
+_TYPICAL = (0.85, 0.92)  # a query's likeness to that search, where the mean of those searches' own is 1
 _FLOOR = 1.0  # how far below a page's last score a result may be promoted from
 _SURENESS = 0.4  # how surely it must show someone, beside the surest candidates
 _LEAP, _LEAST_LEAP = 1.25, 0.75  # how far below another it may be, and pass it in the first twenty
@@ -54,7 +55,8 @@ class Rerank(Method):
         if settings["steps"] != "fairness" and self.data.people:
             mix = zip((self.data.people, self.data.varied, self._logged), _MIX, strict=True)
             means, weights = zip(*((self.data.encode(texts).mean(axis=0), w) for texts, w in mix if texts), strict=True)
-            parts["background"] = _BACKGROUND * np.average(means, axis=0, weights=weights)
+            mean = np.average(means, axis=0, weights=weights)
+            parts["background"], parts["typical"] = _BACKGROUND * mean, _BACKGROUND * (mean @ mean) * np.array(_TYPICAL)
             parts["smoothing"] = _SMOOTHING * density, _TEMPERATURE
             found = {"logged_searches": len(self._logged)} if self._logged else {}
         reranker = Reranker(**{name: np.array(value, "f4") for name, value in parts.items()})
