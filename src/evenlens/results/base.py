@@ -101,7 +101,7 @@ class Result:
 
     def _saved(self) -> dict[str, Any]:
         saved = {f.name: getattr(self, f.name) for f in fields(self) if f.metadata != UNSAVED}
-        bulky = {name: saved.pop(name) for name in ("draws", "thumbnails") if name in saved}
+        bulky: dict[str, Any] = {name: saved.pop(name) for name in ("draws", "thumbnails") if name in saved}
         whole: dict[str, Any] = {"format": FORMAT, "kind": self.kind, **saved, **bulky}
         return msgspec.to_builtins(whole, builtin_types=[bytes], enc_hook=encode_key)
 
