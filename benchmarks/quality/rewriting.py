@@ -14,7 +14,7 @@ from collections import Counter, defaultdict
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from evenlens import rewrite
+from evenlens import find_mentions, rewrite
 from evenlens.text.language import LANGUAGES, language
 from evenlens.text.lexicon import Sort
 
@@ -49,20 +49,25 @@ def cases(path: Path) -> None:
 
 
 def pronouns(path: Path) -> None:
-    """Word error rate. The references keep gendered nouns, so ours are switched off; "themself" is "themselves"."""
+    """Word error rate. The references keep gendered nouns, so ours are switched off; "themself" is "themselves".
+
+    They also rewrite named people, whom we leave, so the second figure is for the sentences that we find none in.
+    """
     nouns = {word: word for word, entry in language("en").lexicon.items() if entry.sort is not Sort.PRONOUN}
     with path.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))[HELD_OUT::2]
-    errors = total = 0
+    counts = []
     for row in rows:
         texts = rewrite(row["text"], words=nouns).text, row["neutral"]
         ours, theirs = (text.replace("themself", "themselves").split() for text in texts)
         edits = SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
         wrong = sum(max(j - i, m - k) for tag, i, j, k, m in edits if tag != "equal")
-        errors, total = errors + wrong, total + len(theirs)
+        counts.append((wrong, len(theirs), any(mention.named for mention in find_mentions(row["text"]))))
         if SHOW and wrong:
             print(row["text"], *texts, "", sep="\n")
-    print(f"{len(rows)} sentences: {errors} errors in {total:,} words ({errors / total:.2%})")
+    for name, some in (("sentences", counts), ("with no named person", [row for row in counts if not row[2]])):
+        errors, total = (sum(row[column] for row in some) for column in (0, 1))
+        print(f"{len(some)} {name}: {errors} errors in {total:,} words ({errors / total:.2%})")
 
 
 def long_captions(folder: Path, held_out: bool) -> list[str]:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from evenlens import find_mentions, rewrite
 from evenlens.text.en import grammar
-from evenlens.text.lexicon import read
+from evenlens.text.lexicon import Sort, nouns_of, read
 from evenlens.text.pt import grammar as portuguese
 
 STRIPS = ["gender", "gender,age", "gender,race,age,job"]
@@ -41,7 +41,7 @@ PLURALS = {"en": grammar.plural_of, "pt": portuguese.plural_of}
 def pairs(lang):
     """The masculine and feminine of each listed noun that has both."""
     table = read(f"{lang}/people")
-    nouns = [noun for sort in ("plain", "kin", "role") for listed in table[sort].values() for noun in listed.split()]
+    nouns = [noun for sort in (Sort.PLAIN, Sort.KIN, Sort.ROLE) for _, noun in nouns_of(lang, sort)]
     if lang == "pt":
         nouns = [noun if "/" in noun else f"{noun}/{portuguese.feminine_of(noun)}" for noun in nouns]
         nouns += ["ciclista/ciclista", "jovem/jovem", "adolescente/adolescente"]

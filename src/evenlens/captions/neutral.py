@@ -61,6 +61,8 @@ class Rewriter:
             return Rewrite(text, flags=(f"It does not look like {language(self.lang).name}, so it is unchanged.",))
         plain = Plain(text)
         done = _rewrite(plain.text, lang, style_in(self.style, lang))
+        if plain.text is text:
+            return done
         changes = tuple(map(plain.restore, done.changes))
         return Rewrite(applied(text, changes), changes, done.flags)
 
@@ -124,13 +126,13 @@ def _lexicon(style: Style, lang: str) -> Lexicon:
 
 def _rewrite(original: str, lang: str, style: Style) -> Rewrite:
     rules, gender, lexicon = language(lang), gender_rules(lang), _lexicon(style, lang)
-    text, passes, flags = original, [], list[str]()
+    text, passes, flags = original, list[tuple[Change, ...]](), list[str]()
     for number in range(_PASSES):  # one change can uncover another
         start = text
         if style.replace and not number:
             _replace_phrases(doc := rules.doc(text, style))
             text, flags = doc.finish()[0], doc.flags
-        if set(style.strip) - {"gender"}:  # first, while "she looks sad" still has its subject
+        if style.strip not in ((), ("gender",)):  # first, while "she looks sad" still has its subject
             text, found = strip_kinds(text, style, lang)
             flags += found
         passes += [()] * (text != start)

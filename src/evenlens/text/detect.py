@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
-from unicodedata import normalize
+from functools import cache, lru_cache
 
 from evenlens.errors import InputError
 from evenlens.text.language import LANGUAGES, language
 from evenlens.text.markup import Plain
 from evenlens.text.quotations import protected_spans
+from evenlens.text.vocabulary import split_words
 
 _SAMPLE = 3000
 _ENOUGH = 300  # characters
@@ -54,7 +54,8 @@ def language_for(text: str, default: str = "en") -> str | None:
     plain = _words(re.sub(r"\w+['’]s\b|(?<=\w )[A-ZÀ-Ý]\w+(?: (?:[a-z]{1,3} ){0,2}[A-ZÀ-Ý][a-zà-ÿ]+)*", "", text))
     scores = {code: _known(found if code == default else plain, code) for code in (default, *LANGUAGES)}
     best = max(scores, key=scores.__getitem__)
-    if scores[best] < scores[default] + 2 and language(best).people.isdisjoint(plain):  # "A sealed diploma"
+    people = language(best).people.intersection(plain)  # "Mulher" is Portuguese, but "Nora" and "A diploma" are not
+    if scores[best] < scores[default] + 2 and not (people and (scores[best] > 1 or people & _COMMON[best])):
         best = default
     if not scores[best] and len(found) >= 6 and "," not in text and text[1:].islower():  # no name, and no list of tags
         return None
@@ -68,8 +69,12 @@ def language_for(text: str, default: str = "en") -> str | None:
 
 
 def _known(words: list[str], lang: str) -> int:
-    known = language(lang).vocabulary
-    return sum((word in known or word in _COMMON[lang]) and word not in _ANYWHERE for word in words)
+    return sum(map(_own_words(lang).__contains__, words))
+
+
+@cache
+def _own_words(lang: str) -> frozenset[str]:
+    return (language(lang).vocabulary | _COMMON[lang]) - _ANYWHERE
 
 
 def language_of(captions: Sequence[str]) -> str | None:
@@ -106,4 +111,4 @@ def _foreign_share(captions: Sequence[str], lang: str) -> tuple[float, str]:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", normalize("NFC", text.lower()))
+    return [word for word in split_words(text) if word.isalpha()]

@@ -51,17 +51,18 @@ class Doc:
     def __init__(self, text: str, style: Style = DEFAULT) -> None:
         self.text, self.style = text, style
         self.spans, self._written, self.words = _tokens(text)
+        self._size = len(self.words)
         self._edits: dict[int, str] = {}
         self.flags: list[str] = []
 
     def __len__(self) -> int:
-        return len(self.words)
+        return self._size
 
     def __getitem__(self, index: int) -> str:
-        return self.words[index] if 0 <= index < len(self.words) else ""
+        return self.words[index] if 0 <= index < self._size else ""
 
     def written(self, index: int) -> str:
-        return self._written[index] if 0 <= index < len(self.words) else ""
+        return self._written[index] if 0 <= index < self._size else ""
 
     def joined(self, index: int) -> bool:
         """Whether no space stands between this token and the one before."""

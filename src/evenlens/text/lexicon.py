@@ -64,6 +64,12 @@ def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def nouns_of(lang: str, sort: Sort) -> list[tuple[str, str]]:
+    """Each neutral form with one of its nouns, as `people.toml` spells them."""
+    rows = (row.split(":") for row in read(f"{lang}/people")["nouns"][sort.name.lower()].split(";"))
+    return [(" ".join(neutral.split()), noun) for neutral, nouns in rows for noun in nouns.split()]
+
+
 def object_names(listed: str) -> Iterator[tuple[str, str]]:
     """Each word of a list such as "car, couch:sofa", with its object's first name."""
     for names in (" ".join(entry.split()).split(":") for entry in listed.split(",")):

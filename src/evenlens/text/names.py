@@ -58,7 +58,19 @@ def _lists(lang: str) -> dict[str, frozenset[str]]:
 
 def cast_of(doc: Doc) -> Cast:
     """The text's people, if it names any."""
-    return _cast(doc.text, doc.lang, doc.style)
+    if "cast" not in vars(doc):
+        plain = all(_is_plain(doc[i], doc.lang) and doc.opens(i) for i in doc.capitals)
+        vars(doc)["cast"] = (
+            Cast() if plain and doc.capitals and not doc.style.people else _cast(doc.text, doc.lang, doc.style)
+        )
+    return vars(doc)["cast"]
+
+
+@lru_cache(maxsize=2**12)
+def _is_plain(word: str, lang: str) -> bool:
+    """Whether this word opens a sentence, and no name."""
+    reader = _Reader(language(lang).doc(f"{word.title()} Xyz"))
+    return reader.is_common(0) and not reader.starts_name(0)
 
 
 @lru_cache(maxsize=16)
@@ -126,7 +138,7 @@ class _Reader:
             if first < end or (word in doc.function_words and not self._is_initial(first)):
                 continue
             styled = uncased or (first + 1 in doc.capitals and doc.titled(doc.around(first)))
-            if (styled or (self._is_common(first) and doc.opens(first))) and not self._starts_name(first):
+            if (styled or (self.is_common(first) and doc.opens(first))) and not self.starts_name(first):
                 continue
             end = first + 1
             while step := self._continues(end, styled and (uncased or end > first + 1)):
@@ -142,7 +154,7 @@ class _Reader:
         part = index + linked
         if part not in doc.capitals and not (styled and doc.text.islower() and doc[part].isalpha()):
             return 0
-        fits = not self._is_common(part) if styled else doc[part] not in doc.function_words or len(doc[part]) == 1
+        fits = not self.is_common(part) if styled else doc[part] not in doc.function_words or len(doc[part]) == 1
         return (1 + linked) * fits
 
     def _is_initial(self, index: int) -> bool:
@@ -151,7 +163,7 @@ class _Reader:
     def _title(self, index: int) -> bool:
         return self.among(index, "titles") or self.among(index, "titles_man") or self.among(index, "titles_woman")
 
-    def _starts_name(self, index: int) -> bool:
+    def starts_name(self, index: int) -> bool:
         word, doc = unaccented(self.doc[index]), self.doc
         if word in first_names("") or (
             word in self.lists["surnames"] and doc[index] not in self.vocabulary.rules.things
@@ -161,7 +173,7 @@ class _Reader:
             return False
         return bool(self._continues(index + 1, doc.titled(doc.around(index)) and not self._title(index + 1)))
 
-    def _is_common(self, index: int) -> bool:
+    def is_common(self, index: int) -> bool:
         """Whether the word is a listed one. One that ends like a verb is too, unless a name goes on after it."""
         word, known = self.doc[index], self.vocabulary.rules.vocabulary
         if (
@@ -200,7 +212,7 @@ class _Reader:
         if qualifies and self.among(before, "indefinite"):  # "a Michael Jordan jersey"
             return None
         introduced = (
-            self.among(before, "naming") or shown or (self.tag(before) == "person" and not self._is_common(run[-1]))
+            self.among(before, "naming") or shown or (self.tag(before) == "person" and not self.is_common(run[-1]))
         )
         sure = (titled or listed or introduced) and not landmark and not (placed and len(run) == 1 and not titled)
         sure = sure or styles.issuperset(doc.words[run.start : run.stop])
@@ -217,7 +229,7 @@ class _Reader:
         if all(entry and entry.kinds & {"race", "religion"} for entry in entries):
             return False
         plain = all(
-            self.among(i, "places") or (self.tag(i) not in ("word", "person") and self._is_common(i)) for i in run
+            self.among(i, "places") or (self.tag(i) not in ("word", "person") and self.is_common(i)) for i in run
         )
         return self._acts(run) or not (plain or (len(run) == 1 and doc.written(run.start).isupper()))
 
@@ -226,7 +238,7 @@ class _Reader:
 
     def _is_full_name(self, run: range) -> bool:
         parts = [index for index in run if index in self.doc.capitals]
-        return len(parts) > 1 and not any(self._is_common(index) or self.among(index, "places") for index in parts)
+        return len(parts) > 1 and not any(self.is_common(index) or self.among(index, "places") for index in parts)
 
     def _acts(self, run: range) -> bool:
         """Whether what follows a name is what a person does: "Armstrong, seated", "Carte in his office"."""
@@ -346,8 +358,12 @@ class _Reader:
     def _antecedent(self, index: int, gender: Gender | None) -> Someone:
         doc, around, people = self.doc, self.doc.around(index), self.cast.people
         met = {at: one for at, one in people.items() if _fits(one, gender)}
-        if any(one.gender and not one.named for one in met.values()):
+        strangers = [one for one in met.values() if not one.named]
+        if any(one.gender for one in strangers):
             met = {at: one for at, one in met.items() if one.sure or one.gender}
+        elif strangers:  # a doubtful name then counts only as a subject, or as what the picture is of
+            leads = (at for at, one in met.items() if one.sure or doc.opens(one.first) or self._is_shown(one.first))
+            met = {at: met[at] for at in leads}
         if self.among(index, "objects") and self.tag(index - 1) in _VERBS and self.tag(index + 1) not in _OWNED:
             met = {at: one for at, one in met.items() if one is not people[max(people)] or at not in around} or met
         if not met and (self.tag(index) == "pronoun" or self.among(index - 1, "beside")):  # "Douglas in her study"

@@ -14,13 +14,14 @@ _DESCRIBING = ("adjective", "participle", "degree")
 
 def settle(units: TaggedSentence) -> TaggedSentence:
     """Retags the units, last to first, since a noun's part depends on what follows it."""
+    step = 1 if units.adjectives_follow else -1
     for index in range(len(units) - 1, -1, -1):
         unit = units.all[index]
         if unit.noun_too:
             unit.tag = "person" if _stands_alone(units, index) else unit.tag
         elif unit.tag in _UNSETTLED and (tag := _sense(units, index)) != unit.tag:
             unit.tag, unit.kinds = tag, frozenset()
-        if unit.tag in ("word", "aspect") and _evidence(units, index) > 1:
+        if unit.tag in ("word", "aspect") and units[index + step].tag == "adjective" and _evidence(units, index) > 1:
             unit.tag, unit.takes = "person", frozenset()
         if unit.tag == "person" and units.among(index - 1, "trades") and unit.kinds <= {"job"}:
             trade = units[index - 1]
@@ -215,10 +216,6 @@ def _is_thing(units: TaggedSentence, index: int) -> bool:
         described = described and "race" not in units[near].kinds
         acts = units.among(units.skip(index + 1, 1, ("be", "adjective")), "human")
     lead = units.skip(index - 1, -1, ("determiner",))
-    guessed = units[lead].tag in CHAIN and units[units.skip(lead, -1, CHAIN)].tag in (
-        "pronoun",
-        "person",
-        "who",
-        "comma",
-    )
+    subject = units[units.skip(lead, -1, CHAIN)].tag
+    guessed = units[lead].tag in CHAIN and subject in ("pronoun", "person", "who", "comma")
     return not (described or acts or guessed)

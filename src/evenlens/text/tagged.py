@@ -57,6 +57,15 @@ class TaggedSentence:
             index += step
         return index
 
+    def is_plainly_someone(self, noun: int) -> bool:
+        """Whether a noun for a person stands where it can't be part of a name, or say whom a thing is for."""
+        led = self[self.skip(noun - 1, -1, ("adjective",))].tag in ("stop", "determiner", "number")
+        return (
+            led
+            and self[noun + 1].tag not in ("word", "genitive", "and")
+            and (not noun or self.text[self[noun].start].islower())
+        )
+
     def among(self, index: int, name: str) -> bool:
         return self[index].word in self.sets[name]
 
@@ -72,13 +81,13 @@ def _read(doc: Doc, vocabulary: Vocabulary) -> Iterator[Unit]:
     words = [":" if index == divider else doc.words[index] for index in places]
     if "_" in doc.text or not doc.text.isascii():
         words = [folded(word).strip("_") or "_" for word in words]
-    protected, entries = doc.protected, vocabulary.entries
+    protected, entries, longest = doc.protected, vocabulary.entries, vocabulary.longest
     matched, at = pattern_matches(words, vocabulary), 0
     while at < len(words):
         word = words[at]
-        size, entry = matched.get(at) or (1, entries.get(word))
-        if at not in matched and word in vocabulary.longest:
-            for length in range(min(vocabulary.longest[word], len(words) - at), 1, -1):
+        size, entry = matched[at] if at in matched else (1, entries.get(word))
+        if word in longest and at not in matched:
+            for length in range(min(longest[word], len(words) - at), 1, -1):
                 if (phrase := entries.get(" ".join(words[at : at + length]))) and at + length - 1 not in matched:
                     size, entry = length, phrase
                     break
@@ -114,6 +123,8 @@ def _joined(units: Iterator[Unit], text: str, vocabulary: Vocabulary) -> list[Un
     """Makes one unit of "sad-looking", and one with no kind of "old-fashioned"."""
     joined: list[Unit] = []
     suffixes = vocabulary.sets["suffixes"]
+    if "-" not in text and not any(suffix in text.lower() for suffix in suffixes):
+        return list(units)
     for unit in units:
         last = joined[-1] if joined else _BEYOND
         suffix = unit.word in suffixes and last.tag == "adjective" and bool(last.kinds)

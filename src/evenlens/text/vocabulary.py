@@ -14,6 +14,7 @@ from evenlens.text.document import Doc
 from evenlens.text.language import Language, language
 from evenlens.text.lexicon import Sort, read
 
+_SIGNS_OF_PEOPLE = ("anchors", "of_people", "young", "human", "parts")
 _WORD = re.compile(r"[^\W_]+")
 _SPACES = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 Words = Mapping[str, Iterable[str]]
@@ -42,7 +43,7 @@ class Pattern:
     entry: Entry
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Vocabulary:
     """`entries` holds a phrase as its tokens with spaces between. `longest` is the most tokens, by first token."""
 
@@ -85,7 +86,7 @@ def vocabulary(lang: str) -> Vocabulary:
         for name, listed in grammar["sets"].items()
     }
     sets = defaultdict(frozenset, sets)  # a language lists only those that it needs
-    patterns = tuple(_pattern(row, grammar["macros"]) for row in grammar["patterns"])
+    patterns = tuple(_pattern(row, grammar["macros"]) for row in grammar["patterns"]["rows"])
     entries = _entries(words, grammar, rules)
     people = _tagged(entries, "person") - sets["also_animals"] - sets["also_things"]
     return Vocabulary(
@@ -105,7 +106,7 @@ def vocabulary(lang: str) -> Vocabulary:
         people=people,
         personal=_tagged(entries, "pronoun") | sets["personal"],
         animals=_tagged(entries, "animal"),
-        anchors=_anchors(entries) | sets["anchors"] | _personal_adjectives(entries, sets),
+        anchors=_anchors(entries) | {_rarest(word) for name in _SIGNS_OF_PEOPLE for word in sets[name]},
         digest=short_hash(repr((words, grammar)).encode()),
     )
 
@@ -186,12 +187,12 @@ def _with_twins(entries: dict[str, Entry], rules: Language) -> dict[str, Entry]:
     return entries | {word: replace(entries[word], kinds=kinds[role]) for word, role in roles.items()}
 
 
-def _pattern(row: dict[str, str], macros: dict[str, str]) -> Pattern:
-    regex = row["regex"]
+def _pattern(row: list[str], macros: dict[str, str]) -> Pattern:
+    kind, tags, cues, regex = row
     for name, value in reversed(macros.items()):
         regex = regex.replace(f"{{{name}}}", f"(?:{value})")
-    entry = Entry(row.get("tag", "word"), frozenset(row.get("kind", "").split()), noun_too="noun_too" in row)
-    return Pattern(frozenset(row["cues"].split()), rf"(?<![^ ])(?:{regex})(?![^ ])", entry)
+    entry = Entry(tags.split()[0], frozenset(kind.split()), noun_too=tags == "adjective person")
+    return Pattern(frozenset(cues.split()), rf"(?<![^ ])(?:{regex})(?![^ ])", entry)
 
 
 def _tagged(entries: Mapping[str, Entry], tag: str) -> frozenset[str]:
@@ -217,13 +218,6 @@ def _phrases(entries: Mapping[str, Entry]) -> dict[str, list[str]]:
         if entry.kinds and not word.isalnum():
             phrases[_rarest(word)].append(" ".join(split_words(word)))
     return dict(phrases)
-
-
-def _personal_adjectives(entries: Mapping[str, Entry], sets: Mapping[str, frozenset[str]]) -> frozenset[str]:
-    """Those that may make a person of a noun that no list has."""
-    doubtful = (sets["close"] | sets["ambiguous"]) - sets["young"]
-    said = (word for word, entry in entries.items() if entry.tag == "adjective" and entry.kinds)
-    return frozenset(_rarest(word) for word in said if word not in doubtful)
 
 
 def _anchors(entries: Mapping[str, Entry]) -> frozenset[str]:

@@ -17,42 +17,15 @@ YOUNG = g.with_plurals(
     g.words("brood calf chick colt cub cygnet duckling fawn foal gosling joey lamb litter piglet pup")
 )
 OBJECT_LEADS = g.DETERMINERS | frozenset(g.NUMBERS)
-_ANIMALS_OWN = g.with_plurals(
-    g.words(
-        """antler beak burrow claw dewlap fang fin flipper forepaw fur gill haunch hind hoof hooves hull kennel mane
-        muzzle nest owner paw plumage snout tail talon tentacle tusk udder crest feather pouch whisker wing"""
-    )
-)
-# What an animal has as well as a person.
-_SHARED = g.with_plurals(
-    g.words(
-        """baby back ball bed belly bill body bone bowl bridle cage chest chin coat collar crest den dinner dish ear egg
-        eye face feather feet flank food halter harness head horn leash leg mate mouth neck nose perch pouch prey rein
-        rider saddle shell stall teeth throat tongue toy treat trunk tummy web whisker wing worker young"""
-    )
-)
-_ANIMALS_DO = g.words(
-    """barking barks galloping gallops grazes grazing growling growls meowing meows neighs panting pecking pecks
-    purring purrs wagging wags"""
-)
-_HANDS = g.words("finger fingers hand hands")
-_HAVE_HANDS = g.words("ape baboon chimp chimpanzee gargoyle gorilla monkey orangutan raccoon silverback snowman")
-_TOUCHES = g.words("against at by licking licks nudges nuzzles nuzzling sniffing sniffs")
-_FEMALES = g.words("doe ewe filly heifer hen lioness mare peahen sow tigress vixen")
-_MALES = g.words("bull cockerel gander gelding peacock ram rooster silverback stag stallion tomcat")
-_CALLED_HE_OR_SHE = g.words("gargoyle schooner ship snowman vessel yacht")
+_ANIMALS_DO, _HANDS, _HAVE_HANDS, _TOUCHES = g.lists("animals", "animals_do hands have_hands touches")
+_FEMALES, _MALES, _CALLED_HE_OR_SHE, _ALSO_VERBS = g.lists("animals", "females males called_he_or_she also_verbs")
+(_SHOWS,) = g.lists("animals", "shows")
+_ANIMALS_OWN, _SHARED, _SAID_OF_ANIMALS = g.lists("animals", "animals_own shared said_of_animals", plural=True)
 _BEASTS = g.ANY_ANIMALS | _CALLED_HE_OR_SHE
-_SAID_OF_ANIMALS = g.with_plurals(
-    g.words("adult baby boxer companion couple crowd family fan figure friend infant subject team youngster")
-)
 _NEUTRAL_PEOPLE = g.words("someone somebody") | {
     e.neutral.split()[-1] for e in g.LEXICON.values() if e.sort is not Sort.PRONOUN
 }
 _PEOPLE = g.ANY_PEOPLE | _NEUTRAL_PEOPLE
-_ALSO_VERBS = g.words("badgers bears crows ducks hawks hogs rams seals")
-_SHOWS = g.words(
-    "captures capturing depicting depicts displays featuring features looking looks portrays showcases showing shows"
-)
 
 
 @dataclass

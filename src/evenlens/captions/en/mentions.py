@@ -16,13 +16,15 @@ _FIRST_HALVES = g.words(
     "police fire mail fisher camera base cow grand gentle sales weather stunt sports bats handy bat"
 )
 _TAG = re.compile(r"\d\+?[a-z]+$|[a-z]+(?:_[a-z]+)+$")
+_TAG_CUE = re.compile(r"[_\d]\+?[a-z]")
 _LETTERS = re.compile(r"[a-zé]+")
 _HINTS = frozenset((*g.LEXICON, *g.BARE_POSSESSIVES, *g.TITLES, *g.GENDERED_ADJECTIVES))
 
 
 def find_gendered(doc: Doc) -> list[tuple[int, int, Gender | None, bool]]:
-    mentions, knows = find_gender_words(doc, g.LEXICON)[0], cast_of(doc).knows
-    found = [(m.first, m.last, m.entry.gender, knows(m.last)) for m in mentions]
+    found = [
+        (m.first, m.last, m.entry.gender, cast_of(doc).knows(m.last)) for m in find_gender_words(doc, g.LEXICON)[0]
+    ]
     found += [(index, index, gender, False) for index, gender in find_tags(doc)]
     titles = (i for i in doc.capitals if doc[i] in g.TITLES and i + 1 + (doc[i + 1] == ".") in doc.capitals)
     return found + [(index, index, g.TITLES[doc[index]], True) for index in titles if index not in doc.protected]
@@ -30,7 +32,7 @@ def find_gendered(doc: Doc) -> list[tuple[int, int, Gender | None, bool]]:
 
 def find_tags(doc: Doc) -> list[tuple[int, Gender | None]]:
     """The gendered tags of a picture for training, such as "1girl" and "mature_male"."""
-    if "," not in doc.text and len(doc) > 1:
+    if ("," not in doc.text and len(doc) > 1) or not _TAG_CUE.search(doc.text):
         return []
     tags = (
         (i, re.findall("[a-z]+", word)) for i, word in enumerate(doc.words) if not word.isalpha() and _TAG.match(word)
@@ -57,7 +59,7 @@ def find_gender_words(doc: Doc, lexicon: Lexicon) -> tuple[list[GenderWord], lis
 
 def _listed(doc: Doc, lexicon: Lexicon) -> Iterator[GenderWord]:
     free = 0
-    for index, word in enumerate(doc.words):
+    for index, word in [(i, word) for i, word in enumerate(doc.words) if word in lexicon or word in _HINTS]:
         if index >= free and (entry := lexicon.get(g.BARE_POSSESSIVES.get(word, word))):
             mention = _longest(doc, GenderWord(index, index, entry), lexicon, free)
             free = mention.last + 1

@@ -8,37 +8,20 @@ from evenlens.text.en.document import BEARS_TEXT
 from evenlens.text.en.phrases import lead_of, phrase_start, words_of_group
 from evenlens.text.lexicon import GenderWord, Sort, read
 
-_STYLES = g.words("ballerina cowboy cowgirl duke emperor goddess hostess king monk prince princess queen")
+_STYLES, _OF_PEOPLE, _LINKS, _NOT_ROYAL = g.lists("no_one", "styles of_people links not_royal")
+_OBJECT_STARTS, _PLUGS, _SIGNALS, _ALSO_VERBS = g.lists("no_one", "object_starts plugs signals also_verbs")
 _DESCRIBES = g.ADJECTIVES | g.FUNCTION_WORDS | frozenset(g.NUMBERS)
 _NAMELESS = g.ANY_PEOPLE | _DESCRIBES | g.ANY_VERBS | g.words("tennis baseball soccer")
 _THINGS = g.with_plurals(g.THINGS).union(g.OBJECTS)
 _HUMAN = g.ANY_PEOPLE - {"adult", "adults"} | g.LEXICON.keys() - {"male", "female"} | g.words("nude torso silhouette")
-_OF_PEOPLE = g.words("african asian caucasian dressed elderly glasses hair portrait smiling solo teenage wearing wears")
 _SEEMING = g.HEDGES | g.words("be looks")
 _SORTS, _GOODS = {*g.LEXICON, *g.BARE_POSSESSIVES, "children"}, _THINGS | g.WORN
-_LINKS = g.words("a an and at by for from in of on the to with & - 's '")
 _WORKS = BEARS_TEXT | g.with_plurals(
     g.words(
         "album artwork book comic copy dvd episode film game magazine movie musical novel painting print series song"
     )
 )
 _REACH = 7  # tokens
-
-# With one of these words anywhere in the text, a king or a queen is a piece, a card, an insect or a bed.
-_NOT_ROYAL = g.words(
-    """ace aces ant ants bed beds bee beehive beekeeper bees bishop bishops blackjack cards castling check checkers
-    checkmate chess chessboard colony deck hive honeycomb jack jacks knight mattress pawn pawns poker rook rooks
-    solitaire spades trump"""
-)
-_OBJECT_STARTS = g.words("a an the his her their some up down through with into")
-_PLUGS = g.words(
-    "adapter adapters adaptor cable cables connector connectors plug plugs socket sockets jack usb flowers"
-)
-_SIGNALS = g.words("crossing crosswalk light lights little pedestrian pedestrians signal traffic")
-_ALSO_VERBS = g.words(
-    """bags bears boards clocks cups cuts ends guides jokes lifts lines palms pins plants posts powers ropes scouts
-    ships signs threads"""
-)
 
 
 def is_no_one(doc: Doc, mention: GenderWord) -> bool:

@@ -76,9 +76,10 @@ def _plain_partners(doc: Doc, mentions: list[GenderWord]) -> Iterator[GenderWord
 
 def _rewrite_tag(doc: Doc, index: int) -> None:
     """A tag's "girl" or "boy" is of any age, so "2girls" becomes "2people"."""
-    parts = re.split(r"([^a-z]+)", doc[index])
-    nouns = ((entry := g.LEXICON.get(part)) and ("people" if entry.many else "person") for part in parts)
-    doc.replace(index, "".join(noun or part for noun, part in zip(nouns, parts, strict=True)))
+    nouns = {word: g.LEXICON[word].many for word in re.findall("[a-z]+", doc[index]) if word in g.LEXICON}
+    doc.replace(
+        index, re.sub("[a-z]+", lambda m: ("person", "people")[nouns[m[0]]] if m[0] in nouns else m[0], doc[index])
+    )
     if "_" in doc[index]:
         doc.flag(index, "is taken for a tag that gives a gender")
 

@@ -4,22 +4,11 @@ import re
 
 from evenlens.captions.kinds.attachment import Attachment
 from evenlens.captions.kinds.edits import Cut, drop_aside, has_verb
+from evenlens.text.lexicon import words
 from evenlens.text.tagged import CHAIN, LINKS, MODIFIERS, NOUNS, SEPARATORS, VERBS
 
 _IN_SUBJECT = (*MODIFIERS, *NOUNS, "determiner", "number", "possessive", "genitive", "of", "it")
-_POINTS_BACK = (
-    "pronoun",
-    "they",
-    "person",
-    "aspect",
-    "possessive",
-    "genitive",
-    "determiner",
-    "hedge",
-    "it",
-    "of",
-    "and",
-)
+_POINTS_BACK = words("pronoun they person aspect possessive genitive determiner hedge it of and")
 _LEADS_ON = ("preposition", "participle", "filler")
 
 

@@ -80,12 +80,8 @@ def said_of(attachment: Attachment, start: int, text: str, style: Style) -> Iter
         tokens, people = doc.within(start + units[index].start, start + units[index].end), cast_of(doc).people
         entry = units.vocabulary.rules.lexicon.get(units[index].word)
         gendered = entry and entry.gender and entry.sort is Sort.PLAIN and units[index].tag == "person"
-        bare = not units.among(units.skip(index - 1, -1, ("adjective",)), "singular") or units.doc.title_case
-        if (
-            gendered
-            and bare
-            and all(word.end != start + units[index].end for word in gender_words(text, doc.lang, style))
-        ):
+        gendered = gendered and not units.is_plainly_someone(index)
+        if gendered and all(word.end != start + units[index].end for word in gender_words(text, doc.lang, style)):
             continue  # the rules for gender found no one, as in "shoes for boys"
         if doc.kept.isdisjoint(tokens) and not doc.protected.issuperset(tokens):
             bearer = doc.within(start, start + units[attachment.bearer(index)].end).stop if people else 0

@@ -1,8 +1,9 @@
-"""The sentences of a text that may hold a mention. A look at their words spares the others the grammar."""
+"""The sentences of a text that may hold a mention. Those with no listed word need no parsing."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
+from functools import lru_cache
 
 from evenlens.captions.kinds.attachment import Attachment, Context
 from evenlens.text.quotations import protected_spans
@@ -14,7 +15,7 @@ _BREAK = re.compile(
     r"""[.!?\n] (?: (?<=\n)\s* | (?<!\b[MDS][rst]\.)(?<!Mrs\.)(?<!Sra\.)(?<!approx\.) ["”’)*]*\s+(?![a-z]) )""",
     re.VERBOSE,
 )
-_NO_ANCHOR_NEEDED = re.compile(r":|^[-*•]| Black | White |\b(?:hand|[Mm]ão)s? ")
+_NO_ANCHOR_NEEDED = re.compile(r":|^[-*•]")
 _REACH = 30  # sentences to each side that may say who is meant
 _ROUGH_TOKEN = re.compile(r"""[^\W_]+|'s\b|[^\w\s*#>|•"“”\[\]-]""")
 
@@ -28,17 +29,18 @@ class Passage:
     context: Context
 
 
-def passages(text: str, vocabulary: Vocabulary) -> Iterator[Passage]:
+def passages(text: str, vocabulary: Vocabulary, kinds: Set[str] | None = None) -> Iterator[Passage]:
     protected = protected_spans(text)
     spans = list(_sentence_spans(text, protected))
     sentences = [split_words(text[start:end]) for start, end in spans]
     for place, (start, end) in enumerate(spans):
         quoted = protected and any(opening <= start and end <= closing for opening, closing in protected)
-        if not quoted and _may_mention(text[start:end], sentences[place], vocabulary):
+        if not quoted and _may_mention(text[start:end], sentences[place], vocabulary, kinds):
             first = max(place - _REACH, 0)
             yield Passage(start, end, _context(sentences[first : place + _REACH], place - first, vocabulary))
 
 
+@lru_cache(maxsize=32)  # each pass of a rewrite reads what the last one left
 def read(text: str, context: Context, vocabulary: Vocabulary) -> Attachment:
     return Attachment(settle(TaggedSentence(text, vocabulary)), context)
 
@@ -56,26 +58,28 @@ def _sentence_spans(text: str, protected: Sequence[tuple[int, int]]) -> Iterator
         yield start, len(text.rstrip())
 
 
-def _may_mention(sentence: str, words: list[str], vocabulary: Vocabulary) -> bool:
+def _may_mention(sentence: str, words: list[str], vocabulary: Vocabulary, kinds: Set[str] | None) -> bool:
     if sentence.startswith("|"):
         return True
-    if not words or (vocabulary.anchors.isdisjoint(words) and not _NO_ANCHOR_NEEDED.search(sentence)):
-        return False
     cues = vocabulary.cues.intersection(words)
-    if any(_may_count(cue, words, sentence, vocabulary) for cue in cues):
+    if vocabulary.anchors.isdisjoint(words) and not _NO_ANCHOR_NEEDED.search(sentence):
+        step = -1 if vocabulary.rules.ADJECTIVES_FOLLOW else 1  # a noun that no list has may end like a person's
+        if not any(vocabulary.rules.AGENT_ENDING.search("".join(words[words.index(cue) + step :][:1])) for cue in cues):
+            return False
+    if any(_may_count(cue, words, sentence, vocabulary, kinds) for cue in cues):
         return True
     if vocabulary.pattern_cues.isdisjoint(words) and not vocabulary.number_cue.search(sentence):
         return False
     tokens = _ROUGH_TOKEN.findall(folded(sentence).replace("’", "'"))
-    return any(entry.kinds for _, entry in pattern_matches(tokens, vocabulary).values())
+    return any(entry.kinds & (kinds or entry.kinds) for _, entry in pattern_matches(tokens, vocabulary).values())
 
 
-def _may_count(cue: str, words: list[str], sentence: str, vocabulary: Vocabulary) -> bool:
+def _may_count(cue: str, words: list[str], sentence: str, vocabulary: Vocabulary, kinds: Set[str] | None) -> bool:
     """False where a phrase has only one of its words here, or a colour stands before a thing."""
     entries, line = vocabulary.entries, " ".join(words)
     if any(phrase in line for phrase in vocabulary.phrases.get(cue, ())):
         return True
-    if cue not in entries or not entries[cue].kinds:
+    if cue not in entries or not entries[cue].kinds & (kinds or entries[cue].kinds):
         return False
     if vocabulary.rules.ADJECTIVES_FOLLOW or cue not in vocabulary.sets["close"] or words.count(cue) > 1:
         return True

@@ -49,7 +49,7 @@ def age_doubts(original: str, text: str, style: Style, lang: str) -> Iterator[st
 
 def _strip_once(text: str, style: Style, words: Vocabulary) -> tuple[str, list[str]]:
     flags: list[str] = []
-    for passage in reversed(list(passages(text, words))):
+    for passage in reversed(list(passages(text, words, frozenset(style.strip)))):
         left, right = text[: passage.start], text[passage.end :]
         old = text[passage.start : passage.end]
         new, found = _strip_sentence(text, passage, style, words)
@@ -71,7 +71,7 @@ def _strip_sentence(text: str, passage: Passage, style: Style, words: Vocabulary
     left, sentence, right = text[: passage.start], text[passage.start : passage.end], text[passage.end :]
     if len(sentence) > _LONGEST:
         return sentence, [f"“{sentence[:40]}…” is too long a sentence to strip."]
-    attachment, flags, kinds = read(sentence, passage.context, words), [], frozenset(style.strip)
+    attachment, flags, kinds = read(sentence, passage.context, words), list[str](), frozenset(style.strip)
     while True:
         units, text = attachment.units, left + attachment.units.text + right
         if not any(unit.kinds & kinds for unit in units.all):
@@ -88,7 +88,7 @@ def _strip_sentence(text: str, passage: Passage, style: Style, words: Vocabulary
             new, facts = left + after.units.text + right, _facts(text, words.lang, style)
             gained &= not facts or _facts(new, words.lang, style) >= facts
             stood_in = "gender" in kinds and any(cut.new in words.wording.get("man", ()) for cut in cuts)
-            if gained and stood_in and units[index - 1].tag != "determiner":  # the rules for gender must take it up
+            if gained and stood_in and not units.is_plainly_someone(index):  # the rules for gender must take it up
                 before, now = (gender_words(one, words.lang, style) for one in (text, new))
                 gained = len(now) >= len(before) + all(word.start != len(left) + units[index].start for word in before)
             doubts = removal.doubts if gained or not cuts else ["could not be taken out, so it stays"]

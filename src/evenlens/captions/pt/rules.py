@@ -35,7 +35,7 @@ def neutralize(doc: Doc, lexicon: Lexicon) -> None:
     for phrase in filter(is_person, reading.phrases):
         agree(doc, phrase, new_gender(phrase, neutrals))
     flag_doubts(doc, reading, neutrals)
-    for phrase in reading.phrases:
+    for phrase in reading.phrases if cast_of(doc).doubts else ():
         if (doubt := cast_of(doc).doubts.get(phrase.last)) and (phrase.named or phrase.entry):
             doc.flag(phrase.last, doubt)
     for phrase in reading.phrases if neutrals else ():  # those with no gender are counted and told apart with the rest

@@ -10,18 +10,12 @@ from evenlens.text.quotations import lead_ins
 
 _BEARS_TEXT, _SAYS, _MARKED, _WORDS = g.listed("bears_text says marked writing")
 BEARS_TEXT = g.with_plurals(_BEARS_TEXT)
-_PLAINLY_MARKED = g.words(
-    """captioned entitled headlined inscribed labeled labelled lettered marked spelling spells titled"""
-)
-_ALWAYS_TEXT = g.words(
-    """banner billboard chalkboard graffiti headline label message note notice placard plaque sign sticker tattoo
-    whiteboard"""
-)
+_PLAINLY_MARKED, _ALWAYS_TEXT, _LETTERS = g.lists("document", "plainly_marked always_text letters")
 _HINTS = _ALWAYS_TEXT | _WORDS | _PLAINLY_MARKED | g.words("carved engraved letters printed says signed written")
 _CUES = _SAYS | _MARKED | _WORDS | {":"}
 _PRONOUN_LABELS = {("she", "her"), ("he", "him"), ("she", "they"), ("he", "they"), ("her", "hers"), ("him", "his")}
+_BY_HAND, _NEW_CLAUSE, _PLACED = g.lists("document", "by_hand new_clause placed")
 _CAPITALS = re.compile("[A-Z][A-Z]")
-_LETTERS = g.words("block bold capital capitals caps cursive font frosting icing ink lettering letters script type")
 
 
 class EnglishDoc(Doc):
@@ -117,16 +111,7 @@ def _cued(doc: Doc, cue: int) -> range:
         named = doc[cue - 1] == "the" or doc[cue - 2] == "the"
         introduces = capital or (named and not grammar and not g.is_finite(doc[start]) and doc[start].isalnum())
     else:
-        plain = word in _PLAINLY_MARKED or word in (
-            "signed",
-            "carved",
-            "engraved",
-            "written",
-            "scrawled",
-            "scribbled",
-            "writes",
-            "wrote",
-        )
+        plain = word in _PLAINLY_MARKED or word in _BY_HAND
         opening = (
             not grammar
             and doc[start] not in BEARS_TEXT
@@ -158,19 +143,8 @@ def _end(doc: Doc, start: int, stop: int) -> int:
             return end
     for index in range(start + 1, stop):
         word, after = doc[index], doc.words[index + 1 : index + 5]
-        new_clause = word == "," and (after[:1] or [""])[0] in (
-            "and",
-            "but",
-            "with",
-            "his",
-            "her",
-            "a",
-            "the",
-            "though",
-        )
-        placed = word in ("across", "above", "below", "behind", "beside", "over", "on") and after[:1] in (
-            ["his"], ["her"], ["its"], ["the"], ["a"], ["it"],
-        )  # fmt: skip
+        new_clause = word == "," and doc[index + 1] in _NEW_CLAUSE
+        placed = word in _PLACED and doc[index + 1] in ("his", "her", "its", "the", "a", "it")
         resumes = word in ("while", "as", "hangs", "stands", "sits") or word in _MARKED
         if new_clause or placed or resumes or (word == "in" and not _LETTERS.isdisjoint(after)):
             return index

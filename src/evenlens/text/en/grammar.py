@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 
-from evenlens.text.lexicon import GENDERS, Entry, Gender, Lexicon, Sort, object_names, read
+from evenlens.text.lexicon import GENDERS, Entry, Gender, Lexicon, Sort, nouns_of, object_names, read
 from evenlens.text.lexicon import words as words
 
 _LISTS, _PEOPLE = read("en/words"), read("en/people")
@@ -51,13 +51,18 @@ def with_plurals(nouns: frozenset[str]) -> frozenset[str]:
     return nouns | {plural_of(noun) for noun in nouns}
 
 
+def lists(module: str, names: str, *, plural: bool = False) -> list[frozenset[str]]:
+    """These lists of a module's table in `rules.toml`, with their nouns' plurals if asked."""
+    found = [words(read("en/rules")[module][name]) for name in names.split()]
+    return [with_plurals(nouns) for nouns in found] if plural else found
+
+
 def _entries() -> Iterator[tuple[str, Entry]]:
     for sort in (Sort.PLAIN, Sort.SEX, Sort.KIN, Sort.ROLE):
-        for neutral, nouns in _PEOPLE[sort.name.lower()].items():
-            for pair in nouns.split():
-                for gender, word in zip(GENDERS[::-1], pair.replace("_", " ").split("/"), strict=False):
-                    for form in (word, plural_of(word)) if word != "-" else ():
-                        yield form, Entry(gender, sort, neutral, plural_of(neutral), many=form != word)
+        for neutral, pair in nouns_of("en", sort):
+            for gender, word in zip(GENDERS[::-1], pair.replace("_", " ").split("/"), strict=False):
+                for form in (word, plural_of(word)) if word != "-" else ():
+                    yield form, Entry(gender, sort, neutral, plural_of(neutral), many=form != word)
     for gender in GENDERS:
         for word, forms in _PEOPLE["pronouns"][gender].items():
             yield word, Entry(gender, Sort.PRONOUN, forms.split()[0], forms.split()[-1])

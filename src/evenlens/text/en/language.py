@@ -28,18 +28,7 @@ _SAYS_NOTHING = g.words("person people persons n't doing getting going having").
 ADJECTIVES_FOLLOW = False
 ADJECTIVE_ENDING = re.compile(r"(?:[ai]ble|ful|ous|ive|less|ish|[ae]nt|al|ic|[^aeo]y)$")
 AGENT_ENDING = re.compile(r"\w{3}(?:er|or|ist|ian|[ae]nt|ee|eur|ess|man|men|person|smith|ician|naut|crat)s?$")
-_NOUN_LISTS = (
-    "sides",
-    "signs",
-    "parts",
-    "babies",
-    "person",
-    "aspect",
-    "groups",
-    "also_things",
-    "also_animals",
-    "descent",
-)
+_NOUN_LISTS = g.words("sides signs parts babies person aspect groups also_things also_animals descent")
 
 
 def known_words() -> Iterator[tuple[str, str, bool]]:

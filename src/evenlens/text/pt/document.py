@@ -9,6 +9,7 @@ from evenlens.text.style import DEFAULT, Style
 
 _BARE_AFTER = g.words("escrito escrita dizeres frase palavra palavras lê se")
 _AFTER_A_COPULA = g.POSTURES | g.STANCES | g.PREPOSITIONS | g.CONTRACTIONS | g.words("um uma o")
+_IDIOM_CUES = frozenset(max(idiom.split(), key=len) for idiom in IDIOMS)
 _CUES = g.WRITING | {"lê", "se"}
 _RESUMING = g.words(", ) enquanto atrás diante acima abaixo perto") | g.STANCES
 
@@ -25,7 +26,8 @@ class PortugueseDoc(Doc):
 
     @cached_property
     def protected(self) -> frozenset[int]:
-        return self.quoted.union(self.kept, self.names, *self.phrases(IDIOMS), *self.signs)
+        idioms = [] if _IDIOM_CUES.isdisjoint(self.words) else self.phrases(IDIOMS)
+        return self.quoted.union(self.kept, self.names, *idioms, *self.signs)
 
     def is_name(self, index: int) -> bool:
         """Whether the token has a capital that neither its place nor the writer's style explains."""

@@ -18,32 +18,11 @@ vocabulary = frozenset().union(
 people = frozenset((*lexicon, "pessoa", "pessoas", "criança", "crianças", "alguém")).difference(
     g.PRONOUNS, p.ALSO_THINGS, p.BABIES, p.COMMON_IF_MASCULINE, p.IF_ACTING
 )
-_SAYS_NOTHING = {
-    "pessoa",
-    "pessoas",
-    "há",
-    "tem",
-    "têm",
-    "fazendo",
-    "sexo",
-    *p.SEX_ADJECTIVES,
-    *lexicon.keys() - p.COMMON,
-}
+_SAYS_NOTHING = g.words("pessoa pessoas há tem têm fazendo sexo") | p.SEX_ADJECTIVES | (lexicon.keys() - p.COMMON)
 ADJECTIVES_FOLLOW = True
 ADJECTIVE_ENDING = re.compile(r"(?:l|veis|[^ã]os?|os[ao]s?|iv[ao]s?)$")
 AGENT_ENDING = re.compile(r"\w{3}(?:eir[oa]|[dst]ora?|ores|ári[oa]|ólog[oa]|ista|nte)s?$")
-_WITH_GENDER = (
-    "of_people",
-    "young",
-    "person",
-    "adjective",
-    "animal",
-    "ambiguous",
-    "close",
-    "modifiers",
-    "also_animals",
-    "also_things",
-)
+_WITH_GENDER = g.words("of_people young person adjective animal ambiguous close modifiers also_animals also_things")
 _WITH_NUMBER = (*_WITH_GENDER, "aspect", "signs", "sides", "parts", "babies", "groups", "seen", "descent")
 # Forms that the common endings don't give.
 _MORE_FEMININE = {"eu": "eia", "ão": "ã", "tão": "tona", "ol": "ola", "judeu": "judia", "juiz": "juíza"}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from types import MappingProxyType
 
-from evenlens.text.lexicon import GENDERS, Entry, Gender, Lexicon, Sort, read
+from evenlens.text.lexicon import GENDERS, Entry, Gender, Lexicon, Sort, nouns_of, read
 from evenlens.text.pt.grammar import PRONOUNS, feminine_of, is_feminine, plural_of, typed, with_plurals, words
 
 _FILE = read("pt/people")
@@ -34,16 +34,14 @@ def _entries() -> Iterator[tuple[str, Entry]]:
     yield from ((word, common_entry(word)) for word in COMMON)
     for sort in (Sort.PLAIN, Sort.KIN, Sort.ROLE):
         listed = f"{_WORDS['described']} {_WORDS['agents']}".split() if sort is Sort.ROLE else ()
-        described = {f"pessoa {feminine_of(word)}": word for word in listed}
-        for neutral, nouns in (_FILE[sort.name.lower()] | described).items():
-            forms = neutral, _plural(neutral)
-            for masculine, _, feminine in (noun.partition("/") for noun in nouns.split()):
-                genders: dict[Gender, str] = {"man": masculine, "woman": feminine or feminine_of(masculine)}
-                for gender, word in ((gender, word) for gender, word in genders.items() if word != "-"):
-                    # A masculine plural also serves for a mixed group: "os alunos", "os pais", "os idosos".
-                    mixed = word == "avó" or (gender == "man" and (sort != Sort.PLAIN or word in ("idoso", "adulto")))
-                    yield word, Entry(gender, sort, *forms)
-                    yield plural_of(word), Entry(None if mixed else gender, sort, *forms, many=True)
+        for neutral, noun in (*nouns_of("pt", sort), *((f"pessoa {feminine_of(word)}", word) for word in listed)):
+            (masculine, _, feminine), forms = noun.partition("/"), (neutral, _plural(neutral))
+            genders: dict[Gender, str] = {"man": masculine, "woman": feminine or feminine_of(masculine)}
+            for gender, word in ((gender, word) for gender, word in genders.items() if word != "-"):
+                # A masculine plural also serves for a mixed group: "os alunos", "os pais", "os idosos".
+                mixed = word == "avó" or (gender == "man" and (sort != Sort.PLAIN or word in ("idoso", "adulto")))
+                yield word, Entry(gender, sort, *forms)
+                yield plural_of(word), Entry(None if mixed else gender, sort, *forms, many=True)
     for word in PRONOUNS:
         shown: Gender | None = "woman" if is_feminine(word) else None if word.endswith("s") else "man"
         neutral = word.replace("ele", "ela")

@@ -6,41 +6,10 @@ The word lists are model-written.
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
 
-_FIGURES = g.with_plurals(
-    g.words(
-        """statue statuette sculpture bust figurine mannequin dummy doll puppet effigy waxwork scarecrow snowman robot
-        cutout avatar character mascot monument carving"""
-    )
-)
-_ARTWORKS = g.with_plurals(
-    g.words(
-        """painting drawing sketch mural poster illustration cartoon comic caricature graffiti artwork fresco mosaic
-        tapestry engraving billboard advertisement ad logo icon pictogram tattoo sticker decal stencil emblem art
-        depiction likeness rendering relief"""
-    )
-)
-_PHOTOS = g.with_plurals(g.words("photo photograph picture image portrait snapshot selfie"))
-# These hold a likeness only where the text says so: "a screen shows a man", but "a screen and a man".
-_SURFACES = g.with_plurals(
-    g.words(
-        """screen tv television monitor laptop phone sign banner cover magazine newspaper book page card postcard
-        stamp coin label shirt canvas print calendar shadow silhouette outline video"""
-    )
-)
-_SHOWING = g.words(
-    """of with shows show showing showcases showcasing depicts depict depicting features feature featuring displays
-    display displaying portrays portraying reflects reflecting bears bearing"""
-)
-_MADE = g.words(
-    "painted drawn sketched carved sculpted sculptured printed engraved illustrated animated embroidered stenciled"
-)
-_MATERIALS = g.words(
-    "bronze marble stone wooden plastic wax clay iron metal ceramic porcelain cardboard lego toy inflatable stick"
-)
-_FAR = g.words("background distance backdrop")
-_FAINT = g.words("distant blurred blurry faraway passing background")
+_SHOWING, _MADE, _MATERIALS, _FAR, _FAINT = g.lists("naming_likenesses", "showing made materials far faint")
+(_CLAUSE_ENDS,) = g.lists("naming_likenesses", "clause_ends")
+_FIGURES, _ARTWORKS, _PHOTOS, _SURFACES = g.lists("naming_likenesses", "figures artworks photos surfaces", plural=True)
 _ONLOOKERS = g.with_plurals(g.words("bystander onlooker spectator passerby")) | {"passersby"}
-_CLAUSE_ENDS = g.words(", and while but as with")
 
 
 def is_figure(doc: Doc, noun: int) -> bool:

@@ -10,15 +10,9 @@ from evenlens.text.en import grammar as g
 from evenlens.text.lexicon import Gender, Sort
 
 _NAMEABLE = g.with_plurals(g.words("person child kid adult")) | {"persons"}
-_CHILDREN = g.with_plurals(g.words("child kid toddler baby infant youngster grandchild schoolchild stepchild"))
-_ADULTS = g.with_plurals(g.words("adult parent grandparent spouse"))
-_GROWN = g.words("old older elderly elder aged grown senior mature bearded adult pregnant")
-_GROUPS = g.words("audience band choir couple crew crowd family folk police team")
-_MORE_OFTEN_THINGS = g.with_plurals(
-    g.words(
-        "anchor band batter cook diner fan figure guard guide model pitcher speaker subject walker royal server host"
-    )
-)
+_GROWN, _GROUPS, _PAIRS, _THEY, _BESIDE = g.lists("naming_phrases", "grown groups pairs they beside")
+_CHILDREN, _ADULTS, _MORE_OFTEN_THINGS = g.lists("naming_phrases", "children adults more_often_things", plural=True)
+(_MADE_FOR,) = g.lists("naming_phrases", "made_for", plural=True)
 _REWRITTEN = frozenset(
     form
     for entry in g.LEXICON.values()
@@ -26,11 +20,6 @@ _REWRITTEN = frozenset(
     for form in (entry.singular.split()[-1], entry.plural.split()[-1])
 )
 _PEOPLE = (g.ANY_PEOPLE | _REWRITTEN | _NAMEABLE | _GROUPS | g.words("someone somebody others")) - _MORE_OFTEN_THINGS
-# "a child seat" and "a kids table" are things.
-_MADE_FOR = g.with_plurals(g.words("care car chair labor meal menu mover safety seat size sized table toy watching"))
-_PAIRS = g.words("couple pair")
-_THEY = g.words("they them their theirs themselves themself")
-_BESIDE = g.words("behind beside near next opposite across alongside facing")
 
 
 def find_phrases(doc: Doc, written: Mapping[int, Gender] = {}) -> list[Phrase]:

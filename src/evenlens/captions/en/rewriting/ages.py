@@ -23,16 +23,8 @@ _AGE = (
     r"(?:[2-9]0 ?'?s|(?:twen|thir|for|fif|six|seven|eigh|nine)ties) )"
     r"|(?:their|his|her) (?:early |mid |late )?(?:- )?(?P<teens>teens )|(?P<birthday>\d\d(?:st|nd|rd|th) )birthday)"
 )
-_GROWN = g.words("""adult aged bearded college elderly grown married middle old pregnant retired sorority working""")
-_SMALL = g.words("baby little small tiny toddler infant newborn preteen")
-_ADULT_LIFE = g.with_plurals(
-    g.words(
-        """bachelor bachelorette beard beer boyfriend business champagne cigar cigarette cocktail colleague college
-        coworker fiance fiancé fiancee fiancée
-        fraternity girlfriend husband margarita martini moustache mustache nightclub office
-        pint pub retired retirement reunion sorority tattoo tequila university vodka whiskey whisky wife wine"""
-    )
-)
+_GROWN, _SMALL = g.lists("ages", "grown small")
+(_ADULT_LIFE,) = g.lists("ages", "adult_life", plural=True)
 
 
 def with_ages(doc: Doc, mentions: list[GenderWord]) -> list[GenderWord]:

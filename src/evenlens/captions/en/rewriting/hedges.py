@@ -52,11 +52,8 @@ Match = dict[str, range]
 _SOMEONE = (
     g.ANY_PEOPLE | g.with_plurals(g.words("arm face form hand silhouette one who")) | g.words("someone somebody both")
 )
-_YOUNG = g.with_plurals(g.words("baby child infant kid newborn teen teenager toddler youngster"))
-_LINKS = g.words("in on at wearing dressed seated aged")
-_ANYONE = g.words("both figure he individual it person she subject they")
-_REASONS = g.words("based given going judging")
-_UNSURE = g.words("unclear tell determine say know certain uncertain sure unsure clear discern ambiguous see unknown")
+_LINKS, _ANYONE, _REASONS, _UNSURE = g.lists("hedges", "links anyone reasons unsure")
+(_YOUNG,) = g.lists("hedges", "young", plural=True)
 
 
 def drop_hedges(doc: Doc, people: set[int]) -> bool:

@@ -6,7 +6,7 @@ from evenlens.captions.en.rewriting.possessives import is_possessive
 from evenlens.captions.en.rewriting.referents import Person, Reference, find_people
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
-from evenlens.text.en.phrases import noun_group
+from evenlens.text.en.phrases import lead_of, noun_group
 from evenlens.text.lexicon import GenderWord, Sort
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
@@ -18,8 +18,10 @@ _PLURALS = (g.ANY_PEOPLE - g.PEOPLE) | (g.ANY_ANIMALS - g.ANIMALS) | g.words("ca
 def label_people(doc: Doc, mentions: list[GenderWord]) -> list[Person]:
     """Rewrite the later references that "they" or "the person" would leave unclear. Returns the people to introduce."""
     opens = (doc[m.last] in ("he", "she") and not _PLURALS.isdisjoint(_sentence_before(doc, m.last)) for m in mentions)
-    nouns = sum(mention.entry.sort is not Sort.PRONOUN for mention in mentions) + ("person" in doc.words)
-    if len({mention.entry.gender for mention in mentions}) < 2 and nouns < 2 and not any(opens):
+    nouns = [m.first for m in mentions if m.entry.sort is not Sort.PRONOUN]
+    nouns += [index for index, word in enumerate(doc.words) if word == "person"] if "person" in doc.words else ()
+    newcomers = len(nouns) > 1 and any(lead_of(doc, index) in ("a", "an") for index in sorted(nouns)[1:])
+    if len({mention.entry.gender for mention in mentions}) < 2 and not newcomers and not any(opens):
         return []
     people = find_people(doc, mentions)
     gendered = [person for person in people if person.gender]

@@ -7,13 +7,9 @@ from evenlens.text.en.phrases import lead_of, noun_group, phrase_start
 from evenlens.text.lexicon import GenderWord, Sort
 from evenlens.text.names import cast_of
 
-_AGES = g.words("baby toddler infant newborn preteen teen teenager adolescent child kid")
+_AGES, _AFTER_A_NOUN, _PERSON, _RANKS, _YOUNG = g.lists("nouns", "ages after_a_noun person ranks young")
+(_LINKING,) = g.lists("nouns", "linking")
 _ONE = ("a", "an", "one", "another")
-_AFTER_A_NOUN = g.words("about asleep close deep far half high knee mid ready visible")
-_PERSON = g.words("figure guess individual person subject think who")
-_RANKS = g.words("deity monarch noble royal")
-_YOUNG = g.words("baby child infant kid toddler")
-_LINKING = g.words("appear appears are as be is look looks seem seems was were")
 
 
 def described_noun(doc: Doc, mention: GenderWord) -> int | None:

@@ -1,13 +1,6 @@
 """Two nouns that become one word: "a man and a woman" are two people, not "a person and a person"."""
 
-from evenlens.captions.en.rewriting.nouns import (
-    age_noun,
-    described_noun,
-    drop_adjective_pair,
-    is_plural,
-    mend_possessive,
-    rewrite_noun,
-)
+from evenlens.captions.en.rewriting import nouns
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
 from evenlens.text.en.phrases import phrase_start
@@ -27,17 +20,17 @@ def rewrite_pair(doc: Doc, left: GenderWord, right: GenderWord) -> bool:
     article = _spelled(doc, link + 1) if start == link + 2 else ""
     if start > link + 2 or (article and article not in (*g.DETERMINERS, *g.NUMBERS)):
         return False
-    noun = described_noun(doc, right)
+    noun = nouns.described_noun(doc, right)
     if noun is not None and not (left.entry.sort is right.entry.sort is Sort.PLAIN and doc[noun] in g.NOUN_VERBS):
         if not left.entry.sort is right.entry.sort is Sort.SEX or start != right.first:
             return False
-        drop_adjective_pair(doc, left, right, noun)
+        nouns.drop_adjective_pair(doc, left, right, noun)
         return True
     if left.entry.singular != right.entry.singular or doc[right.last] in g.BARE_POSSESSIVES:
         return False
     if not _merge(doc, left, right, article, start):
-        rewrite_noun(doc, left)
-        rewrite_noun(doc, right)
+        nouns.rewrite_noun(doc, left)
+        nouns.rewrite_noun(doc, right)
         if start == right.first:
             _say_another(doc, right, article)
     return True
@@ -57,8 +50,8 @@ def _merge(doc: Doc, left: GenderWord, right: GenderWord, article: str, start: i
     adjectives = doc.words[first : left.first], doc.words[start : right.first]
     if adjectives[0] != adjectives[1] and (article or adjectives[1]):
         return False
-    plurals = is_plural(doc, left), is_plural(doc, right)
-    age = age_noun(doc, left)
+    plurals = nouns.is_plural(doc, left), nouns.is_plural(doc, right)
+    age = nouns.age_noun(doc, left)
     alternatives = link in ("or", "/") and plurals[0] == plurals[1]
     uncounted = all(plurals) and article in ("", lead) and article not in g.NUMBERS
     sentence_start = doc.opens(first) and article in _ONE and not adjectives[0]
@@ -92,7 +85,7 @@ def _merge(doc: Doc, left: GenderWord, right: GenderWord, article: str, start: i
         new = g.plural_of(age)
     doc.remove(left.first + 1, right.last)
     doc.replace(left.first, new)
-    mend_possessive(doc, right.last, new)
+    nouns.mend_possessive(doc, right.last, new)
     return True
 
 
@@ -127,7 +120,7 @@ def _say_another(doc: Doc, right: GenderWord, article: str) -> None:
     noun = doc.current(right.first).lower()
     if article in ("a", "an"):
         doc.replace(right.first - 1, "another")
-    elif article == "the" or (is_plural(doc, right) and article in ("", "some", *g.NUMBERS[2:])):
+    elif article == "the" or (nouns.is_plural(doc, right) and article in ("", "some", *g.NUMBERS[2:])):
         doc.replace(right.first, f"other {noun}")
     elif not article:
         doc.replace(right.first, f"another {noun}")

@@ -4,66 +4,12 @@ from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
 from evenlens.text.en.phrases import noun_group
 
-# Words in -ing that name or describe a thing: "her wedding", "her riding boots".
-_THINGS_IN_ING = g.words(
-    "belonging building ceiling clothing darling drawing earring evening morning offspring sibling"
-)
-_THINGS_IN_ING |= g.words("painting wedding stocking legging bedding pudding duckling")
-_DESCRIBING_ING = g.words(
-    """baking bathing boarding bowling boxing camping climbing coloring cooking crying cycling dancing dining diving
-    dressing drinking fishing flowing hearing hiking ironing jogging knitting living matching missing moving parking
-    pitching racing reading riding rocking rolling running sewing shaving shopping skating skiing sleeping smiling
-    snowboarding surfing swimming training walking washing working writing"""
-)
-_GIVES = g.words(
-    """award awarded awards bought buys cost costs gave give given gives giving grants hand handed handing hands
-    lend lending lends lent offer offered offering offers owes paid pay paying pays sell selling sells sends sold
-    wish wished wishes wishing"""
-)
-_GIVES |= g.words("send sent sending teach teaches teaching taught tell tells telling told ask asks asked asking")
-_CAUSATIVE_VERBS = g.words(
-    "help helps helping helped let lets letting make makes making made watch watches watching watched"
-)
-_CAUSATIVE_VERBS |= g.words("notice notices noticed observes see sees seeing saw hear hears heard")
-_LEAVES_AS = g.words(
-    "keep keeps keeping kept make makes making made leave leaves left find finds found hold holds holding"
-)
-_STATES = g.words(
-    """aboard afloat afraid alert alive aloft angry ashore asleep awake balanced bare barefoot blind breathless busy
-    calm close comfortable company cool cozy dizzy downhill dry flat free happy hidden high invisible loose low
-    motionless nervous proud quiet ready round sad safe secure senseless sick silent sleepy speechless steady still
-    straight tight tired uphill upright visible warm weightless wet"""
-)
-_ESCORTS = g.words(
-    """bring brings brought carries carry drive drives driving drop dropped drops drove follows sends take takes
-    taking took walk walked walking walks welcomes"""
-)
-_RETURNS = g.words(
-    """bring brings call called calls get gets got held hold holding holds hug hugged hugs kiss kissed kisses love
-    loves pay pays pull pulling pulls push take takes want wants welcome welcomes win"""
-)
-_MAY_GIVE = g.words(
-    """award awards bring bringing brings brought buy buying call calls crown crowns declare declares feeding feeds
-    grants lends name names passes passing pours promises serves serving throws wishes"""
-)
-_HELPS = g.words("help helps helping helped")
-_LETS = g.words("let lets letting")
-_AROUND = g.words("above around before behind below beneath beside near of")
-_HELD = g.words("bike board brush coach dress drink face hand head line phone plant score step text tie train watch")
-_MOSTLY_VERBS = g.words("cook crash dance dash duck fly race roll skate ski slide snowboard surf swing train trip wave")
-_ALSO_NOUNS = g.ANY_PEOPLE | g.words(
-    """age beloved business company elder eldest firstborn fit middle military native newborn oldest single twin year
-    young youngest"""
-)
-_BODY = g.with_plurals(
-    g.words(
-        """ankle arm back body cheek chest chin ear elbow eye face feet finger foot hair hand head hip knee lap left leg
-        lip mouth neck nose own right shoulder side waist wrist"""
-    )
-)
-_AFTER_AN_OBJECT = g.words(
-    "forward forwards backward backwards upside sideways goodbye goodnight farewell upstairs downstairs closer"
-)
+_DESCRIBING_ING, _LEAVES_AS, _STATES, _ESCORTS = g.lists("possessives", "describing_ing leaves_as states escorts")
+_RETURNS, _MAY_GIVE, _HELPS, _LETS, _AROUND, _HELD = g.lists("possessives", "returns may_give helps lets around held")
+_MOSTLY_VERBS, _AFTER_AN_OBJECT = g.lists("possessives", "mostly_verbs after_an_object")
+_THINGS_IN_ING, _GIVES, _CAUSATIVE_VERBS = g.lists("possessives", "things_in_ing gives causative_verbs")
+_ALSO_NOUNS = g.ANY_PEOPLE.union(*g.lists("possessives", "also_nouns"))
+(_BODY,) = g.lists("possessives", "body", plural=True)
 
 
 def before_noun(doc: Doc, index: int) -> bool:

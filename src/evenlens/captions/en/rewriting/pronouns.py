@@ -10,15 +10,7 @@ from evenlens.text.lexicon import GenderWord
 
 _AUXILIARY_PAIRS = (("is", "are"), ("was", "were"), ("has", "have"), ("does", "do"))
 _ASIDES = {",": ",", "(": ")", "—": "—", "–": "–", "-": "-"}
-_BEFORE_A_VERB = g.words("both either first herself himself neither only quite rather somehow therefore then thus very")
-# After "she wears a cap that shades her eyes and", these still have her as their subject.
-_OF_PEOPLE = g.words(
-    """carries checks chews clutches drinks eats frowns gazes glances grins grips holds laughs leans listens nods
-    points pushes rides sings sips sits smiles speaks stares talks tries types waits walks watches waves wears writes"""
-)
-_MOSTLY_VERBS = g.words(
-    "bows cooks dances drinks gestures paddles points skates slides splashes steps surfs swings watches waves"
-)
+_BEFORE_A_VERB, _OF_PEOPLE, _MOSTLY_VERBS = g.lists("pronouns", "before_a_verb of_people mostly_verbs")
 
 
 def rewrite_pronoun(doc: Doc, mention: GenderWord) -> None:

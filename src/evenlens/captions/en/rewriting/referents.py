@@ -8,12 +8,8 @@ from evenlens.text.en import grammar as g
 from evenlens.text.en.phrases import phrase_start
 from evenlens.text.lexicon import GENDERS, Gender, GenderWord, Sort
 
-_NO_ONE = g.words(
-    """anchor audience band batter choir cook couple crew crowd family fan folk guard guide model pitcher speaker
-    team walker"""
-)
+_NO_ONE, _CLAUSES = g.lists("referents", "no_one clauses")
 _DEFINITE = ("the", "this", "that", "these", "those")
-_CLAUSES = g.words("although as because but while whilst whereas when where until")
 
 
 @dataclass(eq=False)

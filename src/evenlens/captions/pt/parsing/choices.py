@@ -15,7 +15,7 @@ def is_person(phrase: Phrase | None) -> bool:
 
 
 def is_named(phrase: Phrase) -> bool:
-    return any(link.named for link in phrase.chain)
+    return phrase.named or (phrase.antecedent is not None and is_named(phrase.antecedent))
 
 
 def first_person(phrases: list[Phrase]) -> Phrase | None:

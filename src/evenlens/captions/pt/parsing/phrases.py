@@ -94,10 +94,11 @@ def items_of(doc: PortugueseDoc, lexicon: Lexicon) -> list[Item]:
             items.append(phrase)
         else:
             items.append(word)
+    cast = cast_of(doc).people
     for place, item in enumerate(items):
         if isinstance(item, Phrase):
             _describe(item, items, place, doc, lexicon)
-            if item.head and item.is_noun and (someone := cast_of(doc).people.get(item.head.last)) and someone.named:
+            if cast and item.head and item.is_noun and (someone := cast.get(item.head.last)) and someone.named:
                 _name(item, someone, doc)
     return items
 
