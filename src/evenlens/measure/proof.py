@@ -55,7 +55,7 @@ class Proof:
         plan = self.plan
         if not len(plan.traffic) or plan.effective_changed(len(plan.traffic)) < FEWEST_CHANGED:
             return Standing(0, None, None, "few changed")
-        usual = max(1, int((np.cumsum(list(map(len, plan.batches))) <= USUAL_ROWS).sum()))
+        usual = max(1, sum(rows <= USUAL_ROWS for rows in plan.rows))
         if not done:
             return Standing(0, None, usual, guessed=True)
         look, uniform = plan.looks[done - 1], self.target == "uniform"
@@ -74,7 +74,7 @@ class Proof:
             )
         prices = set()
         for expected in range(done, len(plan.looks) + 1):
-            verdict = assess(self._evidence(gaps, precision, expected - 1))
+            verdict = assess(now if expected == done else self._evidence(gaps, precision, expected - 1))
             if verdict.decision != "unknown":
                 return Standing(done, now, expected, None if expected == done else self._dead_end(done, now))
             prices.add(verdict.price)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import accumulate
 
 import numpy as np
 from scipy import special
@@ -44,11 +43,10 @@ class Means:
     def shift(self, plan: Plan, number: int, level: float = LEVEL) -> Shift:
         """The figures at look `number`. For a later look than its own, those to expect if the values stay."""
         look, (before, after, difference, excess) = plan.looks[number], self.means
-        rows = tuple(accumulate(map(len, plan.batches)))
 
         def critical(residual: float, *tails: float) -> np.ndarray:
             information = _information(plan, residual, self.exact)
-            return np.array([critical_values(information, rows, level * tail)[number] for tail in tails])
+            return np.array([critical_values(information, plan.rows, level * tail)[number] for tail in tails])
 
         partly = critical(_RESIDUAL, 0.5, 0.5)
         moved = critical(0, 0.5, 0.5) if self.exact else critical(_RESIDUAL, 1 - _UPPER_TAIL, _UPPER_TAIL)

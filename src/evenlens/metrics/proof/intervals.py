@@ -16,17 +16,29 @@ _FLARE, _WIDEST = 1.5, 1.35  # how much wider they grow with the squared log of 
 _PATHS = 20_000
 
 
-@lru_cache(64)
 def critical_values(information: Sequence[float], rows: Sequence[int], level: float) -> np.ndarray:
     """For each look, the standard errors to a bound, so that the truth passes any of them with chance `level`.
 
     Two such bounds make repeated confidence intervals (Jennison and Turnbull 1989).
     """
+    shape, highest = _paths(information, rows)
+    return highest[round((1 - level) * len(highest))] * shape
+
+
+@lru_cache(8)
+def _paths(information: Sequence[float], rows: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+    """The bounds' shape over the looks, and in rising order how far simulated errors get against it."""
     times = np.maximum.accumulate(information) / max(information)
-    steps = generator(0, "looks").standard_normal((_PATHS, len(times))) * np.sqrt(np.diff(times, prepend=0))
     shape = np.minimum(1 + _FLARE * np.log(np.maximum(rows, 1) / USUAL_ROWS) ** 2, _WIDEST)
-    paths = steps.cumsum(axis=1) / np.sqrt(times) / shape
-    return np.quantile([paths.max(axis=1), -paths.min(axis=1)], 1 - level) * shape
+    # An error at a look is a weighted sum of independent steps, one for each look so far.
+    weights = np.tril(np.sqrt(np.diff(times, prepend=0)) / (np.sqrt(times) * shape)[:, None])
+    paths = weights.astype(np.float32) @ _steps(len(times))
+    return shape, np.sort(np.r_[paths.max(axis=0), -paths.min(axis=0)])
+
+
+@lru_cache(4)
+def _steps(looks: int) -> np.ndarray:
+    return generator(0, "looks").standard_normal((looks, _PATHS), np.float32)
 
 
 def two_phase_mean(predicted: np.ndarray, true: np.ndarray, plan: Plan, look: Look) -> np.ndarray:

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -136,6 +137,11 @@ class Plan:
             searches += rng.choice(among, look.sampled - earlier.sampled, p=weights / weights.sum()).tolist()
             earlier = look
         return np.array(searches, int)
+
+    @cached_property
+    def rows(self) -> tuple[int, ...]:
+        """How many rows each look rests on."""
+        return tuple(accumulate(map(len, self.batches)))
 
     @cached_property
     def batches(self) -> tuple[list[Row], ...]:

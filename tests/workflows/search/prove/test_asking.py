@@ -11,6 +11,8 @@ from evenlens.workflows.search.prove.options import ProveOptions
 from evenlens.workflows.search.prove.prove import result_of
 from evenlens.workflows.search.prove.task import open_proving
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):

@@ -16,6 +16,9 @@ def sometimes(query, file):
     return broadly(query, file) and FILES.index(file) % 5 > 0
 
 
+pytestmark = pytest.mark.slow
+
+
 @pytest.fixture(scope="module")
 def answers(tmp_path_factory):
     settle(folder := tmp_path_factory.mktemp("answers"), sometimes, max_cost=0.04)
