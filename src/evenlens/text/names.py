@@ -228,9 +228,7 @@ class _Reader:
         entries = (self.vocabulary.entries.get(doc[index]) for index in run if index in doc.capitals)
         if all(entry and entry.kinds & {"race", "religion"} for entry in entries):
             return False
-        plain = all(
-            self.among(i, "places") or (self.tag(i) not in ("word", "person") and self.is_common(i)) for i in run
-        )
+        plain = all(self.among(i, "places") or (self.tag(i) != "word" and self.is_common(i)) for i in run)
         return self._acts(run) or not (plain or (len(run) == 1 and doc.written(run.start).isupper()))
 
     def _is_shown(self, first: int) -> bool:
@@ -358,12 +356,8 @@ class _Reader:
     def _antecedent(self, index: int, gender: Gender | None) -> Someone:
         doc, around, people = self.doc, self.doc.around(index), self.cast.people
         met = {at: one for at, one in people.items() if _fits(one, gender)}
-        strangers = [one for one in met.values() if not one.named]
-        if any(one.gender for one in strangers):
+        if any(one.gender and not one.named for one in met.values()):
             met = {at: one for at, one in met.items() if one.sure or one.gender}
-        elif strangers:  # a doubtful name then counts only as a subject, or as what the picture is of
-            leads = (at for at, one in met.items() if one.sure or doc.opens(one.first) or self._is_shown(one.first))
-            met = {at: met[at] for at in leads}
         if self.among(index, "objects") and self.tag(index - 1) in _VERBS and self.tag(index + 1) not in _OWNED:
             met = {at: one for at, one in met.items() if one is not people[max(people)] or at not in around} or met
         if not met and (self.tag(index) == "pronoun" or self.among(index - 1, "beside")):  # "Douglas in her study"
