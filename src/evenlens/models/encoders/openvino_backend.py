@@ -8,7 +8,7 @@ import numpy as np
 from PIL.Image import Image
 
 from evenlens.models.devices import usable_cores
-from evenlens.models.encoders.openvino_graphs import image_graph, text_graph
+from evenlens.models.encoders.openvino_graphs import image_graph, patch_graph, text_graph
 from evenlens.models.encoders.openvino_runtime import CompiledGraph
 from evenlens.models.encoders.pixels import Pixels
 from evenlens.models.tensors import Weights, as_float32
@@ -33,7 +33,9 @@ class OpenVinoBackend:
         with loading(self._checkpoint):
             if (pixels := Pixels.of(self._checkpoint)) is None:
                 raise ValueError("its image preprocessing has changed since the job began")
-            self._pixels, graph = pixels, partial(image_graph, self._model, self._weights, pixels, self._precision)
+            self._pixels, graph = pixels, partial(image_graph, self._model, self._weights, self._precision)
+            patches = partial(patch_graph, self._model, self._weights, pixels)
+            self._patches = CompiledGraph(patches, "float32", self.lanes)
             self._images = CompiledGraph(graph, self._precision, self.lanes)
 
     def load_texts(self) -> None:
@@ -50,7 +52,7 @@ class OpenVinoBackend:
         return self._pixels.prepare(image)
 
     def image_vectors(self, prepared: Sequence[np.ndarray]) -> np.ndarray:
-        return self._images({"images": np.stack(prepared)})
+        return self._images({"tokens": self._patches({"images": np.stack(prepared)})})
 
     def text_vectors(self, texts: Sequence[str]) -> tuple[np.ndarray, Sequence[bool]]:
         """Tokens are looked up here, so that SigLIP 2's table of 790 MB stays on disk."""

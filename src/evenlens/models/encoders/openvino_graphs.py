@@ -77,7 +77,7 @@ class _Builder:
         return [f"{tower}.encoder.layers.{number}" for number in range(self.tower.num_hidden_layers)]
 
     def patches(self, images: Node, name: str, pixels: Pixels, biased: bool) -> Node:
-        """The normalisation is folded into the weights. Bytes less 128 are exact in bfloat16."""
+        """The normalisation is folded into the weights."""
         size, width = self.tower.patch_size, self.tower.hidden_size
         rows, columns = pixels.height // size, pixels.width // size
         whole = ops.slice(images, [0, 0], [rows * size, columns * size], [1, 1], [1, 2])
@@ -85,10 +85,9 @@ class _Builder:
         flat = ops.reshape(ops.transpose(grid, np.array([0, 1, 3, 2, 4])), np.array([0, rows * columns, -1]), True)
         weight = self.weights.floats(f"{name}.weight", width, 3, size, size).transpose(0, 2, 3, 1)
         scale, shift = np.array([pixels.scale, pixels.shift])
-        bias = (weight * (128 * scale + shift)).sum((1, 2, 3))
+        bias = (weight * shift).sum((1, 2, 3))
         bias += self.weights.floats(f"{name}.bias", width) if biased else 0
-        centred = ops.convert(flat, "f32") - ops.constant(np.float32(128))
-        return self.affine(centred, (weight * scale).reshape(width, -1), bias)
+        return self.affine(ops.convert(flat, "f32"), (weight * scale).reshape(width, -1), bias)
 
     def attention_pool(self, x: Node, name: str) -> Node:
         """SigLIP's image head. Its one query is a constant, so no key or value need be made for any position.
@@ -109,26 +108,37 @@ class _Builder:
         return pooled + self.mlp(self.norm(pooled, f"{name}.layernorm"), f"{name}.mlp")
 
 
-def image_graph(model: Architecture, weights: Weights, pixels: Pixels, precision: str) -> Any:
-    """Bytes, as batch x height x width x 3, to vectors."""
-    tower, build = model.vision, _Builder(weights, model.vision, precision)
+def patch_graph(model: Architecture, weights: Weights, pixels: Pixels) -> Any:
+    """`images`, bytes as batch x height x width x 3, to the image tower's tokens.
+
+    It is a graph of its own so that it can run in float32: SigLIP 2 magnifies rounding here more than anywhere else.
+    """
+    tower, build = model.vision, _Builder(weights, model.vision, "float32")
     images = ops.parameter([-1, pixels.height, pixels.width, 3], np.uint8, name="images")
     x = build.patches(images, "vision_model.embeddings.patch_embedding", pixels, biased=not model.is_clip)
-    count, layers = (tower.image_size // tower.patch_size) ** 2 + model.is_clip, build.layer_names("vision_model")
-    positions = weights.floats("vision_model.embeddings.position_embedding.weight", count, tower.hidden_size).copy()
+    name = "vision_model.embeddings.position_embedding.weight"
+    positions = weights.floats(name, model.image_tokens, tower.hidden_size).copy()
+    if model.is_clip:
+        positions[0] += weights.floats("vision_model.embeddings.class_embedding", tower.hidden_size)
+        x = ops.pad(x, np.array([0, 1, 0]), np.array([0, 0, 0]), "constant")
+    return ov.Model([x + _constant(positions[None])], [images])
+
+
+def image_graph(model: Architecture, weights: Weights, precision: str) -> Any:
+    """To vectors from the `tokens` that `patch_graph` gives."""
+    build = _Builder(weights, model.vision, precision)
+    x = tokens = ops.parameter([-1, model.image_tokens, model.vision.hidden_size], np.float32, name="tokens")
+    layers = build.layer_names("vision_model")
     if not model.is_clip:
-        x = x + _constant(positions[None])
         for layer in layers:
             x = build.layer(x, layer, None)
-        return _model(build.attention_pool(build.norm(x, "vision_model.post_layernorm"), "vision_model.head"), [images])
-    positions[0] += weights.floats("vision_model.embeddings.class_embedding", tower.hidden_size)
-    x = ops.pad(x, np.array([0, 1, 0]), np.array([0, 0, 0]), "constant") + _constant(positions[None])
+        return _model(build.attention_pool(build.norm(x, "vision_model.post_layernorm"), "vision_model.head"), [tokens])
     x = build.norm(x, "vision_model.pre_layrnorm")
     for layer in layers[:-1]:
         x = build.layer(x, layer, None)
-    first = ops.broadcast(np.int64(0), ops.concat([ops.gather(ops.shape_of(images), [0], 0), ops.constant([1])], 0))
+    first = ops.broadcast(np.int64(0), ops.concat([ops.gather(ops.shape_of(tokens), [0], 0), ops.constant([1])], 0))
     x = build.norm(build.layer(x, layers[-1], None, first), "vision_model.post_layernorm")
-    return _model(build.linear(x, "visual_projection", model.width, biased=False), [images])
+    return _model(build.linear(x, "visual_projection", model.width, biased=False), [tokens])
 
 
 def text_graph(model: Architecture, weights: Weights, masked: bool, precision: str) -> Any:

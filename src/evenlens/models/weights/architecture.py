@@ -39,6 +39,11 @@ class Architecture:
     vision: Tower
     width: int
 
+    @property
+    def image_tokens(self) -> int:
+        """An image's patches, and CLIP's class token."""
+        return (self.vision.image_size // self.vision.patch_size) ** 2 + self.is_clip
+
 
 def read_architecture(checkpoint: Checkpoint) -> Architecture:
     config, is_clip = read_settings(checkpoint.folder / "config.json"), checkpoint.family == "clip"
