@@ -49,6 +49,12 @@ def test_too_few_candidates_are_named_as_the_cause():
         assert (alert.since, alert.cause, "ef_search" in alert.advice) == ("2026-03-03", "too few candidates", True)
 
 
+def test_a_repair_that_gets_only_some_searches_is_named_as_the_cause():
+    some = dict(enumerate([pages(0), pages(), pages()], 1))
+    records = [row | {"variant": ""} for row in log(pages(), pages(), some, some, some)]
+    assert summary(watch(records).alerts) == [("skew", "2026-03-03", "partly bypassed")]
+
+
 def test_an_alert_ends_when_the_repair_is_back_and_not_for_lack_of_searches():
     result = watch(log(pages(), pages(0), pages(0), pages(), pages()))
     assert (result.alerts, [(a.since, a.ended) for a in result.past_alerts]) == ((), [("2026-03-02", "2026-03-04")])

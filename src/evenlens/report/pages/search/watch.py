@@ -9,6 +9,9 @@ from evenlens.results.base import Estimate
 from evenlens.results.watch import Alert, Arm, LabelSource, Period, WatchResult
 
 _RATE, _LATEST_DAYS, _MISSING = ".1%", 7, 0.05
+_TOO_LOW = (
+    "An estimated gap reads too low, since the repair evens out those same guesses, and its interval leaves that out."
+)
 _REST = ". The others count for no group"
 _GLOSSARY = (
     "A page's gap is the share of its people that would have to change group to meet the target. Exposure is a group's "
@@ -60,6 +63,7 @@ def _record(result: WatchResult) -> Table:
         for source in result.labels
     )
     file = f" The file's SHA-256 is {result.repair_sha256}." if result.repair_sha256 else ""
+    low = [_TOO_LOW] * any(period.estimated for period in _last_day(result))
     others = [*result.not_measured, "any group not named above", "combinations of groups"]
     rows = (
         (
@@ -75,7 +79,7 @@ def _record(result: WatchResult) -> Table:
         ("Found", " ".join(_found(result)) or "No search that the repair balances showed anyone on the last day."),
         ("Repair", f"{result.method}, hash {result.repair}, as its server reports it.{file}"),
         ("Targets", "; ".join(targets)),
-        ("Labels", " ".join(map(_origin, result.labels))),
+        ("Labels", " ".join([*map(_origin, result.labels), *low])),
         ("Not measured", f"{listed(others).capitalize()}."),
     )
     return Table("Summary", ("item", "record"), rows)

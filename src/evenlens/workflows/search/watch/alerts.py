@@ -15,8 +15,7 @@ from evenlens.workflows.search.watch.options import WatchOptions
 from evenlens.workflows.search.watch.periods import Calendar
 from evenlens.workflows.search.watch.tally import Tally, Totals
 
-_MOSTLY = 0.75  # of the repair's effect is gone where it is off
-_UNLIKE = 0.25  # of the results, beyond which the replay does not show what the engine would do unrepaired
+_MOSTLY = 0.55  # of the replayed repair's effect is gone where it is off, in an engine of any kind
 _MOST_LOST = 0.05  # of a day's results, since removed from the pool
 _SHORTER = 0.8
 _QUIET_DAYS = 2  # after which a variant with no searches has been retired
@@ -154,15 +153,15 @@ class Alerts:
         starved = _STARVED.format(*[self.repair.candidates_for(self.options.k)] * 2)
         if self.repair.reorders and length < _SHORTER * (results / np.maximum(searches, 1)).max():
             return "too few candidates", f"The engine returns too few: pages have shrunk to {length:.0f}.", starved
-        # With few candidates a reranker still evens out the top of a page, and leaves what is over to the bottom.
-        lead = bad.mean(tally.lead[variant, episode.days].sum(axis=0))
-        if self.repair.reorders and lead.value > lead.margin():
-            return "too few candidates", "Only a page's top is evened out: there is too little to choose from.", starved
-        if self.replayed and bad.excess(episode.baseline).value < _MOSTLY * bad.gain.value and bad.unlikeness < _UNLIKE:
-            why = "The repair has lost part of its effect: it probably gets only some of the searches"
-            why += ", or too few candidates" * self.repair.reorders
-            advice = starved if self.repair.reorders else "Send every search through the repair:"
-            return "partly bypassed", f"{why}.", advice
+        # Where only some searches bypass the repair, one query's pages differ among themselves.
+        spread = tally.squares[variant, episode.days].sum(axis=0) - bad.gap**2 / np.maximum(bad.people, 1e-9)
+        excess = bad.excess(episode.baseline).value
+        uneven = bad.mean(spread, bad.compared > 0).value > excess**2 / 2
+        if self.replayed and excess < _MOSTLY * bad.gain.value:
+            why = "The repair has lost part of its effect: it probably gets"
+            if self.repair.reorders and not uneven:
+                return "too few candidates", f"{why} too few candidates.", starved
+            return "partly bypassed", f"{why} only some of the searches.", "Send every search through the repair:"
         why = "The repair is probably switched off or bypassed"
         why += ", or gets hardly more candidates than it shows" * self.repair.reorders
         return "switched off", f"{why}.", "Switch it back on, and check that the search calls it and uses its answer:"

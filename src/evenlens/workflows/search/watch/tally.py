@@ -19,8 +19,8 @@ class Tally:
     """Sums by (variant, day, unit) over the searches that the repair balances, under one reading of the groups.
 
     `weights` are the pictures' memberships, and `replayed` the gaps of the units' pages, repaired and not, at each
-    length. `exposure` has a last axis of groups. `results` counts those on first pages, and `lead` sums how much
-    smaller the gap of a page's first half is than that of its second.
+    length. `exposure` has a last axis of groups. `results` counts those on first pages, and `squares` sums their
+    squared gaps.
     """
 
     members: Members
@@ -29,7 +29,7 @@ class Tally:
     pages: Pages
     exposure: np.ndarray
     results: np.ndarray
-    lead: np.ndarray
+    squares: np.ndarray
 
     def of_variant(self, variant: int) -> Pages:
         return Pages(*(sums[variant] for sums in self.pages))
@@ -96,23 +96,23 @@ def _add_pages(
     counted = replay.balanced[one.members.attribute][searches.query][results[0]]
     search, rank, picture, unlike = (column[counted] for column in results)
     first, discounts, groups = rank <= k, 1 / np.log2(rank + 1), len(one.members.groups)
-    halves, half = np.zeros((len(cells), 2, groups)), (search * 2 + (rank > k / 2))[first]
+    mass = np.zeros((len(cells), groups))
     for group in range(groups):
         weights = one.weights[picture, group]
-        halves[..., group] = np.bincount(half, weights[first], 2 * len(cells)).reshape(-1, 2)
+        mass[:, group] = np.bincount(search[first], weights[first], len(cells))
         _add(one.exposure, cells[search] * groups + group, weights * discounts)
-    lengths, mass = np.bincount(search[first], minlength=len(cells)), halves.sum(axis=1)
+    lengths = np.bincount(search[first], minlength=len(cells))
     own, people = cells % replay.size < len(replay.repaired), mass.sum(axis=1)
     _add(one.pages.searches, cells[lengths > 0])
     _add(one.results, cells, lengths)
     _add(one.pages.compared, cells, lengths * own)
     _add(one.pages.unlike, cells, np.bincount(search[first], unlike[first], len(cells)))
-    both = halves.sum(axis=2).min(axis=1) > _FEWEST_PEOPLE
-    _add(one.lead, cells[both], people[both] * np.diff(share_gap(halves[both], one.members.target))[:, 0])
     peopled = people > _FEWEST_PEOPLE
     cells, people, lengths = cells[peopled], people[peopled], lengths[peopled]
     _add(one.pages.people, cells, people)
-    _add(one.pages.gap, cells, people * share_gap(mass[peopled], one.members.target))
+    shown = share_gap(mass[peopled], one.members.target)
+    _add(one.pages.gap, cells, people * shown)
+    _add(one.squares, cells, people * shown**2)
     for sums, gaps in zip((one.pages.repaired, one.pages.unrepaired), one.replayed, strict=True):
         _add(sums, cells, people * gaps[cells % replay.size, np.minimum(lengths, gaps.shape[1]) - 1])
 
