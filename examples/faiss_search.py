@@ -1,6 +1,8 @@
 """A `balance` repair in front of a FAISS index. The index is built once and never changes; only queries do.
 
 python examples/faiss_search.py photos.parquet out/balance.safetensors "a nurse" "a businesswoman"
+
+It takes the `faiss` and `torch` extras.
 """
 
 import sys

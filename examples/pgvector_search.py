@@ -9,8 +9,8 @@
     evenlens watch "$DATABASE_URL?table=example_photos" --repair out/rerank.safetensors --shown shown.jsonl
 
 The database needs pgvector 0.8, and gets a new table, `example_photos`. Photos whose `published` column is false are
-never shown. EVENLENS_URL names another server, and REPAIR=off shows the engine's own order. It takes the extras
-`pgvector` and `serve`.
+never shown. EVENLENS_URL names another server, and REPAIR=off shows the engine's own order. It takes the
+`pgvector` extra.
 """
 
 import argparse

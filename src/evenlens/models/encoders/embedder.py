@@ -20,11 +20,8 @@ from evenlens.models.encoders.image_batches import ImageBatches
 from evenlens.models.encoders.plans import endpoint_plan, plan
 from evenlens.models.prefetch import batches, prefetch_map
 from evenlens.models.protocols import Backend, Encoder
-from evenlens.models.weights.names import same_model
 from evenlens.progress import progress
 from evenlens.results.base import Skipped
-
-__all__ = ["Embedder", "EncodedImages", "same_model"]
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")

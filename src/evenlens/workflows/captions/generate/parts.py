@@ -18,8 +18,8 @@ from evenlens.files import StrPath
 from evenlens.models.cache.store import key_of
 from evenlens.models.devices import require_torch
 from evenlens.models.encoders.crop_encoder import CropEncoder
-from evenlens.models.encoders.embedder import same_model
 from evenlens.models.protocols import Encoder
+from evenlens.models.weights.names import same_model
 from evenlens.results.base import Setting, Skipped
 from evenlens.results.generation import PersonFound
 from evenlens.workflows.captions.generate.files import readable, rows_among
