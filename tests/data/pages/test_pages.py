@@ -4,12 +4,14 @@ import json
 import tomllib
 
 import html5lib
+import pyarrow as pa
 import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from page_samples import ALT, PAGES, PROSE
+from pyarrow import parquet
 
 from evenlens.data.captions.find import Entry
 from evenlens.data.captions.sources import read_file
@@ -131,3 +133,82 @@ def test_a_dotted_path_names_the_texts(tmp_path, name, path):
 def test_what_cannot_be_read_is_refused_by_name(tmp_path, name, text, cause):
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
         read(tmp_path, name, text)
+
+
+# Each "man" is in alt text, and each "lady" in something else.
+RARER = {
+    "icon.svg": '<svg aria-label="A man"><title>A man</title><desc>A man</desc><g><title>lady</title></g></svg>',
+    "aria.html": '<img aria-label="A man"><i ROLE=img ARIA-LABEL="A man"></i><a aria-label="A lady"></a>',
+    "meta.html": '<title>A lady</title><META PROPERTY="og:image:alt" CONTENT="A man"><img alt=man alt=lady>',
+    "frame.html": '<style>@media x{#a{b:c}}</style><iframe srcdoc="&lt;img alt=&quot;A man&quot;&gt;"></iframe>#}',
+    "branches.j2": '<img {% if a %}alt="A man"{% else %}alt="A man"{% endif %}><img alt="{{ a|default("A man") }}">',
+    "a.liquid": "{% capture alt %}A man{% endcapture %}{% # render 'a', alt: 'A lady' %}{{! alt='A lady' }}",
+    "a.razor": '@* <img alt="A lady"> *@ <%-- <img alt="A lady"> --%> <img alt="A man">',
+    "json.md": '{\n  "title": "A lady",\n  "cover": {"alt": "A man"}\n}\n\n![A man](a.jpg)',
+    "hexo.md": ';;;\n{"alt": "A man"}\n;;;\n',
+    "named.md": '---toml\nalt = "A man"\n---\n',
+    "dots.md": "\n---\nalt: A man\n...\n\nalt: A lady",
+    "shortcode.md": '{{< figure\n  src="a.jpg"\n\n  alt="A man" caption="A lady"\n>}}',
+    "obsidian.md": "![[a.jpg|A man]] ![[a.png|A man|300]] ![[lady.jpg|300x200]] ![[Note|A lady]] `![[a.jpg|A lady]]`",
+    "myst.md": '```{figure} a.jpg\n:width: 9\n:alt: A man\n\nA lady\n```\n\n![man](a.jpg){fig-alt="A man"}',
+    "mkdocs.md": '!!! note\n\n    ![A man](a.jpg) `<img alt="A lady">`\n\nCode:\n\n    ![A lady](a.jpg)\n',
+    "hidden.md": "<pre><code>![A lady](a)</code></pre>\n\n[//]: # (![A lady](a))\n\n![A man](a)",
+    "props.vue": "<template><Gallery :images=\"[{alt: 'A man', title: 'A lady'}]\"/></template>",
+    "a.tsx": '<i role="img" aria-label="A man"/>; class A { private alt = "A man" }; a.setAttribute("alt", "A man")',
+    "a.cjs": """a = {alt: {en: "A man"}}; b = '<img src="' + c + '" alt="A man">'; d = `<IMG ALT="A man">`""",
+    "a.php": """<?php echo '<img src="' . $a . '" alt="A man">', "<img alt=\\"A man\\">"; // <img alt="A lady">\n"""
+    """/* 'alt' => 'A lady' */ echo <<<X\n<p>A lady's</p><img alt="A man">\nX;\n""",
+    "a.toml": """body = "A lady <img alt=\\"A man\\">"\nalt = { en = 'A man' }\n[a.alt]\nen = "A man"\nb="lady" """,
+    "a.json": json.dumps({"rich": json.dumps({"alt": "A man", "b": "A lady"}), "alt_texts": {"a.jpg": "A man"}}),
+    "a.csv": 'id,data\n1,"{""alt"": ""A man"", ""title"": ""A lady""}"\n',
+    "divi.xml": '<item><content:encoded><![CDATA[A lady [et_pb_image alt="A man"]]]></content:encoded></item>',
+}
+
+
+@pytest.mark.parametrize("name", RARER)
+def test_rarer_forms_are_read_and_mended(tmp_path, name):
+    file = read(tmp_path, name, text := RARER[name])
+    assert [file.position(alt, alt.text.index("man")) for alt in file.texts] == places(text, "man")
+    content, _ = file.changed({alt: alt.text.replace("man", "person") for alt in file.texts})
+    assert content.decode() == text.replace("man", "person")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.html", '<script>slides = [{alt: "A man"}]</script>'),
+        ("a.yaml", "title: &title A man\nalt: *title"),
+        ("a.js", """a = '<img alt="A man in ' + city + '">'"""),
+    ],
+)
+def test_what_code_fills_in_is_counted(tmp_path, name, text):
+    file = read(tmp_path, name, text)
+    assert (file.texts, file.computed) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.rst", ".. image:: a.jpg\n   :alt: A man"),
+        ("a.adoc", "image::a.jpg[A man]"),
+        ("a.ipynb", '{"source": ["![A man](a.jpg)"]}'),
+        ("a.vue", '<template lang="pug">img(alt="A man")</template>'),
+    ],
+)
+def test_alt_text_in_a_format_that_is_not_read_is_refused_in_a_folder_too(tmp_path, name, text):
+    (path := tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match="not read"):
+        read_file(Entry(path, named=False))
+    path.write_text("No picture here.")
+    assert not getattr(read_file(Entry(path, named=False)), "texts", None)
+
+
+@pytest.mark.parametrize(("column", "named"), [(None, True), (None, False), ("photos.alt", True)])
+def test_alt_text_nested_in_parquet_is_read_and_mended(tmp_path, column, named):
+    rows = [{"description": "A lady", "photos": [{"src": "a.jpg", "alt": "A man", "bytes": b"x"}]}, {"photos": None}]
+    parquet.write_table(pa.Table.from_pylist(rows), path := tmp_path / "a.parquet")
+    file = read_file(Entry(path, named), column)
+    assert [(alt.text, alt.picture, file.position(alt)) for alt in file.texts] == [("A man", "a.jpg", (1, 2))]
+    before = parquet.read_table(path).to_pylist()
+    path.write_bytes(file.changed({file.texts[0]: "A person"})[0])
+    assert str(parquet.read_table(path).to_pylist()) == str(before).replace("A man", "A person")

@@ -24,7 +24,14 @@ from evenlens.data.captions.columns import (
 from evenlens.data.captions.flickr import flickr_captions, flickr_text
 from evenlens.data.limits import MAX_CAPTION_CHARACTERS
 from evenlens.data.pages.names import LANGUAGE_NAMES, is_alt_name, language_in
-from evenlens.data.pages.nested import embedded_alt_texts, json_alt_texts, located_json
+from evenlens.data.pages.nested import (
+    embedded_alt_texts,
+    is_json_with_alt_text,
+    json_alt_texts,
+    located_json,
+    may_name_alt_text,
+    value_alt_texts,
+)
 from evenlens.data.pages.spans import AltText, Located, Span, Syntax, span_of
 from evenlens.data.pages.syntaxes import string
 from evenlens.data.spelling import column_key, label_key, listed
@@ -168,6 +175,16 @@ class CaptionReader:
         self.name, self.layout = table.name, "table"
         self.notes += table.notes
         cells = {name: _cells(table, name) for name in self._candidates(table)}
+        if nested := self._nested_columns(table, cells):
+            for name in nested:
+                values = cells.pop(name) if name in cells else table.raw(name).to_pylist()
+                for row, cell in enumerate(locate(name, values) if locate else values, 1):
+                    for alt in value_alt_texts(cell, (name,), self.column):
+                        self.add(alt.picture or f"{alt.field} {row}", alt)
+                        self.columns += {alt.field or name}.difference(self.columns)
+            has_more = any(is_alt_name(name) or any(map(holds_image, cells[name])) for name in cells)
+            if self.images and (self.column or not has_more):
+                return
         names = self._caption_keys(cells, table.columns, "column")
         for name in names:
             if pa.types.is_primitive((raw := table.raw(name)).type) and raw.null_count < len(raw):
@@ -179,6 +196,16 @@ class CaptionReader:
                 columns.setdefault(name, table.strings(name))
         records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
         self._read_records(records, list(columns), names, table)
+
+    def _nested_columns(self, table: Table, cells: Mapping[str, Sequence[Any]]) -> list[str]:
+        """Those with alt text deeper in their cells: in a Parquet struct, or in JSON."""
+        if self.references or not self.ids_optional or (self.column and caption_names(table.columns, self.column)):
+            return []
+        fields = table.parquet.schema if table.parquet else ()
+        types = {one.name: str(one.type) for one in fields if one.name in table.columns}
+        structs = [name for name, kind in types.items() if "struct<" in kind and may_name_alt_text(kind)]
+        structs += [name for name in types if name not in structs and (self.column or "").startswith(f"{name}.")]
+        return structs + [name for name, values in cells.items() if any(map(is_json_with_alt_text, values))]
 
     def _candidates(self, table: Table) -> list[str]:
         """The columns that may hold captions or say that others do. Vectors and pictures are never loaded."""

@@ -22,6 +22,8 @@ from evenlens.errors import InputError
 _TEXT_TABLES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".token")
 _BINARY_TABLES = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".pq")
 _UNREAD_PAGES = (".rst", ".adoc", ".asciidoc", ".pug", ".haml", ".slim", ".ipynb", ".docx", ".pptx", ".epub", ".tex")
+_UNREAD_TEXT = (".rst", ".adoc", ".asciidoc", ".pug", ".haml", ".slim", ".ipynb", ".jsonc", ".json5")
+_SIGN_OF_ALT = re.compile(rb"""\balt\\?["']?\s*(?:[:=]>?\s*\\?["']|: )|\bimage::?[^\s\[]+\[[^\],]|!\[[^\[\]]+\]\(""")
 _MAY_HOLD_CAPTIONS = re.compile(
     rf"{MAY_NAME_ALT.pattern}|{HOLDS_IMAGE.pattern}|(?i:u003cimg|caption|legenda|generated_text|file_?name|image_?id)"
     r'|"sentences"|\.(?:jpe?g|png|webp)["#]'
@@ -55,6 +57,9 @@ def read_file(entry: Entry, column: str | None = None) -> CaptionFile | None:
     if entry.problem:
         raise InputError(entry.problem)
     suffix, is_page = entry.suffix, entry.suffix in PAGE_KINDS or entry.picture is not None
+    may_hold = not entry.named and suffix in _UNREAD_TEXT and entry.problem is None
+    if may_hold and (entry.size() > MAX_EXPORT_BYTES or _SIGN_OF_ALT.search(entry.content())):
+        raise InputError(f"{entry.name} has alt text in a format that is not read. Exclude it; check the built site.")
     if not entry.named:
         is_known = is_page or suffix in (*_TEXT_TABLES, *_BINARY_TABLES)
         if not is_known or entry.problem == "" or entry.name.endswith((".min.js", ".bundle.js")):
@@ -63,7 +68,7 @@ def read_file(entry: Entry, column: str | None = None) -> CaptionFile | None:
         raise InputError(
             f"{entry.name} is in a format that evenlens does not read. Give the HTML that is built from it."
         )
-    limit = MAX_PAGE_BYTES if is_page and PAGE_KINDS.get(suffix) != "xml" else MAX_EXPORT_BYTES
+    limit = MAX_PAGE_BYTES if is_page and suffix not in (".xml", ".wxr", ".svg") else MAX_EXPORT_BYTES
     if (is_page or not entry.named) and entry.size() > limit:
         advice = "Split it, or exclude it." if is_page else "Name it to have it read, or exclude it."
         raise InputError(f"{entry.name} is larger than the limit of {limit >> 20} MB. {advice}")

@@ -84,6 +84,7 @@ def _read_table(file: CaptionFile, reader: CaptionReader, table: Table, content:
             values = values if table.sheet else table.raw(name).to_pylist()
             columns[position] = [in_cell(value, row, position) for row, value in enumerate(values)]
             return ["" if value is None else value for value in columns[position]]
+        columns[position] = values
         if isinstance(table, CaptionLines):
             return list(map(Located.of, _line_spans(table, document)))
         delimiter, (_, *records) = layout()
@@ -94,7 +95,7 @@ def _read_table(file: CaptionFile, reader: CaptionReader, table: Table, content:
         file.cells = {span: (row + 1, position + 1) for span, (row, position) in cells.items()}
         file.write = partial(_parquet, content, columns)
         return
-    others = [table.load(position) for name, position in positions.items() if name not in reader.columns]
+    others = [table.load(position) for position in positions.values() if position not in columns]
     file.rest = lambda: (len(table), list(table.headers), others)
     if table.sheet:
         file.cells = {span: sheet_cell(table, *cell) for span, cell in cells.items()}

@@ -12,9 +12,10 @@ PICTURE_NAMES = (
 )
 LANGUAGE_NAMES = ("lang", "xml:lang", "language", "locale", "language_code")
 MAY_NAME_ALT = re.compile(r"[Aa][Ll][Tt](?![a-z])|alttext|[Aa]lternat(?:ive|e|ivo)[ _-]?(?:[Tt]ext|\b)")
+PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|gif|svg|webp|avif|bmp)\b|^https?://", re.IGNORECASE)
 _ALT_NAME = re.compile(
     r"""(?P<stem>.*?) \b (?: (?:img|image)?alt(?:text)? | alternat(?:ive|e|iv)[ ]?text | text[oe][ ]alternati(?:vo|f) )
-    (?: [ ](?:text|txt|tag|attr|attribute|accessibility|description|value|\d+|seo|old|new)
+    (?: [ ](?:texts?|txt|tag|attr|attribute|accessibility|description|value|\d+|seo|old|new)
     | [ ](?:for|of|da|de)(?:[ ](?:the|la))?[ ](?:image[mn]?|photo|foto) )* (?: [ ](?P<lang>[a-z ]{2,5}) )?""",
     re.VERBOSE,
 )
@@ -35,6 +36,15 @@ def _alt_name(name: str) -> re.Match[str] | None:
 def is_alt_name(name: str) -> bool:
     """True of alt, imageAlt, "Image Alt Text" and alt_pt, and not of alt_title or altitude."""
     return _alt_name(name) is not None
+
+
+def holds_alt(tag: str, name: str, values: Mapping[str, str]) -> bool:
+    """Whether an attribute of this tag, which has these `values`, is alt text."""
+    if name.lower() == "content":
+        return (_first(values, ("property", "name")) or "").lower().endswith("image:alt")
+    if name.lower() == "aria-label":
+        return (_first(values, ("role",)) or tag).lower() in ("img", "image", "svg")
+    return is_alt_name(name) and not name.startswith(("data-", "@", "v-on", "on:", "("))
 
 
 def is_language_code(name: str) -> bool:

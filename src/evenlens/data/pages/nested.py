@@ -12,20 +12,23 @@ from evenlens.data.pages.html import html_alt_texts
 from evenlens.data.pages.markdown import markdown_alt_texts
 from evenlens.data.pages.names import (
     MAY_NAME_ALT,
+    PICTURE_FILE,
     is_alt_name,
     is_language_code,
     language_code,
     language_in,
     picture_in,
 )
-from evenlens.data.pages.spans import AltText, Located, Span, Syntax, one_byte_each
+from evenlens.data.pages.spans import VERBATIM, AltText, Located, Span, Syntax, one_byte_each, span_of
 from evenlens.data.pages.syntaxes import FOLD, string
 from evenlens.data.spelling import column_key
 from evenlens.errors import InputError
 
-HOLDS_IMAGE = re.compile(r"<(?:img|IMG|Image)\s|!\[(?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+\][(\[]")
+HOLDS_IMAGE = re.compile(
+    r"<(?:(?i:img)|Image)\s|<[\w-]++\s[^<>]*?(?<![\w-])alt=|!\[(?:[^\[\]\\]++|\\.|\[[^\[\]]*+\])*+\][(\[]"
+)
 _JSON_TOKEN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")(\s*:)?|[{}]|(?<=[:\s])\d+(?=\s*[,}])')
-_ALT_KEY = re.compile(rf"""(?:{MAY_NAME_ALT.pattern})[\w"' -]{{0,40}}:""")
+_ALT_KEY = re.compile(rf"""(?:{MAY_NAME_ALT.pattern})[\w"'\\ -]{{0,40}}:""")
 _NOT_BLANK = re.compile(r"\S")
 _NOT_PLAIN = re.compile(r"""[:]\s|:$|\s#|[,\[\]{}\r\n\t]|^[-?:!&*#|>@`"'%\s]|^$|\s$""")
 
@@ -52,6 +55,7 @@ class Field:
     end: int
     syntax: Syntax
     text: str
+    is_alias: bool = False
 
     def span(self) -> Span:
         return self.document.part(self.start, self.end, self.syntax)
@@ -77,6 +81,23 @@ def json_fields(document: Span) -> Iterator[Field]:
 
 def json_alt_texts(document: Span, path: str | None = None) -> list[AltText]:
     return nested_alt_texts(list(json_fields(document)), path) if path or may_name_alt_text(document.text) else []
+
+
+def value_alt_texts(value: Any, keys: tuple[str, ...], path: str | None = None) -> list[AltText]:
+    """The alt texts in a table's cell that holds lists and records, or JSON. `keys` lead to it."""
+    return nested_alt_texts(list(_value_fields(value, keys, Record())), path)
+
+
+def _value_fields(value: Any, keys: tuple[str, ...], record: Record) -> Iterator[Field]:
+    if isinstance(value, dict):
+        record = Record(record, {key: part for key, part in value.items() if isinstance(part, str)})
+        yield from (one for key, part in value.items() for one in _value_fields(part, (*keys, key), record))
+    elif isinstance(value, list):
+        yield from (one for part in value for one in _value_fields(part, keys, record))
+    elif is_json_with_alt_text(value):
+        yield from (replace(one, path=(*keys, *one.path)) for one in json_fields(span_of(value)))
+    elif isinstance(value, str):
+        yield Field(keys, record, span_of(value), 0, len(value), VERBATIM, value)
 
 
 def may_name_alt_text(text: str) -> bool:
@@ -128,6 +149,9 @@ def yaml_fields(document: Span) -> Iterator[Field]:
                     path = tuple(key or "" for is_mapping, key in levels if is_mapping)
                     record.values.setdefault(path[-1] if path else "", text)
                     yield Field(path, record, document, *where, text)
+            elif isinstance(event, yaml.AliasEvent) and levels and levels[-1][1]:
+                start, end = event.start_mark.index, event.end_mark.index  # type: ignore[union-attr]
+                yield Field((levels[-1][1],), record, document, start, end, VERBATIM, "", is_alias=True)
             if levels and levels[-1][0]:
                 levels[-1][1] = text if levels[-1][1] is None else None
     except yaml.YAMLError as error:
@@ -169,25 +193,40 @@ _SINGLE_QUOTED = Syntax(
 
 
 def embedded_alt_texts(value: Span) -> list[AltText]:
-    """The alt texts of the images in a value that holds HTML or Markdown."""
+    """The alt texts of the images in a value that holds HTML, Markdown or JSON."""
+    if is_json_with_alt_text(value.text):
+        return json_alt_texts(value)
     return markdown_alt_texts(value) if "![" in value.text else html_alt_texts(value)
 
 
 def nested_alt_texts(fields: Sequence[Field], path: str | None = None) -> list[AltText]:
     """The strings at `path`. With none, those named like alt, and the images in any other."""
-    chosen = (
-        _at_path(fields, path) if path else [one for one in fields if _alt_key(one) or HOLDS_IMAGE.search(one.text)]
-    )
-    texts, with_images = [], {one.path for one in chosen if HOLDS_IMAGE.search(one.text) and not _alt_key(one)}
+    chosen = _at_path(fields, path) if path else [one for one in fields if _alt_key(one) or _embeds(one.text)]
+    texts, with_images = [], {one.path for one in chosen if _embeds(one.text) and not _alt_key(one)}
     for one in chosen:
         name, last, dotted = _alt_key(one), "".join(one.path[-1:]), ".".join(one.path)
         lang = language_code(last) if name and is_language_code(last) else one.record.language(name)
-        if HOLDS_IMAGE.search(one.text):
+        if _embeds(one.text):
             texts += [replace(alt, lang=alt.lang or lang, field=dotted) for alt in embedded_alt_texts(one.span())]
         elif one.path not in with_images:
             beside = one.record.parent if name not in ("", last) and one.record.parent else one.record
-            texts.append(AltText(one.span().trimmed(), picture_in(beside.values, name), lang, field=dotted))
+            picture = last if PICTURE_FILE.search(last) else picture_in(beside.values, name)
+            texts.append(AltText(one.span().trimmed(), picture, lang, field=dotted, computed=one.is_alias))
     return texts
+
+
+def is_json_with_alt_text(text: object) -> bool:
+    """Whether a value is itself JSON that names alt text, as a content system's rich text is."""
+    if not (isinstance(text, str) and text.startswith(("{", "[")) and may_name_alt_text(text)):
+        return False
+    try:
+        return bool(json.loads(text))
+    except (ValueError, RecursionError):
+        return False
+
+
+def _embeds(text: str) -> bool:
+    return bool(HOLDS_IMAGE.search(text)) or is_json_with_alt_text(text)
 
 
 def _alt_key(one: Field) -> str:
@@ -195,7 +234,10 @@ def _alt_key(one: Field) -> str:
     above, last = ("", "", *one.path)[-2:]
     if is_alt_name(last):
         return last
-    return above if is_alt_name(above) and (is_language_code(last) or last in ("text", "value")) else ""
+    is_variant = is_alt_name(above) and (
+        is_language_code(last) or PICTURE_FILE.search(last) or last in ("text", "value")
+    )
+    return above if is_variant else ""
 
 
 def _at_path(fields: Sequence[Field], path: str) -> list[Field]:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
-from evenlens.data.pages.names import MAY_NAME_ALT, is_alt_name, language_in, picture_in
+from evenlens.data.pages.names import MAY_NAME_ALT, holds_alt, is_alt_name, is_language_code, language_in, picture_in
 from evenlens.data.pages.spans import AltText, Span, one_byte_each
 from evenlens.data.pages.syntaxes import attribute, string
+from evenlens.data.pages.templates import fragment_alt_texts
 from evenlens.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,7 +18,12 @@ if TYPE_CHECKING:
 MAX_DEPTH = 500
 _BRANCHES = {"ternary_expression": ("consequence", "alternative"), "binary_expression": ("left", "right")}
 _WRAPPERS = ("program", "expression_statement", "jsx_expression", "parenthesized_expression", "as_expression")
-_HOLDERS = ("jsx_attribute", "pair", "assignment_expression", "object_assignment_pattern", "variable_declarator")
+_HOLDERS = (
+    *("jsx_attribute", "pair", "assignment_expression", "object_assignment_pattern", "variable_declarator"),
+    "public_field_definition",
+)
+_MAY_NAME_ALT = re.compile(rf"{MAY_NAME_ALT.pattern}|aria-label|content(?==)")
+_WHOLE_TAGS = re.compile(r"[^<>]*+(?:<[^<>]*+>[^<]*+)++")
 _TEXT = ("comment", "string_fragment", "jsx_text", "regex_pattern")
 
 
@@ -32,21 +39,27 @@ def script_alt_texts(
     script: Span, read_html: Callable[[Span], Iterable[AltText]], *, jsx: bool = True
 ) -> Iterator[AltText]:
     """The values of props, keys and variables that are named like alt, and the alt text in strings of HTML."""
-    if not MAY_NAME_ALT.search(script.text):
+    if not _MAY_NAME_ALT.search(script.text):
         return
     seen = set()
     root = _parser(jsx).parse(one_byte_each(script.text).encode()).root_node
-    for start in dict.fromkeys(match.start() for match in MAY_NAME_ALT.finditer(script.text)):
+    for start in dict.fromkeys(match.start() for match in _MAY_NAME_ALT.finditer(script.text)):
         path = _path_to(root, start)
         holder = next((node for node in path[:-4:-1] if node.type in _HOLDERS), None)
         literal = path[-2] if path[-1].type == "string_fragment" else None
-        if holder and start < holder.children[0].end_byte:
-            name, value = _entry(script, holder)
-            if value and is_alt_name(name) and not name.startswith("data-"):
-                yield from _described(script, name, value, path[: path.index(holder)])
-        elif literal and literal.id not in seen and "<img" in _source(script, literal):
+        if holder and start < (holder.child_by_field_name("name") or holder.children[0]).end_byte:
+            (name, value), ancestors = _entry(script, holder), path[: path.index(holder)]
+            if value and _holds_alt(script, name, ancestors[-1]):
+                yield from _described(script, name, value, ancestors)
+        elif literal and re.search(r"setAttribute\(\s*.alt.$", script.text[max(start - 30, 0) : literal.end_byte]):
+            yield from _literals(script, literal.next_named_sibling or literal)
+        elif literal and literal.id not in seen and re.search(r"(?i)\salt=", _source(script, literal)):
             seen.add(literal.id)
-            yield from read_html(_string(script, literal))
+            markup = _string(script, literal)
+            if _WHOLE_TAGS.fullmatch(markup.text):
+                yield from read_html(markup)
+            elif re.search(r"""<\w|^["']""", markup.text):
+                yield from fragment_alt_texts(markup)
         elif path[-1].type not in _TEXT and re.match(r"alt=[\"'{]", script.text[start : start + 5]) and root.has_error:
             line = script.root.text.count("\n", 0, script.offset(start)) + 1
             raise InputError(f"the code around the alt text on line {line} can't be parsed. Correct it.")
@@ -66,8 +79,16 @@ def _path_to(root: "Node", offset: int) -> list["Node"]:
     return path
 
 
+def _holds_alt(script: Span, name: str, owner: "Node") -> bool:
+    if is_alt_name(name):
+        return not name.startswith("data-")
+    tag = owner.child_by_field_name("name") if owner.type.startswith("jsx_") else None
+    return tag is not None and holds_alt(_source(script, tag), name, _values(script, owner))
+
+
 def _entry(script: Span, holder: "Node") -> tuple[str, "Node | None"]:
-    name, *values = (child for child in holder.named_children if child.type not in ("comment", "type_annotation"))
+    others = ("comment", "type_annotation", "accessibility_modifier", "decorator")
+    name, *values = (child for child in holder.named_children if child.type not in others)
     return _source(script, name), values[-1] if values else None
 
 
@@ -93,10 +114,14 @@ def _described(script: Span, name: str, value: "Node", ancestors: list["Node"]) 
     if value.type == "string" and is_prop:  # JSX's own strings have entities, and no backslashes
         quote = script.text[value.start_byte]
         texts = [AltText(script.part(value.start_byte + 1, value.end_byte - 1, attribute(quote)).trimmed())]
+    elif value.type == "object":  # as in alt: {en: "...", pt: "..."}
+        entries = (_entry(script, pair) for pair in value.named_children if pair.type == "pair")
+        translations = ((code[:2], text) for code, text in entries if is_language_code(code))
+        texts = [replace(one, lang=code) for code, text in translations if text for one in _literals(script, text)]
     else:
         texts = [one for one in _literals(script, value) if is_prop or not one.computed]
     for one in texts:
-        yield AltText(one.span, picture, lang, element, computed=one.computed)
+        yield AltText(one.span, picture, one.lang or lang, element, computed=one.computed)
 
 
 def _literals(script: Span, expression: "Node") -> Iterator[AltText]:

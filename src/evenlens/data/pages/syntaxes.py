@@ -2,9 +2,9 @@
 
 import html
 import re
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
-from evenlens.data.pages.spans import Syntax
+from evenlens.data.pages.spans import Span, Syntax
 
 ENTITY = r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
 _BACKSLASH = (
@@ -13,11 +13,17 @@ _BACKSLASH = (
 )
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
 _LEGACY_CHARSET = re.compile(r"""(?:charset|encoding) ?= ?["']?(?!utf-?8)\w""", re.IGNORECASE)
+_CDATA = Syntax(re.compile(r"\]\]><!\[CDATA\["), lambda _: "", lambda text: text.replace("]]>", "]]]]><![CDATA[>"))
 FOLD = r"(?<![ \t])[ \t]*\r?\n\s*"  # a line break that reads as a space
 
 
 def declares_legacy_charset(text: str) -> bool:
-    return _LEGACY_CHARSET.search(text, 0, 2000) is not None
+    return _declares_legacy_charset(text[:2000])
+
+
+@lru_cache(maxsize=1)
+def _declares_legacy_charset(head: str) -> bool:
+    return _LEGACY_CHARSET.search(head) is not None
 
 
 @cache
@@ -33,6 +39,19 @@ def attribute(quote: str, ascii_only: bool = False) -> Syntax:
         return f'"{edited}"' if not edited or re.search(r"[\s'=`]", edited) else edited
 
     return Syntax(re.compile(f"{ENTITY}|{FOLD}"), _entity_or_space, encode, None if quote else requote)
+
+
+def xml_content(document: Span, start: int, end: int) -> Span:
+    """The text of an element whose content lies between these offsets."""
+    content = document.part(start, end).trimmed()
+    if content.text.startswith("<![CDATA[") and content.text.endswith("]]>"):
+        return content.part(len("<![CDATA["), len(content.text) - len("]]>"), _CDATA).trimmed()
+    return content.part(0, len(content.text), _escaped_text(declares_legacy_charset(document.root.text))).trimmed()
+
+
+@cache
+def _escaped_text(ascii_only: bool) -> Syntax:
+    return Syntax(re.compile(ENTITY), html.unescape, attribute('"', ascii_only).encode)
 
 
 def _entity_or_space(escape: str) -> str:

@@ -1,19 +1,19 @@
 """Alt text in XML: WordPress's export, with its media library and its posts, and feeds that carry HTML."""
 
-import html
 import re
 from dataclasses import replace
 from xml.parsers import expat
 
 from evenlens.data.limits import MAX_JSON_DEPTH
-from evenlens.data.pages.html import html_alt_texts
+from evenlens.data.pages.html import MAY_HOLD_ALT, html_alt_texts
 from evenlens.data.pages.names import is_alt_name, language_code
 from evenlens.data.pages.nested import HOLDS_IMAGE, json_fields, nested_alt_texts
-from evenlens.data.pages.spans import AltText, Span, Syntax, one_byte_each
-from evenlens.data.pages.syntaxes import ENTITY, attribute, declares_legacy_charset
+from evenlens.data.pages.spans import AltText, Span, one_byte_each
+from evenlens.data.pages.syntaxes import xml_content
+from evenlens.data.pages.templates import argument_alt_texts
 from evenlens.errors import InputError
 
-_CDATA = Syntax(re.compile(r"\]\]><!\[CDATA\["), lambda _: "", lambda text: text.replace("]]>", "]]]]><![CDATA[>"))
+_SHORTCODE = re.compile(r"(?<!\[)\[[\w-]+\s[^\[\]<>]*+\]")  # as Divi's and other builders' pictures are
 _START_TAG = re.compile(r"""<(?:[^>"']|"[^"]*"|'[^']*')*+>""")
 _SERIALISED = re.compile(r"[aOs]:\d+:")  # PHP stores each string's length, which an edit would make wrong
 
@@ -38,8 +38,6 @@ class _Reader:
         self._document, self._depth, self._item = document, 0, 0
         self._leaf: int | None = None  # where the open element's content starts, unless it has children
         self._values: dict[str, str] = {}
-        encode = attribute('"', declares_legacy_charset(document.text)).encode
-        self._escaped = Syntax(re.compile(ENTITY), html.unescape, encode)
 
     def _refuse_entities(self, *_: object) -> None:
         raise InputError("its XML declares entities, which are not expanded. Write them out.")
@@ -65,21 +63,20 @@ class _Reader:
             self.texts[self._item :] = [replace(one, picture=one.picture or picture, key=key) for one in own]
         if start is None:
             return
-        value = self._content(start, self.parser.CurrentByteIndex)
+        value = xml_content(self._document, start, self.parser.CurrentByteIndex)
         self._values[name] = value.text
         key = self._values.get("wp:meta_key", "") if name == "wp:meta_value" else name
         if key == "_elementor_data":
             self._add(nested_alt_texts(list(json_fields(value))))
+        elif name == "content:encoded":
+            shortcodes = (value.part(*code.span()) for code in _SHORTCODE.finditer(value.text) if "=" in code[0])
+            texts = html_alt_texts(value) if MAY_HOLD_ALT.search(value.text) else []
+            texts += [one for code in shortcodes for one in argument_alt_texts(code)]
+            self._add(sorted(texts, key=lambda one: one.span.offset()))
         elif HOLDS_IMAGE.search(value.text) and not _SERIALISED.match(value.text):
             self._add(html_alt_texts(value))
         elif is_alt_name(key) and not _SERIALISED.match(value.text):
             self._add([AltText(value, field=key)])
-
-    def _content(self, start: int, end: int) -> Span:
-        content = self._document.part(start, end).trimmed()
-        if content.text.startswith("<![CDATA[") and content.text.endswith("]]>"):
-            return content.part(len("<![CDATA["), len(content.text) - len("]]>"), _CDATA).trimmed()
-        return content.part(0, len(content.text), self._escaped).trimmed()
 
     def _add(self, texts: list[AltText]) -> None:
         lang = language_code(self._values.get("language"))
