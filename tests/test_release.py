@@ -18,7 +18,7 @@ from planted import people, with_task
 
 import evenlens
 import evenlens.results
-from evenlens.cli.main import app
+from evenlens.cli.main import application
 
 FORMATS = Path(__file__).parent / "formats"
 RELEASES = sorted(FORMATS.glob("surface-*.json"))
@@ -91,7 +91,7 @@ def headline_keys():
 def surface():
     return {
         "python": {name: members(getattr(evenlens, name)) for name in evenlens.__all__},
-        "commands": flags(typer.main.get_command(app)),
+        "commands": flags(typer.main.get_command(application())),
         "results": result_fields(),
         "headlines": headline_keys(),
     }

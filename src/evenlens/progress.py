@@ -12,8 +12,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from threading import Event, Lock, Thread
 
-from tqdm import tqdm
-
 from evenlens.masking import mask
 
 _QUIET_SECONDS = 0.4  # a job that is done sooner shows nothing
@@ -36,6 +34,8 @@ class Step:
         what, seconds = mask(self.what), time.monotonic() - self.start
         if not (self.total or self.done):
             return f"{what}... {seconds:.0f} s"
+        from tqdm import tqdm  # most jobs end before they show a line
+
         scaled = self.unit == "bytes"
         return tqdm.format_meter(
             self.done, self.total, seconds, prefix=what, ascii=True, unit=f" {self.unit}", unit_scale=scaled

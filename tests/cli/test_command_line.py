@@ -7,11 +7,11 @@ import tiny_models
 import typer
 
 import evenlens
-from evenlens.cli.main import app
+from evenlens.cli.main import application
 
 
 def command_paths(command=None, path=()):
-    command = command or typer.main.get_command(app)
+    command = command or typer.main.get_command(application())
     yield path
     for name, inner in getattr(command, "commands", {}).items():
         yield from command_paths(inner, (*path, name))

@@ -5,33 +5,43 @@ import gc
 import sys
 import traceback
 import warnings
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from evenlens._version import __version__
-from evenlens.cli import captions, deploy, embed, generate, label, saved, search
+from evenlens.cli import captions
 from evenlens.errors import EvenlensWarning, InputError
 from evenlens.masking import mask
 from evenlens.progress import progress
 
-app = typer.Typer(
-    help="Measure social bias in vision-language models, reduce it, and prove what that did and cost.",
-    epilog="Example: evenlens fix faces.csv --by race --by gender --out out",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-)
-caption_commands = typer.Typer(
-    help="Check, audit, rewrite, score and generate alt text and captions.",
-    epilog="Example: evenlens captions check site",
-    no_args_is_help=True,
-)
-for family in (search, label, deploy, embed, saved):
-    app.add_typer(family.commands)
-for family in (captions, generate):
-    caption_commands.add_typer(family.commands)
-app.add_typer(caption_commands, name="captions")
+
+def application(arguments: Sequence[str] = ()) -> typer.Typer:
+    """The commands. `captions check` runs at every commit, so for it the others are not loaded."""
+    app = typer.Typer(
+        help="Measure social bias in vision-language models, reduce it, and prove what that did and cost.",
+        epilog="Example: evenlens fix faces.csv --by race --by gender --out out",
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        callback=_root,
+    )
+    caption_commands = typer.Typer(
+        help="Check, audit, rewrite, score and generate alt text and captions.",
+        epilog="Example: evenlens captions check site",
+        no_args_is_help=True,
+    )
+    caption_commands.add_typer(captions.commands)
+    if list(arguments[:2]) != ["captions", "check"]:
+        from evenlens.cli import deploy, embed, generate, label, saved, search
+
+        app.command(epilog="Example: evenlens demo")(demo)
+        for family in (search, label, deploy, embed, saved):
+            app.add_typer(family.commands)
+        caption_commands.add_typer(generate.commands)
+    app.add_typer(caption_commands, name="captions")
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -40,7 +50,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, typer.Option("--version", help="Print the version.", callback=_show_version, is_eager=True)
@@ -48,7 +57,6 @@ def _root(
 ) -> None: ...
 
 
-@app.command(epilog="Example: evenlens demo")
 def demo() -> None:
     """See both jobs, search and alt text, with no data of your own."""
     with progress("Fitting a repair for the demo"):
@@ -65,7 +73,7 @@ def run(arguments: list[str]) -> int:
         warnings.filterwarnings("ignore", "Image size .* exceeds limit")  # Pillow's; evenlens has a limit of its own
         warnings.showwarning = lambda message, *_, **__: print(mask(f"Warning: {message}"), file=sys.stderr)
         try:
-            app(arguments, prog_name="evenlens")
+            application(arguments)(arguments, prog_name="evenlens")
         except InputError as error:
             print(f"Error: {error}", file=sys.stderr)
             return 2
@@ -88,4 +96,5 @@ def main() -> None:
     if status == 2:
         with suppress(OSError):
             sys.stdout.close()  # on a full disk, Python's own flush at exit would fail and change the status
+    gc.freeze()  # or Python looks through every object once more as it exits
     sys.exit(status)

@@ -133,6 +133,10 @@ def test_check_audit_and_neutralize_read_the_same_texts(site):
         ("a.md", "<!-- evenlens: ignore[gender] -->\n\n![{}](a.jpg)", ["age"]),
         ("a.md", "![{}](a.jpg)\n\n<!-- evenlens: ignore-file -->", []),
         ("a.md", "Type evenlens: ignore to skip ![{}](a.jpg)", ["age", "gender"]),
+        ("a.md", "Type `<!-- evenlens: ignore-file -->`.\n\n![{}](a.jpg)", ["age", "gender"]),
+        ("a.md", "```\n<!-- evenlens: ignore-file -->\n```\n# evenlens ignore-file\n![{}](a.jpg)", ["age", "gender"]),
+        ("a.csv", "image,alt\na.jpg,{}\nb.jpg,A sign # evenlens: ignore-file", ["age", "gender"]),
+        ("a.html", '<!-- evenlens: ignore[age --><img alt="{}">', ["age", "gender"]),
         ("a.jsx", '<p>\n{{/* evenlens: ignore */}}\n<img alt="{}" /></p>', []),
         ("a.yaml", "alt: {}  # evenlens: ignore", []),
     ],
@@ -249,7 +253,25 @@ def test_the_commit_hook_starts_with_nothing_heavy(site):
     command = [sys.executable, "-X", "importtime", "-m", *hook["entry"].split(), "a.md", "a.html", "package.json"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, {line.partition(":")[0] for line in done.stdout.splitlines()}) == (3, {"a.md", "a.html"})
-    assert {line.split()[-1] for line in done.stderr.splitlines()}.isdisjoint({"numpy", "pyarrow", "scipy", "PIL"})
+    heavy = {"numpy", "pyarrow", "scipy", "PIL", "evenlens.cli.search"}
+    assert {line.split()[-1] for line in done.stderr.splitlines()}.isdisjoint(heavy)
+
+
+def test_a_page_named_for_its_language_is_read_in_it(site):
+    site({"post.es.md": image("Chica"), "post.pt-br.md": image("Uma mulher"), "post.old.md": image("A man")})
+    check = check_captions(".")
+    assert [one.words for one in check.unread + check.findings] == ["Chica", "man", "mulher"]
+
+
+def test_a_linked_folder_is_named_as_not_read_and_a_copy_keeps_permissions(site):
+    site({"site/a.md": image(), "site/build.sh": "", "content/b.md": image()})
+    Path("site/content").symlink_to("../content")
+    modes = {"a.md": 0o600, "build.sh": 0o755}
+    for name, mode in modes.items():
+        Path("site", name).chmod(mode)
+    assert "'site/content'" in check_captions("site").notes[0]
+    neutralize_file("site", out="copy")
+    assert {path.name: path.stat().st_mode & 0o777 for path in Path("copy").iterdir()} == modes
 
 
 def test_an_unknown_decision_is_named_and_silences_nothing(site):

@@ -10,7 +10,9 @@ from pathlib import Path
 import msgspec
 
 from evenlens.data.captions.file import CaptionFile
-from evenlens.data.pages.spans import AltText
+from evenlens.data.pages.markdown import without_code
+from evenlens.data.pages.read import PAGE_KINDS
+from evenlens.data.pages.spans import AltText, blanked
 from evenlens.data.text import read_text
 from evenlens.errors import InputError
 from evenlens.files import write_bytes
@@ -19,9 +21,10 @@ from evenlens.masking import mask
 EVERY_KIND = "*"
 _INDENT, _NOT_BLANK = re.compile(r"[ \t>]*"), re.compile(r"\S")
 _COMMENT = re.compile(
-    r"""(?: <!--|\{?/\*|\{\#|\{\{-?[ ]?(?:!-*|/\*)|\{%-?\s*(?:comment\s*-?%\}|\#)|<%\#|(?<!:)//|(?<!\S)\#
-    |\[(?://|comment)\]:[ ](?:\#|<>)[ ][("] ) -?\s*
-    evenlens[:\s-]+(?:ignore|disable)(?P<scope>-file|-next-line|-line)? (?:[ ]?\[(?P<kinds>[\w, ]+)\])? (?![\w-]*\w)""",
+    r"""(?: <!--|\{?/\*|\{\#|\{\{-?[ ]?(?:!-*|/\*)|\{%-?\s*(?:comment\s*-?%\}|\#)|<%\#|@\*|(?<!:)//
+    |(?<!\S)\#(?!\s*evenlens\s)|\[(?://|comment)\]:[ ](?:\#|<>)[ ][("] ) -?\s*
+    evenlens[:\s-]+(?:ignore|disable)(?P<scope>-file|-next-line|-line)?
+    (?: [ ]?\[(?P<kinds>[\w, ]+)\] | (?![ ]?\[) ) (?![\w-]*\w)""",
     re.VERBOSE,
 )
 
@@ -30,7 +33,10 @@ def ignored_kinds(file: CaptionFile) -> dict[AltText, frozenset[str]]:
     """The kinds that `evenlens: ignore[...]` silences for each text: on its line or, standing alone, on the next."""
     if not file.document or "evenlens" not in (text := file.document.text):
         return {}
-    extents = {}
+    if PAGE_KINDS.get(file.entry.suffix) in ("markdown", "mdx"):  # a page may show how to write such a comment
+        text = without_code(text, file.entry.suffix == ".mdx")
+    own = sorted((alt.span.offset(), alt.span.offset(len(alt.text))) for alt in file.texts if "evenlens" in alt.text)
+    text, extents = blanked(text, own), {}
     for alt in file.texts:
         whole = alt.element or alt.span
         extents[alt] = [file.line_and_column(whole.offset(at))[0] for at in (0, max(len(whole.text) - 1, 0))]

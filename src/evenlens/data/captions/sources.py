@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from evenlens.data.captions.file import CaptionFile, encoded
 from evenlens.data.captions.find import SIDECAR_SUFFIXES, Entry, find_files, picture_beside
 from evenlens.data.limits import MAX_CAPTION_CHARACTERS, MAX_EXPORT_BYTES, MAX_PAGE_BYTES
-from evenlens.data.pages.names import MAY_NAME_ALT
+from evenlens.data.pages.names import MAY_NAME_ALT, is_language_code
 from evenlens.data.pages.nested import HOLDS_IMAGE
 from evenlens.data.pages.read import PAGE_KINDS, page_alt_texts
 from evenlens.data.pages.spans import AltText, Span
@@ -47,7 +48,9 @@ def is_pages(source: Any) -> bool:
 def passed_over_note(names: Sequence[str]) -> tuple[str, ...]:
     """Names those of the files that were not read in which a user might expect alt text to be."""
     doubtful = (*_UNREAD_PAGES, *PAGE_KINDS, *_BINARY_TABLES, ".csv", ".tsv", ".jsonl", ".txt")
-    names = [name for name in names if suffix_of(name) in doubtful and not name.endswith(".js")]
+    names = [
+        name for name in names if (suffix_of(name) in doubtful and not name.endswith(".js")) or Path(name).is_dir()
+    ]
     note = f"Not read, as links, other formats or tables with no alt text: {counted(len(names), 'file')}"
     return (f"{note}, such as {listed(names, 3)}.",) if names else ()
 
@@ -114,6 +117,8 @@ def _page(document: Span, entry: Entry, suffix: str, column: str | None) -> list
         if column and is_yaml and entry.named and not texts:
             raise InputError(f"nothing in it has the path {column!r}. Correct --column.")
         texts = texts or page_alt_texts(document, suffix)
+        if PAGE_KINDS[suffix] == "markdown" and is_language_code(code := Path(entry.path.stem).suffix[1:]):
+            texts = [replace(alt, lang=alt.lang or code[:2]) for alt in texts]  # as Hugo's post.es.md has it
         return texts or (page_alt_texts(document, suffix, "caption") if is_yaml and entry.named else [])
     except InputError as error:
         raise InputError(f"{entry.name}: {error}") from error

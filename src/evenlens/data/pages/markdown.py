@@ -54,7 +54,7 @@ _NO_ESCAPES = Syntax(re.compile(FOLD), lambda _: " ", lambda text: re.sub(r"[\r\
 
 def markdown_alt_texts(page: Span, *, mdx: bool = False) -> list[AltText]:
     """Images inside a block of HTML count too: MDX and kramdown draw them."""
-    text = without_comments(_without_code(page.text, mdx))
+    text = without_comments(without_code(page.text, mdx))
     exports = [export.span() for export in _EXPORT.finditer(text)] if mdx else []
     text = blanked(text, exports)
     markup = read_markup(page, text, components=mdx)
@@ -78,7 +78,7 @@ def _unescaped(page: Span, image: re.Match[str]) -> AltText:
     return AltText(alt, image["picture"].strip(), element=page.part(*image.span()))
 
 
-def _without_code(text: str, mdx: bool) -> str:
+def without_code(text: str, mdx: bool) -> str:
     """The text with its code blanked, and each "<" that opens no tag. MDX has no indented code."""
     blocks, spans, depth = [], [], 0
     quoted = _ADMONITION.sub(lambda block: block[0].replace("\n    ", "\n   >"), one_byte_each(text))

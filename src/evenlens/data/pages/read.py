@@ -110,10 +110,12 @@ def _yaml(document: Span, path: str | None) -> list[AltText]:
 def _toml(document: Span) -> list[AltText]:
     texts, tables = [], [""]
     for token in _TOML_TOKEN.finditer(document.text):
-        if token["table"] or token["inline"] or token["end"]:
-            tables = (
-                [token["table"]] if token["table"] else [*tables, token["inline"]] if token["inline"] else tables[:-1]
-            )
+        if token["table"]:
+            tables = [token["table"]]
+        elif token["inline"]:
+            tables.append(token["inline"])
+        elif token["end"]:
+            del tables[-1:]
         elif token["key"]:
             above, key = ("", *".".join((*tables[-1:], token["key"])).split("."))[-2:]
             lang = language_code(key) if is_alt_name(above) and is_language_code(key) else None

@@ -3,6 +3,7 @@
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from evenlens.data.spelling import quoted
 from evenlens.data.tables.read import write_table
 from evenlens.data.text import suffix_of
 from evenlens.errors import InputError
-from evenlens.files import atomic, check_writable, write_bytes
+from evenlens.files import atomic, check_writable
 from evenlens.masking import mask
 from evenlens.progress import progress
 from evenlens.results.base import Signature, short_hash
@@ -84,11 +85,15 @@ def neutralize_file(options: NeutralizeOptions) -> CaptionRewrite:
         review.save(_unsure(captions, review))
     for entry in (entry for entry in entries if entry.problem is None):
         out = target / entry.path.relative_to(path)
-        if entry in copies:
-            write_bytes(out, copies[entry])
-        else:
-            with atomic(out) as draft:
+        is_new = not out.exists()
+        with atomic(out) as draft:
+            if entry in copies:
+                draft.write_bytes(copies[entry])
+            else:
                 shutil.copyfile(entry.path, draft)
+        if is_new:
+            with suppress(OSError):  # some file systems have no permissions
+                shutil.copymode(entry.path, out)
 
     counts = Counter((c.before.strip().lower(), c.after.lower()) for one in changed for c in one.new.changes)
     flagged = sum(bool(caption.new.flags) for caption in captions)
