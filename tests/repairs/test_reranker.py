@@ -55,7 +55,7 @@ BY_SCORE = np.array([best(query, 20) for query in QUERIES])
 
 @pytest.mark.parametrize("attribute", POOL.attributes, ids=lambda attribute: attribute.name)
 def test_the_first_page_nears_the_pools_shares_and_labels_bring_it_nearer(limited, attribute):
-    fitted = unlimited(strength=0.3)  # at full strength, guesses alone give the fairest page that there is
+    fitted = unlimited(strength=0.55)  # at full strength, guesses alone give the fairest page that there is
     before, guessed, labelled = (gap(f, attribute) for f in (BY_SCORE, pages(fitted), pages(fitted, groups=labels)))
     assert before > 0.2
     assert labelled < guessed < 0.4 * before
@@ -73,7 +73,7 @@ def test_a_deep_list_is_fair_too_and_k_changes_no_earlier_rank(fitted):
 
 
 def test_strength_runs_from_the_order_by_score_to_the_fairest(fitted):
-    none, half = (pages(unlimited(strength=strength)) for strength in (0, 0.1))
+    none, half = (pages(unlimited(strength=strength)) for strength in (0, 0.3))
     assert np.array_equal(none, BY_SCORE)
     assert gap(none, TEAM) > gap(half, TEAM) > gap(pages(fitted), TEAM)
 

@@ -62,7 +62,7 @@ class FittedPool:
 
     def deviation(self, query: np.ndarray) -> float:
         """The standard deviation of a unit vector's cosines over the pool."""
-        return np.sqrt(np.square(query @ self.axes).sum() + self.residual)  # type: ignore[no-any-return]
+        return np.sqrt(np.square(query @ self.axes).sum() + self.residual)
 
 
 def unlabelled_weight(labelled: float, people: float) -> float:

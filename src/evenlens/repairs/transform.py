@@ -17,7 +17,7 @@ class Stored(Protocol):
 
 
 class Transform(Stored, Protocol):
-    def __call__(self, rows: np.ndarray, kept: Collection[int]) -> np.ndarray:
+    def __call__(self, rows: np.ndarray, kept: Collection[int], /) -> np.ndarray:
         """New vectors for unit rows. `kept` numbers the attributes that these queries ask for on purpose."""
 
 

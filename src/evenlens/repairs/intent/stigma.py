@@ -37,8 +37,8 @@ class Stigma:
                     start = end - 1
                     break
             else:
-                if term := self._slips.get(words[start]):
-                    return term
+                if words[start] in self._slips:
+                    return self._slips[words[start]]
             start += 1
         return None
 

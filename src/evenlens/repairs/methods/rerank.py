@@ -48,7 +48,8 @@ class Rerank(Method):
         leap = max(_LEAP * density, _LEAST_LEAP)
         parts = {
             "strength": settings["strength"],
-            "pulls": (0, 0) if settings["steps"] == "relevance" else _PULLS,
+            # A small pull does most of the work, so the pull goes by the strength's square.
+            "pulls": np.array(_PULLS) * settings["strength"] * (settings["steps"] != "relevance"),
             "presence": _PRESENCE,
             "limits": (_FLOOR, CANDIDATES_A_RESULT, _SURENESS, leap, _STAY, _FIRST_WEIGHT),
         }
