@@ -36,6 +36,8 @@ O jogador de futebol Vinícius Júnior e sua mãe.
 Foto de Leonardo sorrindo, um homem branco de cabelo liso.
 {Um homem/Uma pessoa} caminha em Copacabana. {Ele/Ela} está {cansado/cansada}.
 {Um garoto/Uma pessoa} com camisa do Neymar está {sentado/sentada}.
+{Um homem/Uma pessoa} segura o livro Vidas Secas, {sentado/sentada}.
+Diante do cartaz de Tropa de Elite, {um homem parado/uma pessoa parada} sorri.
 Trajando um terno, {ele/a pessoa} espera {sentado/sentada}.
 """.strip().splitlines()
 

@@ -82,6 +82,7 @@ def test_no_guess_survives_in_silence(text, kind):
         ("A middle-aged luthier carves.", "A luthier carves."),
         ("a fair-skinned hand", "a hand"),
         ("1girl, solo, 2boys", "1person, solo, 2people"),
+        ("solo, dark-skinned female, smile", "solo, person, smile"),
         ("Chinese characters on an old tower", None),
         ("An American football player in the blue and white team", None),
         ("Um vestido de noiva branco e uma churrasqueira", None),

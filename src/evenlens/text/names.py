@@ -298,7 +298,10 @@ class _Reader:
         doc, between = self.doc, [self.tag(index) for index in range(noun.last + 1, name.first)]
         if not _fits(name, None if noun.many else noun.gender) or name.first not in doc.around(noun.last):
             return False
-        if not between or (self.among(name.first - 1, "naming") and len(between) <= 3):
+        called = self.among(name.first - 1, "naming") or (
+            self.among(name.first - 2, "identified") and doc[name.first - 1] in ("as", "be")
+        )
+        if not between or (called and len(between) <= 4):
             return not (noun.many and self.tag(name.last + 1) in _VERBS)
         if not {"person", "and", "verb", "be", "while"}.isdisjoint(between):
             return False
@@ -325,7 +328,10 @@ class _Reader:
         if self.among(link, "being") or (described and name.sure):
             return name
         listed = self.tag(noun.last + 1) in ("and", "verb", "be", "seem")
-        opening = self.tag(name.first - 1) in ("preposition", "with") and doc.opens(name.first - 1)
+        start = doc.around(link).start  # as in "Behind the statue of Lincoln, a man with a dog sits"
+        opening = (
+            self.tag(start) in ("preposition", "with", "participle", "filler") and "," not in doc.words[start:link]
+        )
         return name if doc[link] in (",", "(", ":", "-", "–", "—") and not (listed or opening) else None
 
     def _portrayed(self, noun: Someone, lead: int) -> Someone | None:

@@ -144,7 +144,8 @@ def _stands_alone(units: TaggedSentence, index: int) -> bool:
     if "race" in units[index].kinds and units.among(at, "definite") and not units[index].plural:  # "in the Indian"
         return units[index + 1].tag in ("verb", "be", "participle", "who", "seem")
     counted = at < 0 or units[at].tag in ("determiner", "number", "possessive")
-    counted |= units[at].tag == "colon" and units.among(index, "sexes")  # "Subject: white male"
+    alone = units[at].tag == "colon" or (units[at].tag == "comma" and at < index - 1)
+    counted |= alone and units.among(index, "sexes")  # "Subject: white male", and the tags "solo, pale female"
     counted |= (
         units[at].tag == "and"
         and (units[at - 1].tag == "person" or units.among(at - 1, "also_animals"))

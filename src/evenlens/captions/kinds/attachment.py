@@ -48,7 +48,10 @@ class Attachment:
     def _is_mention(self, index: int) -> bool:
         units, tag = self.units, self.units[index].tag
         if tag == "person":
-            kin = units.among(index, "offspring") and units[units.skip(index - 1, -1, MODIFIERS)].tag == "possessive"
+            kin = (
+                units.among(index, "offspring")
+                and units[units.skip(index - 1, -1, (*MODIFIERS, "number"))].tag == "possessive"
+            )
             return not (kin or self._is_animal(index))
         if tag == "adjective":
             return self._describes_person(index)

@@ -83,6 +83,9 @@ def said_of(attachment: Attachment, start: int, text: str, style: Style) -> Iter
         gendered = gendered and not units.is_plainly_someone(index)
         if gendered and all(word.end != start + units[index].end for word in gender_words(text, doc.lang, style)):
             continue  # the rules for gender found no one, as in "shoes for boys"
+        titled = all(at in doc.capitals for at in range(tokens.start - 1, tokens.stop + 1))  # "The Old Man and the Sea"
+        if titled and doc[tokens.start - 1] == "the" and not (doc.opens(tokens.start - 1) or doc.title_case):
+            continue
         if doc.kept.isdisjoint(tokens) and not doc.protected.issuperset(tokens):
             bearer = doc.within(start, start + units[attachment.bearer(index)].end).stop if people else 0
             last = max((at for at in people if at < bearer and (people[at].sure or people[at].gender)), default=-1)

@@ -113,7 +113,7 @@ class Removal:
         units, unit = self.units, self.units[index]
         lead, aged = units.skip(index - 1, -1, MODIFIERS), "age" in unit.kinds & self.kinds
         role = lead - (units[lead].tag == "determiner")
-        if units[lead].tag in ("possessive", "genitive") or (
+        if units[lead - (units[lead].tag == "number")].tag in ("possessive", "genitive") or (
             units.among(role, "as") and units[index + 1].tag in (*BOUNDS, "preposition", "of", "with")
         ):
             return self._stays("names a relation or a role")

@@ -104,8 +104,10 @@ def items_of(doc: PortugueseDoc, lexicon: Lexicon) -> list[Item]:
 
 
 def _name(phrase: Phrase, someone: Someone, doc: PortugueseDoc) -> None:
-    """A name that may be a thing's is a person's only as a subject."""
-    phrase.named = getattr(phrase.entry, "sort", None) is not Sort.USER and (someone.sure or not phrase.preposition)
+    """A name that may be a thing's is a person's only where it opens a sentence."""
+    phrase.named = getattr(phrase.entry, "sort", None) is not Sort.USER and (
+        someone.sure or phrase.entry is not None or doc.opens(phrase.index)
+    )
     if phrase.named and phrase.last == someone.last and phrase.last in doc.capitals:
         phrase.being, phrase.plural = "person", False
         if not phrase.before:
