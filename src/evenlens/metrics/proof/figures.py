@@ -16,7 +16,9 @@ from evenlens.results.base import Estimate
 
 _IMPUTATIONS, _TARGET_DRAWS = 48, 64
 _RESIDUAL = 0.4  # of a search's variance, about the share that takes its whole pages to know
-_UPPER_TAIL = 0.8  # of the misses of a gap's change, the share at the bound that shows a gain
+# Of the misses of a gap's change, the share at the bound that shows a gain. Where the guesses explain little of the
+# labels, a gain rests on the few whole pages alone, and is given less benefit of the doubt.
+_UPPER_TAIL, _UNGUIDED_TAIL, _GUIDING = 0.8, 0.2, 0.1
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Means:
     means: Sequence[Mean]
     chance: float
     exact: bool = False
+    upper_tail: float = 0.5
 
     def shift(self, plan: Plan, number: int, level: float = LEVEL) -> Shift:
         """The figures at look `number`. For a later look than its own, those to expect if the values stay."""
@@ -49,7 +52,7 @@ class Means:
             return np.array([critical_values(information, plan.rows, level * tail)[number] for tail in tails])
 
         partly = critical(_RESIDUAL, 0.5, 0.5)
-        moved = critical(0, 0.5, 0.5) if self.exact else critical(_RESIDUAL, 1 - _UPPER_TAIL, _UPPER_TAIL)
+        moved = critical(0 if self.exact else _RESIDUAL, 1 - self.upper_tail, self.upper_tail)
         return Shift(
             before.estimate(plan, look, partly, 0, self.chance),
             after.estimate(plan, look, partly, 0, self.chance),
@@ -113,7 +116,9 @@ def gap_means(
     if not uniform:
         sample = guesses[: plan.random], codes[: look.sampled]
         target, others = corrected_shares(*sample, plan.population, rng, _TARGET_DRAWS)
-    guesses[changed] = np.eye(groups + 1)[codes[changed]]
+    known = np.eye(groups + 1)[codes[changed]]
+    guiding = len(known) and np.square(known - guesses[changed]).mean() < (1 - _GUIDING) * known.var(axis=0).mean()
+    guesses[changed] = known
 
     pictures, index = np.unique(np.stack([plan.before[:n], plan.after[:n]]), return_inverse=True)
     imputed = (rng.random((_IMPUTATIONS, len(pictures), 1)) > guesses[pictures].cumsum(axis=1)[:, :-1]).sum(axis=2)
@@ -136,7 +141,7 @@ def gap_means(
         mean = replace(mean, residual=max(mean.residual, doubted))
         # Noise in the target widens every gap, by about as much again as the draws of it do.
         means.append(mean.moved(2 * value - np.mean(drawn), np.var(drawn) * look.sampled))
-    return Means(means, max(means[0].value - means[3].value, 0))
+    return Means(means, max(means[0].value - means[3].value, 0), upper_tail=_UPPER_TAIL if guiding else _UNGUIDED_TAIL)
 
 
 def _page_gaps(codes: np.ndarray, targets: np.ndarray) -> np.ndarray:
