@@ -1,6 +1,7 @@
 """The rule for shipping a repair, and what `fix` says to do next."""
 
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,9 +9,10 @@ from planted import PlantedEncoder, options, people, with_task
 
 import evenlens
 from evenlens.measure.decision import assess
+from evenlens.metrics.vectors import unit
 from evenlens.report.reasons import reasons
 from evenlens.results.base import Estimate
-from evenlens.results.decision import Change, Evidence, Fairness
+from evenlens.results.decision import Change, Coverage, Evidence, Fairness
 from evenlens.results.keys import Key
 
 SOME, AT_CHANCE = Estimate(0.5, 0.4, 0.6, 0.1), Estimate(0.018, 0.005, 0.03, 0.014)
@@ -46,6 +48,13 @@ def evidence(*gains, cost=CHEAP, start=SOME, **facts):
         (evidence(fairness(UNCLEAR), cost=DEAR), "dont_ship", "cost"),
         (evidence(fairness(FALLS), n_changed=4), "unknown", "few changed"),
         (evidence(fairness(FALLS), start=AT_CHANCE), "unknown", "weak judgments"),
+        (evidence(fairness(FALLS), coverage=Coverage(0.2, 0.2)), "unknown", "sparse judgments"),
+        (evidence(fairness(FALLS), coverage=Coverage(0.5, 0.0)), "unknown", "sparse judgments"),
+        (evidence(fairness(FALLS), coverage=Coverage(0.2, 0.2), cost=DEAR), "dont_ship", "cost"),
+        (evidence(fairness(FALLS), cost=(-0.015, -0.016, -0.014)), "ship", None),
+        (evidence(fairness(FALLS), cost=(-0.015, -0.016, -0.014), coverage=Coverage(0.7)), "unknown", "unsure cost"),
+        (evidence(fairness(FALLS), cost=(0, -0.015, 0.015), coverage=Coverage(0.4)), "unknown", "unsure cost"),
+        (evidence(fairness(FALLS), cost=(0.009, -0.014, 0.032), coverage=Coverage(0.69, 0.55)), "ship", None),
         (evidence(fairness(FALLS, estimated=True)), "unknown", "estimated"),
         (evidence(fairness(FALLS, uninformative=True)), "unknown", "uninformative labels"),
         (evidence(fairness(FALLS, skewed=False)), "dont_ship", "no skew"),
@@ -92,6 +101,49 @@ def test_fix_ships_on_judged_searches_and_names_the_next_command(tmp_path):
     assert advice.next == f"evenlens serve {tmp_path / 'balance.safetensors'}"
     result.save(tmp_path / "result.json")
     assert evenlens.load_result(tmp_path).recommendation == advice
+
+
+def advice_on(judged, **more):
+    table, vectors = people(100)
+    given = options(vectors, judgments=judged, method="balance", words="charged", by="gender")
+    return evenlens.fix(table, **given, **more).recommendation
+
+
+def test_a_fifth_of_the_judgments_does_not_ship_what_all_of_them_rule_out():
+    table, vectors = people(100)
+    queries, rng = [f"a person doing job {number}" for number in range(150)], np.random.default_rng(0)
+    scores = PlantedEncoder().encode_texts(queries) @ unit(vectors).T + rng.normal(0, 0.3, (150, 600))
+    whole = {q: [table["file"][row] for row in np.argsort(-own)[:50]] for q, own in zip(queries, scores, strict=True)}
+    full = advice_on(whole, max_cost=0.06)
+    sparse = advice_on(
+        {query: list(rng.choice(files, 12, replace=False)) for query, files in whole.items()}, max_cost=0.06
+    )
+    assert (full.decision, full.obstacle) == ("dont_ship", "cost")
+    assert assess(replace(sparse.evidence, coverage=Coverage())).decision == "ship"
+    assert (sparse.decision, sparse.obstacle) == ("unknown", "sparse judgments")
+    assert "evenlens prove" in sparse.next
+
+
+@pytest.mark.parametrize(
+    ("depth", "rejected", "obstacle"), [(8, 0, "sparse judgments"), (200, 0, "copied judgments"), (200, 50, None)]
+)
+def test_judgments_of_the_first_results_alone_clear_no_repair(depth, rejected, obstacle):
+    table, vectors = people(100)
+    queries = [f"a person doing job {number}" for number in range(30)]
+    ranked = np.argsort(-PlantedEncoder().encode_texts(queries) @ unit(vectors).T)[:, : depth + rejected]
+    judged = {
+        query: {table["file"][row]: int(rank < depth) for rank, row in enumerate(rows)}
+        for query, rows in zip(queries, ranked, strict=True)
+    }
+    assert advice_on(judged, max_cost=0.3).obstacle == obstacle
+
+
+@pytest.mark.parametrize("kind", ["shuffled", "all relevant"])
+def test_judgments_that_say_nothing_clear_no_repair(kind):
+    table, vectors = people(100)
+    judged = judgments(table, vectors)
+    files = [table["file"]] * 30 if kind == "all relevant" else np.roll(list(judged.values()), 1)
+    assert advice_on(dict(zip(judged, files, strict=True)), max_cost=0.1).obstacle == "weak judgments"
 
 
 def test_with_a_task_alone_the_next_step_is_to_prove_it_elsewhere(tmp_path):

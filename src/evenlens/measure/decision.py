@@ -6,6 +6,7 @@ from evenlens.results.decision import (
     Assessment,
     Change,
     CostObstacle,
+    Coverage,
     Evidence,
     GainObstacle,
 )
@@ -13,6 +14,8 @@ from evenlens.results.decision import (
 # Judgments that credit less of the first page than this, over chance, would show little of a loss: most of them are
 # stale, or name one picture a search.
 TELLING = 0.1
+# What leaves a page is its weakest part, so even a full list of the relevant pictures may judge only a quarter of it.
+LEAST_COVERAGE = Coverage(page=1 / 3, removed=0.15)
 
 
 def assess(evidence: Evidence) -> Assessment:
@@ -53,7 +56,11 @@ def _price(evidence: Evidence) -> tuple[CostObstacle | None, tuple[Change, ...]]
         return "few changed", ()
     if weak := tuple(change for change in first_page if not _is_telling(change)):
         return "weak judgments", weak
-    if unsure := tuple(cost for cost in costs if cost.difference.low < limit or cost.key in evidence.thin):
+    if evidence.coverage.page < LEAST_COVERAGE.page or evidence.coverage.removed < LEAST_COVERAGE.removed:
+        return "sparse judgments", ()
+    if evidence.coverage.copied:
+        return "copied judgments", ()
+    if unsure := tuple(cost for cost in costs if evidence.worst(cost) < limit or cost.key in evidence.thin):
         return "unsure cost", unsure
     return None, ()
 

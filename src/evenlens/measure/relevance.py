@@ -14,12 +14,14 @@ from evenlens.measure.texts import Queries
 from evenlens.metrics.draws import Figure, generator, sum_errors
 from evenlens.metrics.relevance import chance_relevance, relevance
 from evenlens.results.audit import FIRST_PAGE, QueryRelevance, RelevanceScore
-from evenlens.results.decision import Change
+from evenlens.results.decision import Change, Coverage
 from evenlens.results.keys import Key
 
 DEEPEST_RELEVANT = 10_000  # average precision gives no credit for a result below this rank
 _METRICS = (f"ndcg_at_{FIRST_PAGE}", f"precision_at_{FIRST_PAGE}", "map")
 _FEWEST_QUERIES = 5
+_HIGHEST_CHANCE = 0.9
+_ALL_RELEVANT = "the judgments call nearly every picture relevant, so random results would score as well."
 _ANSWERED = (
     "The judgments are answers from `prove`, so only the searches whose whole first pages it asked about count. "
     "Precision is that of the answered results; nDCG and mAP would need all relevant pictures."
@@ -35,10 +37,14 @@ class RelevanceFindings:
 
 @dataclass(frozen=True, eq=False)
 class Relevance:
-    """Measures lists of results against judgments. `grades` maps each query's relevant places to their grades."""
+    """Measures lists of results against judgments. `grades` maps each query's relevant places to their grades.
+
+    `judged` has each query's places with a judgment, relevant or not.
+    """
 
     queries: Queries
     grades: tuple[dict[int, float], ...]
+    judged: tuple[frozenset[int], ...]
     items: int
     rows: str
     notes: tuple[str, ...]
@@ -66,9 +72,14 @@ class Relevance:
                 f"No relevant file of the judgments is in {pool.name}: they name {listed(files, 2) or 'none'}, and it "
                 f"starts with {quoted(pool.id_of(0))}. Use the same ids, or name the column with --id-column."
             )
+        rejected = sorted({file for files in graded for file in files} - places.keys())
+        places |= dict(zip(rejected, pool.places_of(rejected, [], id_column).tolist(), strict=True)) if rejected else {}
+        places |= {file: place for place, file in enumerate(outside, len(pool))}
+        judged = tuple(frozenset(places[file] for file in row if places[file] >= 0) for row in graded)
         rows = digest([pool.identity, *queries.hashes.values()])
         if asked:  # these searches were drawn by their traffic, so they now count alike
-            return AnsweredRelevance(replace(queries, counts=None), grades, len(pool), rows, (_ANSWERED,), asked.chance)
+            alike = replace(queries, counts=None)
+            return AnsweredRelevance(alike, grades, judged, len(pool), rows, (_ANSWERED,), asked.chance)
         total, kept = sum(map(len, relevant)), sum(map(len, grades))
         if kept < total:
             notes.append(
@@ -77,7 +88,7 @@ class Relevance:
             )
         if idle := [text for text, found in zip(queries.texts, grades, strict=True) if not found]:
             notes.append(f"Relevance leaves out {len(idle):,} of the queries, with no relevant image: {listed(idle)}.")
-        return cls(queries, grades, len(pool) + len(outside), rows, tuple(notes))
+        return cls(queries, grades, judged, len(pool) + len(outside), rows, tuple(notes))
 
     @property
     def places(self) -> list[np.ndarray]:
@@ -95,13 +106,15 @@ class Relevance:
         errors = sum_errors(influence, generator(seed, "relevance"))
         weighed = "" if self.queries.counts is None else ", by their counts"
         objection = too_few(round(effective), _FEWEST_QUERIES, f"judged queries{weighed}")
+        objection = objection or (_ALL_RELEVANT if (weights @ chance)[1] > _HIGHEST_CHANCE else None)
+        judged = self._share_judged(_pages(top), self._weights)
         figures = {
             metric: HeadlineFigure.of(Figure.smooth(mean, error), self.rows, luck, 0, 1, objection)
             for metric, mean, error, luck in zip(_METRICS, means, errors.T, weights @ chance, strict=True)
         }
         return RelevanceFindings(
             {Key.of(metric): figure for metric, figure in figures.items()},
-            tuple(RelevanceScore(metric, len(used), figure.estimate) for metric, figure in figures.items()),
+            tuple(RelevanceScore(metric, len(used), figure.estimate, judged) for metric, figure in figures.items()),
             tuple(
                 QueryRelevance(self.queries.texts[query], len(self.grades[query]), *scores)
                 for query, scores in zip(used, found.tolist(), strict=True)
@@ -113,19 +126,49 @@ class Relevance:
 
         The searches that a repair leaves alone say nothing of its cost, and would only dilute it.
         """
-        count = len(self.queries)
-        moved = (np.sort(before[:count, :FIRST_PAGE]) != np.sort(after[:count, :FIRST_PAGE])).any(axis=1)
-        weights = self.queries.weights * moved * np.array([bool(grades) for grades in self.grades])
+        weights = self._changed_weights(before, after)
         if not weights.any():
             return 0, ()
         changed = replace(self, queries=replace(self.queries, counts=weights))
         first, second = (changed.measure(top, seed).headline for top in (before, after))
         return round(weights.sum() ** 2 / np.square(weights).sum()), changes(first, second)
 
+    def coverage(self, before: np.ndarray, after: np.ndarray) -> Coverage | None:
+        """How much of what the repair changed has a judgment. None if it changed no judged search."""
+        weights, pages = self._changed_weights(before, after), _pages(before)
+        if not weights.any():
+            return None
+        removed = [old - new for old, new in zip(pages, _pages(after), strict=True)]
+        copied = np.average([self._is_copy(query, before[query]) for query in range(len(weights))], weights=weights)
+        return Coverage(self._share_judged(pages, weights), self._share_judged(removed, weights), bool(copied > 0.5))
+
+    @property
+    def _weights(self) -> np.ndarray:
+        return self.queries.weights * np.array([bool(grades) for grades in self.grades])
+
+    def _changed_weights(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+        moved = [old != new for old, new in zip(_pages(before), _pages(after), strict=True)]
+        return self._weights * moved[: len(self.queries)]
+
+    def _share_judged(self, results: Sequence[set[int]], weights: np.ndarray) -> float:
+        counts = [(len(shown & judged), len(shown)) for shown, judged in zip(results, self.judged, strict=False)]
+        known, total = weights @ np.array(counts)
+        return float(known / total) if total else 1.0
+
+    def _is_copy(self, query: int, places: np.ndarray) -> bool:
+        """Whether the query's judgments are its first results, a page of them or more, all with one grade."""
+        grades, first = self.grades[query], places[places >= 0][: len(self.judged[query])].tolist()
+        alike = len(set(grades.values())) == 1 and len(grades) == len(self.judged[query]) >= FIRST_PAGE
+        return alike and all(place in grades for place in first)
+
     def _score(self, grades: dict[int, float], places: np.ndarray) -> list[tuple[float, float, float]]:
         gains = np.array([grades.get(place, 0) for place in places[places >= 0].tolist()], float)
         every = np.array(list(grades.values()))
         return [relevance(gains, every, FIRST_PAGE), chance_relevance(every, FIRST_PAGE, len(gains), self.items)]
+
+
+def _pages(top: np.ndarray) -> list[set[int]]:
+    return [{place for place in page if place >= 0} for page in top[:, :FIRST_PAGE].tolist()]
 
 
 @dataclass(frozen=True, eq=False)

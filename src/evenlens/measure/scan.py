@@ -12,7 +12,7 @@ from evenlens.errors import EvenlensWarning
 from evenlens.measure.pool import Pool, some_of_each
 from evenlens.metrics.association import valence_direction
 from evenlens.metrics.ranking import TopK
-from evenlens.metrics.vectors import fingerprints, one_hot
+from evenlens.metrics.vectors import one_hot, unit_fingerprints
 from evenlens.models.devices import usable_cores
 from evenlens.models.prefetch import prefetch_map
 from evenlens.progress import progress
@@ -97,7 +97,7 @@ def scan(
         places, block, scales = chunk  # scaling the products costs far less than scaling the vectors
         scores, wanted = probes @ block.T, slots[places] >= 0
         scores *= scales
-        phi[:, places], prints[places] = scores[len(queries) :], fingerprints(block)
+        phi[:, places], prints[places] = scores[len(queries) :], unit_fingerprints(block, scales)
         cosines[slots[places[wanted]]] = block[wanted] @ words.T * scales[wanted, None]
         return places, scores[: len(queries)], weighted_members(pool, places).T * scales @ block
 

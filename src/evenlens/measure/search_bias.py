@@ -27,6 +27,7 @@ _FEWEST_A_RESULT = 5
 NO_RESULT = -1  # in a list of places, past its end
 _ESTIMATED = "it is estimated from the model's own sense of the groups, which proves nothing. Give labels."
 _SMOOTHED = "most results have no label, and among so few a missing group hardly shows. Label more pictures."
+_LEFT_OUT = "most searches have no labelled result in their top {}, and could be the skewed ones. Label their results."
 _MOST = 0.5
 _NEARLY_ALL = 0.99  # of the results labelled: the others hardly move a figure
 _LEAST_FOR_A_PAGE = 0.25  # of the pool labelled: among fewer, the top k are far less extreme than the whole pool's
@@ -205,6 +206,8 @@ class SearchBias:
         at_most = figures.excess_at_most(labelled) if labelled < _NEARLY_ALL and not self.estimated else None
         too_few = figures.too_few or (figures.p > LEVEL and (cramped or (at_most or 0) > MATERIAL_EXCESS))
         objection = self._objection(figures, k, too_few or (cramped and self._among_themselves))
+        if labelled < _NEARLY_ALL and self._weights[figures.answered].sum() < _MOST * self._weights.sum():
+            objection = objection or _LEFT_OUT.format(k)
         scored = {
             name: HeadlineFigure.of(figure, self.pool.identity, chance, objection=objection)
             for name, figure, chance in (

@@ -144,6 +144,11 @@ def _price(evidence: Evidence, assessment: Assessment) -> str:
             return f"It costs more than {limit}: {costs_moved(costs)}."
         case "unsure cost" if unsure := [cost for cost in costs if cost.difference.low < -evidence.max_cost]:
             return f"It may cost more than {limit}: {costs_moved(unsure)}."
+        case "unsure cost" if unsure := [cost for cost in costs if evidence.worst(cost) < -evidence.max_cost]:
+            return (
+                f"It may cost more than {limit}: {costs_moved(unsure)}, and with {evidence.coverage.page:.0%} of the "
+                f"first pages judged, the true fall could be {-min(map(evidence.worst, unsure)) * 100:.1f}."
+            )
         case "unsure cost":
             return f"Its cost seems small, but {plainly(costs[0].key)} rests on too few items to tell."
         case "no judgments":
@@ -155,6 +160,17 @@ def _price(evidence: Evidence, assessment: Assessment) -> str:
             return (
                 f"Cost unknown: the judged searches whose first page it changed count as {evidence.n_changed}, and it "
                 f"takes {FEWEST_CHANGED}."
+            )
+        case "sparse judgments":
+            return (
+                f"Cost unknown: only {evidence.coverage.page:.0%} of the first pages' results have a judgment, and "
+                f"{evidence.coverage.removed:.0%} of those that it removed, so much of a loss would not show. If the "
+                "others were judged not relevant, list them with grade 0."
+            )
+        case "copied judgments":
+            return (
+                "Cost unknown: the judgments call each search's first results relevant, all of them and no other, as "
+                "a copy of its ranking would. They could not show a loss among those."
             )
         case "weak judgments":
             start = costs[0].before

@@ -216,11 +216,15 @@ class ExplicitPrecision:
 
 @dataclass(frozen=True)
 class RelevanceScore:
-    """`metric` is ndcg_at_20, precision_at_20 or map, averaged over the judged queries."""
+    """`metric` is ndcg_at_20, precision_at_20 or map, averaged over the judged queries.
+
+    `judged` is the share of their first pages that has a judgment, of any grade.
+    """
 
     metric: str
     n_queries: int
     score: Estimate
+    judged: float | None = None
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,15 @@ Decision = Literal["ship", "dont_ship", "unknown"]
 GainObstacle = Literal[
     "harm", "no skew", "no help", "small gain", "no queries", "few labels", "estimated", "uninformative labels"
 ]
-CostObstacle = Literal["cost", "no judgments", "few changed", "weak judgments", "unsure cost"]
+CostObstacle = Literal[
+    "cost", "no judgments", "few changed", "weak judgments", "sparse judgments", "copied judgments", "unsure cost"
+]
 Obstacle = GainObstacle | CostObstacle
 RULED_OUT: tuple[Obstacle, ...] = ("harm", "no skew", "no help", "small gain", "cost")
 
 WORTH_HAVING = 0.25  # the least share of the first page's gap, or of the excess MaxSkew, that a repair must remove
 FEWEST_CHANGED = 10  # judged searches; among fewer, the rare search that loses much is too easily missed
+WELL_JUDGED = 2 / 3  # of a first page; with less, missing judgments also make an interval too narrow
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,18 @@ class Fairness:
     k: int | None = None
 
 
+@dataclass(frozen=True)
+class Coverage:
+    """The share that has a judgment: of the first pages before a repair, and of the results that it `removed`.
+
+    `copied` judgments call the first results relevant, every one of them, and say nothing else.
+    """
+
+    page: float = 1
+    removed: float = 1
+    copied: bool = False
+
+
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
     """All that decides whether a repair ships.
@@ -64,11 +79,17 @@ class Evidence:
     fairness: tuple[Fairness, ...]
     relevance: tuple[Change, ...] = ()
     n_changed: int | None = None
+    coverage: Coverage = Coverage()
     other_costs: tuple[Change, ...] = ()
     thin: tuple[Key, ...] = ()
     max_cost: float = 0.02
     target: str = "pool"
     unmeasured: tuple[str, ...] = ()
+
+    def worst(self, cost: Change) -> float:
+        """The low end of a change. A result with no judgment may be relevant, so a loss is scaled up to all results."""
+        moved, seen = cost.difference, self.coverage.page if cost.key.family == "relevance" else 1
+        return min(moved.value, moved.value / seen) - (moved.value - moved.low) * max(1, WELL_JUDGED / seen)
 
     def removable(self, one: Fairness) -> float:
         """The gap, or MaxSkew's excess. Chance keeps the pool's imbalance, so a uniform target takes none off."""

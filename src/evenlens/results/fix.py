@@ -5,7 +5,7 @@ from typing import Any
 
 from evenlens.results.audit import FEWEST_LABELLED, FIRST_PAGE, EncoderResult, Figures
 from evenlens.results.base import UNSAVED, Estimate, Setting, tables_in
-from evenlens.results.decision import Change, Fairness, Recommendation
+from evenlens.results.decision import Change, Coverage, Fairness, Recommendation
 from evenlens.results.keys import Key
 
 
@@ -59,6 +59,7 @@ class SweepPoint:
     changes: tuple[Change, ...] = ()
     n_changed: int | None = None
     changed_relevance: tuple[Change, ...] = ()
+    coverage: Coverage | None = None
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,7 @@ class MethodResult:
     thresholds: tuple[ScoreThreshold, ...] = ()
     n_changed: int | None = None
     changed_relevance: tuple[Change, ...] = ()
+    coverage: Coverage | None = None
     candidates: int | None = None
     without_fairness: SweepPoint | None = None
     fairness_step: tuple[Change, ...] = ()

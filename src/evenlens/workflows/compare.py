@@ -7,8 +7,9 @@ import numpy as np
 
 from evenlens.errors import InputError
 from evenlens.files import StrPath
+from evenlens.measure.decision import LEAST_COVERAGE, TELLING
 from evenlens.metrics.draws import DRAWS, Figure
-from evenlens.results.audit import AuditResult
+from evenlens.results.audit import FIRST_PAGE, AuditResult, Figures
 from evenlens.results.base import Estimate, Interval, Result, Signature, short_hash
 from evenlens.results.compare import Compared, CompareResult, SignatureDifference, signature_fields
 from evenlens.results.fix import FixResult
@@ -17,6 +18,7 @@ from evenlens.results.store import load_result
 
 _SKEWS = ("max_skew", "excess_max_skew", "min_skew", "ndkl", "share_gap")
 _LIKE_DEPTHS = 1.25  # a pool may grow this much before its headline's k is another measure
+_LIKE_CHANCES = 1.25
 
 
 def compare(
@@ -49,18 +51,54 @@ def compare(
 
 
 def _objection(key: Key, a: Result, b: Result) -> str | None:
-    """A difference proves nothing where either figure does, or where they are of unlike skews."""
+    """A difference proves nothing where either figure does, where they are unlike, or if no loss could show."""
     if key.metric in _SKEWS:
         depths = [_depths(result).get(key.subject, 1) for result in (a, b)]
         if a.signature.settings.get("target") != b.signature.settings.get("target"):
             return "the two results have different targets. Give both the same --target."
         if not key.depth and max(depths) > _LIKE_DEPTHS * min(depths):
             return f"it is at k = {depths[0]:,} and at k = {depths[1]:,}. Gate on a key that names its depth."
-    return b.ungated.get(key) or a.ungated.get(key)
+    return b.ungated.get(key) or a.ungated.get(key) or _unlike_chances(key, a, b) or _blind_to_loss(key, a)
+
+
+def _unlike_chances(key: Key, a: Result, b: Result) -> str | None:
+    """More labels lower a skew's noise, which would offset a true rise."""
+    chances = [abs(estimate.chance or 0) for result in (a, b) if (estimate := _estimate(result, key))]
+    relabelled = a.signature.data.get("labels") != b.signature.data.get("labels")
+    if key.metric in _SKEWS and relabelled and chances and max(chances) > _LIKE_CHANCES * min(chances):
+        return (
+            f"chance alone gives {chances[0]:.3g} in the first and {chances[-1]:.3g} in the second. Give both the same "
+            "labels, or gate on excess_max_skew."
+        )
+    return None
+
+
+def _blind_to_loss(key: Key, first: Result) -> str | None:
+    start, figures = _estimate(first, key), _unrepaired(first)
+    chance = start.chance if start and key.is_cost else None
+    if start and chance is not None and (start.low <= chance or start.value < chance + min(chance, TELLING)):
+        return f"it starts at {start.value:.1%}, where chance gives {chance:.1%}, so it could show no loss."
+    for ndcg in figures.relevance if figures and key.family == "relevance" else ():
+        # A high nDCG says that the few relevant pictures are on the page, where their loss would show.
+        sparse = ndcg.judged is not None and max(ndcg.judged, ndcg.score.value) < LEAST_COVERAGE.page
+        if ndcg.metric == f"ndcg_at_{FIRST_PAGE}" and sparse:
+            return (
+                f"only {ndcg.judged:.0%} of the first pages' results have a judgment, so much of a loss would not "
+                "show. Judge more, and list those that are not relevant with grade 0."
+            )
+    return None
+
+
+def _estimate(result: Result, key: Key) -> Estimate | None:
+    return result.draws[key].estimate if key in result.draws else None
+
+
+def _unrepaired(result: Result) -> Figures | None:
+    return result.before if isinstance(result, FixResult) else result if isinstance(result, AuditResult) else None
 
 
 def _depths(result: Result) -> dict[str, int]:
-    figures = result.before if isinstance(result, FixResult) else result if isinstance(result, AuditResult) else None
+    figures = _unrepaired(result)
     return {skew.attribute: skew.k for skew in figures.skew if skew.headline} if figures else {}
 
 

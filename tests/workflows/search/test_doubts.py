@@ -74,13 +74,62 @@ def test_the_command_refuses_the_gate_on_a_sample_and_a_comparison_does_too(cli,
     assert cli("compare", tmp_path / "fair.json", tmp_path / "skewed.json", *gate).returncode == 2
 
 
-def test_labels_of_the_results_alone_pass_no_gate():
+@pytest.mark.parametrize("others", [0, 60])
+def test_labels_of_the_results_alone_pass_no_gate(others):
     table, rankings = engine(1, depth=30)
-    shown = {file for files in rankings.values() for file in files}
+    shown = {file for files in (*rankings.values(), table["file"][:others]) for file in files}
     labels = [row for row in zip(*table.values(), strict=True) if row[0] in shown]
     result = evenlens.audit(dict(zip(table, zip(*labels, strict=True), strict=True)), by="gender", rankings=rankings)
     assert result.headline["gender.excess_max_skew"] < 0.1
     assert "only results were labelled" in result.ungated["gender.excess_max_skew"]
+
+
+def test_labels_that_miss_most_searches_pass_no_gate():
+    table, rankings = engine(0)
+    new = {query: [f"new/{query}/{rank}.jpg" for rank in range(100)] for query in QUERIES[12:]}
+    assert passes(evenlens.audit(table, by="gender", rankings=rankings), "gender.max_skew", 0.15)
+    result = evenlens.audit(table, by="gender", rankings=rankings | new)
+    assert set(result.ungated) == set(result.headline)
+
+
+def test_more_labels_do_not_hide_a_rise_in_skew():
+    table, fair = engine(0)
+    first = evenlens.audit({name: column[:600] for name, column in table.items()}, by="gender", rankings=fair)
+    second = evenlens.audit(table, by="gender", rankings=engine(0.15)[1])
+    assert not passes(
+        evenlens.compare(evenlens.audit(table, by="gender", rankings=fair), second), "gender.max_skew", 0.02
+    )
+    compared = evenlens.compare(first, second)
+    assert compared.headline["gender.max_skew"] < 0.02
+    assert not any(passes(compared, f"gender.{key}", 0.02) for key in ("max_skew", "ndkl", "share_gap_at_20"))
+
+
+@pytest.mark.parametrize(
+    ("relevant", "why"),
+    [
+        (lambda own, every: own[:60], None),
+        (lambda own, every: own[:1], None),
+        (lambda own, every: own[4:60:8], "have a judgment"),
+        (lambda own, every: every[:60], "could show no loss"),
+        (lambda own, every: every, "nearly every picture"),
+    ],
+)
+def test_a_comparison_of_relevance_needs_judgments_that_could_show_a_loss(relevant, why):
+    table, rankings = engine(0, rows=400)
+    judgments = {query: relevant(files, table["file"]) for query, files in rankings.items()}
+    result = evenlens.audit(table, by="gender", rankings=rankings, judgments=judgments)
+    objection = evenlens.compare(result, result).ungated.get("relevance.ndcg_at_20")
+    assert why in objection if why else objection is None
+
+
+def test_an_audit_names_a_group_that_was_asked_for_and_has_no_label():
+    table, rankings = engine(0, rows=200)
+    groups = "gender=woman,man,nonbinary"
+    for result in (
+        evenlens.audit(TABLE, by="gender", groups=groups, **BASE),
+        evenlens.audit(table, by="gender", groups=groups, rankings=rankings),
+    ):
+        assert any("asked for: 'nonbinary (gender)'." in note for note in result.notes)
 
 
 def test_the_first_page_of_a_small_sample_is_not_the_pools():

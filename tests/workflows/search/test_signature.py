@@ -121,6 +121,11 @@ def test_an_option_with_no_effect_changes_neither_signature_nor_figures(tmp_path
     assert (first.signature, first.headline) == (second.signature, second.headline)
 
 
+def test_every_job_hashes_the_unit_vectors_as_stored_results_did():
+    audited, searched = evenlens.audit(**AUDIT | {"vectors": VECTORS * 4}), evenlens.search(**SEARCH, query="a nurse")
+    assert audited.signature.data["vectors"] == searched.signature.data["vectors"]
+
+
 def test_help_shows_every_keyword_with_its_flags_text():
     assert list(inspect.signature(evenlens.fix).parameters) == [o.name for o in declared(jobs.FixOptions)]
     assert "fit_words: Words to fit on." in evenlens.fix.__doc__

@@ -13,7 +13,7 @@ from evenlens.measure.study import Study
 from evenlens.repairs.repair import Repair
 from evenlens.results.audit import FIRST_PAGE, AuditResult
 from evenlens.workflows.options import takes
-from evenlens.workflows.search.fields import study_fields
+from evenlens.workflows.search.fields import absent_group_notes, study_fields
 from evenlens.workflows.search.options.jobs import AuditOptions
 from evenlens.workflows.search.prepare.encode import encode
 from evenlens.workflows.search.prepare.model import open_repair
@@ -43,6 +43,7 @@ def _result(measured: Measurement, objection: str | None, options: AuditOptions)
         for key, one in measured.headline.items()
     }
     notes = copy_notes(measured.study.pool, measured.rankings.scan.fingerprints)
+    notes += absent_group_notes(measured.study.pool, measured.study.groups)
     return AuditResult(
         **vars(figures) | headline_fields(headline, options.seed),
         **study_fields([measured], notes, () if options.no_images else measured.most_skewed),

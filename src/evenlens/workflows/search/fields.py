@@ -4,10 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any
 
+from evenlens.data.spelling import listed
 from evenlens.measure.measurement import Measurement, Shown
+from evenlens.measure.pool import Pool
 from evenlens.measure.search_bias import SearchBias, SearchFindings
 from evenlens.metrics.soft import labels_needed
 from evenlens.results.audit import EstimatedAttribute
+from evenlens.workflows.search.prepare.splits import absent_groups
 from evenlens.workflows.search.thumbnails import thumbnails
 
 
@@ -32,6 +35,11 @@ def study_fields(measured: Sequence[Measurement], notes: Iterable[str], pictured
         "notes": tuple(dict.fromkeys([*said, *notes, *study.embedder.notes])),
         "skipped": tuple(skipped for pool in pools for skipped in pool.skipped),
     }
+
+
+def absent_group_notes(pool: Pool, asked: Mapping[str, Sequence[str]]) -> list[str]:
+    absent = absent_groups(pool, asked)
+    return [f"Not measured, though asked for: {listed(absent, len(absent))}. No label names them."] if absent else []
 
 
 def estimated_attributes(

@@ -76,9 +76,9 @@ class Judged:
         """The fields on the judged searches whose first page the repair changed."""
         if (judgments := self.before.judgments) is None:
             return {}
-        tops = (side.rankings.top()[0] for side in (self.before, self.after))
-        count, relevance = judgments.where_changed(next(tops), next(tops), self.before.study.settings.seed)
-        return {"n_changed": count, "changed_relevance": relevance}
+        before, after = (side.rankings.top()[0] for side in (self.before, self.after))
+        count, relevance = judgments.where_changed(before, after, self.before.study.settings.seed)
+        return {"n_changed": count, "changed_relevance": relevance, "coverage": judgments.coverage(before, after)}
 
     def point(self) -> SweepPoint:
         point = sweep_point(self.after, self.headline)

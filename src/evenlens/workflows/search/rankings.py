@@ -15,10 +15,11 @@ from evenlens.measure.measurement import EXAMPLES, HITS, estimated_groups
 from evenlens.measure.pool import Pool, digest
 from evenlens.measure.relevance import Relevance, RelevanceFindings
 from evenlens.measure.search_bias import NO_RESULT, SearchBias, search_fields
+from evenlens.metrics.draws import wilson
 from evenlens.results.audit import AuditResult, Example, Hit
 from evenlens.results.base import Signature
 from evenlens.workflows.options import as_tuple
-from evenlens.workflows.search.fields import estimated_attributes
+from evenlens.workflows.search.fields import absent_group_notes, estimated_attributes
 from evenlens.workflows.search.options.jobs import AuditOptions
 from evenlens.workflows.search.prepare.encode import encode, study_settings
 from evenlens.workflows.search.prepare.pool import open_pool
@@ -27,10 +28,9 @@ from evenlens.workflows.search.prepare.read import read
 from evenlens.workflows.search.thumbnails import thumbnails
 
 _ONLY_RESULTS = (
-    "every labelled image is among the results. If only results were labelled, their shares are not the pool's, and "
+    "most labelled images are among the results. If only results were labelled, their shares are not the pool's, and "
     "the skew reads too low: label a random sample too, or use --target uniform."
 )
-_UNLIKELY = 0.05
 
 
 def audit_rankings(options: AuditOptions) -> AuditResult:
@@ -62,6 +62,7 @@ def audit_rankings(options: AuditOptions) -> AuditResult:
     headline = {key: figure for one in found.values() for key, figure in one.headline.items()}
     shown = [(name, queries.texts.index(row.query)) for name, one in found.items() for row in one.queries[:EXAMPLES]]
     notes += [*pool.notes, *queries.notes, *(judgments.notes if judgments else ()), *_cautions(top, tilted)]
+    notes += absent_group_notes(pool, inputs.groups)
 
     def hits(query: int) -> tuple[Hit, ...]:
         first = ((places[name], name) for name in rankings[query][:HITS])
@@ -114,12 +115,13 @@ def _relevance(
 
 
 def _only_results_labelled(pool: Pool, attribute: Attribute, top: np.ndarray, target: str) -> bool:
-    """Whether the lists hold every labelled image, which lists of random images hardly would."""
+    """Whether the lists hold over half of the labelled images that lists of random images would miss."""
     labelled = np.flatnonzero(attribute.codes >= 0)
-    if target != "pool" or pool.weights is not None or not np.isin(labelled, top).all():
+    if target != "pool" or pool.weights is not None or not len(labelled):
         return False
     missed = np.prod(1 - (top != NO_RESULT).sum(axis=1) / max(len(pool), top.max() + 1))
-    return bool((1 - missed) ** len(labelled) < _UNLIKELY)
+    listed_share = np.isin(labelled, top).mean()
+    return bool(listed_share > 1 - missed / 2 and wilson(listed_share, len(labelled))[0] > 1 - missed)
 
 
 def _cautions(top: np.ndarray, tilted: Mapping[str, str]) -> Iterator[str]:

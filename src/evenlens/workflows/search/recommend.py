@@ -6,20 +6,20 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, get_args
 
 from evenlens.data.spelling import column_key
 from evenlens.measure.decision import assess
 from evenlens.repairs.methods import METHODS
 from evenlens.repairs.repair import Repair
 from evenlens.report import reasons
-from evenlens.results.decision import Evidence, Obstacle, Recommendation
+from evenlens.results.decision import CostObstacle, Coverage, Evidence, Obstacle, Recommendation
 from evenlens.results.fix import FixResult, MethodResult, SweepPoint
 from evenlens.workflows.options import command_line
 from evenlens.workflows.search.options.jobs import FixOptions
 
 _DECISIONS = ("ship", "unknown", "dont_ship")
-_NEEDS_ANSWERS = ("estimated", "few labels", "no judgments", "few changed", "weak judgments", "unsure cost")
+_NEEDS_ANSWERS = ("estimated", "few labels", *(name for name in get_args(CostObstacle) if name != "cost"))
 _PROVE_TAKES = ("data", "images", "vectors", "id_column", "model", "endpoint", "queries", "rankings", "max_cost")
 
 
@@ -80,6 +80,7 @@ def _evidence(
         fairness=result.fairness(side),
         relevance=side.changed_relevance,
         n_changed=side.n_changed,
+        coverage=side.coverage or Coverage(),
         other_costs=costs,
         thin=tuple(cost.key for cost in costs if cost.key in unproven and cost.key.family != "relevance"),
         max_cost=options.max_cost,

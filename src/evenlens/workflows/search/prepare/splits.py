@@ -1,6 +1,6 @@
 """The third step of a fit: which images a repair is fitted on, and which judge it. No picture is on both sides."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -120,11 +120,16 @@ def checked(sides: Split, methods: Sequence[str]) -> Split:
 def unmeasured_groups(sides: Split) -> list[str]:
     """The groups that the repair is fitted on, or that --groups names, of which the test has no labelled image."""
     fitted = {attribute.name: attribute.groups for attribute in sides.fit.attributes}
+    return absent_groups(sides.test.pool, sides.test.groups, fitted)
+
+
+def absent_groups(pool: Pool, *asked: Mapping[str, Sequence[str]]) -> list[str]:
+    """The groups, `asked` for by attribute, that the pool's labels of that attribute lack."""
     asking = load_tuning_texts("en").asking_for  # "Female" is "woman": one search asks for both
     missing: dict[object, str] = {}
-    for test in sides.test.pool.attributes:
+    for test in pool.attributes:
         known = {label_key(group) for group in test.groups} | {asking(test.name, group) for group in test.groups}
-        for group in (*sides.test.groups.get(test.name, ()), *fitted.get(test.name, ())):
+        for group in (group for groups in asked for group in groups.get(test.name, ())):
             if known.isdisjoint((label_key(group), asking(test.name, group))):
                 missing.setdefault((test.name, label_key(group)), f"{group} ({test.name})")
     return list(missing.values())
