@@ -9,8 +9,7 @@ from pathlib import Path
 
 from wordfreq import top_n_list
 
-from evenlens.repairs.intent.spelling import Speller
-from evenlens.repairs.intent.words import lexicon, words_of
+from evenlens.repairs.intent.words import Speller, lexicon, words_of
 
 # Far down a list, words give way to the very slips that are to be corrected: `common_slips` names those.
 COMMONEST = {"en": 130_000, "es": 20_000, "de": 20_000, "fr": 20_000, "pt": 20_000}

@@ -69,12 +69,9 @@ def _with_neutral_nouns(text: str, lang: str) -> str:
 def _asserted(text: str, lang: str) -> set[str]:
     """The genders that the text gives, less those of alternatives such as "he or she" and "him/her"."""
     words = gender_words(text, lang)
-    alternatives = {
-        word
-        for first, second in pairwise(word for word in words if _is_pronoun(word.word, lang))
-        if first.gender != second.gender and re.fullmatch(r" ?/ ?| \w\w ", text[first.end : second.start])
-        for word in (first, second)
-    }
+    pairs = pairwise(word for word in words if _is_pronoun(word.word, lang))
+    joined = ((a, b) for a, b in pairs if re.fullmatch(r" ?/ ?| \w\w ", text[a.end : b.start]))
+    alternatives = {word for a, b in joined if a.gender != b.gender for word in (a, b)}
     return {word.gender for word in words if word not in alternatives}
 
 

@@ -36,10 +36,6 @@ _ANYWHERE = frozenset(("mama", "mamma", "papa", "nana", "son", "nun", "male", "g
 _OTHER_SCRIPT = re.compile(r"[^\x00-\u024f\u1e00-\u1eff]")
 
 
-def is_foreign(text: str, lang: str) -> bool:
-    return language_for(text, lang) != lang
-
-
 @lru_cache(maxsize=8)  # an audit asks several things of each text in turn
 def language_for(text: str, default: str = "en") -> str | None:
     """The language that has most of a text's words, or else `default`. None if evenlens has no rules for it."""
@@ -59,11 +55,8 @@ def language_for(text: str, default: str = "en") -> str | None:
         best = default
     if not scores[best] and len(found) >= 6 and "," not in text and text[1:].islower():  # no name, and no list of tags
         return None
-    rivals = [
-        sum(word in common and (len(word) > 1 or len(plain) > 5) for word in plain)
-        for code, common in _COMMON.items()
-        if code not in LANGUAGES
-    ]
+    telling = [word for word in plain if len(word) > 1 or len(plain) > 5]
+    rivals = [sum(word in common for word in telling) for code, common in _COMMON.items() if code not in LANGUAGES]
     foreign = max(*rivals, sum(bool(_OTHER_SCRIPT.search(word)) for word in plain))
     return None if foreign > scores[best] else best
 
@@ -101,7 +94,7 @@ def require_language(captions: Sequence[str], name: str, lang: str = "en") -> tu
 def _foreign_share(captions: Sequence[str], lang: str) -> tuple[float, str]:
     """The share of a sample that is in another language, and one such caption."""
     sample = [caption for caption in captions[:: len(captions) // _SAMPLE + 1] if caption.strip()]
-    foreign = [caption for caption in sample if is_foreign(caption, lang)]
+    foreign = [caption for caption in sample if language_for(caption, lang) != lang]
     sentences = [caption for caption in set(sample) if len(re.findall(r"\b[a-zà-ÿ]+", caption)) >= 3]  # no names
     known = language(lang).vocabulary - _SHARED
     unknown = {caption for caption in sentences if known.isdisjoint(_words(caption))}

@@ -171,12 +171,9 @@ class Doc:
 
     def capitalized(self, words: str, *, every_word: bool) -> str:
         """A word that has a capital already, as "iPhone" does, keeps its spelling."""
-        return " ".join(
-            word[:1].upper() + word[1:]
-            if word.islower() and (place == 0 or (every_word and word not in self.function_words))
-            else word
-            for place, word in enumerate(words.split(" "))
-        )
+        parts = words.split(" ")
+        rises = (not at or (every_word and word not in self.function_words) for at, word in enumerate(parts))
+        return " ".join(w[:1].upper() + w[1:] if up and w.islower() else w for w, up in zip(parts, rises, strict=True))
 
     def _in_heading(self, index: int) -> bool:
         return self.titled(self.around(index))
@@ -239,14 +236,8 @@ class Doc:
             new = self._gap(kept[0]) + new
         elif not kept:
             start, end = self._with_a_space(first, last)
-            new = (
-                " "
-                if self.joined(first)
-                and self.joined(last + 1)
-                and (self[first - 1] + self[last + 1]).isalnum()
-                and self[first] in "—–"
-                else ""
-            )
+            tight = self.joined(first) and self.joined(last + 1) and (self[first - 1] + self[last + 1]).isalnum()
+            new = " " if tight and self[first] in "—–" else ""
         if not (marks := _MARK.findall(self.text[start:end])):
             return start, end, new
         lost = Counter(marks) - Counter(_MARK.findall(new))

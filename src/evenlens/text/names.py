@@ -176,12 +176,8 @@ class _Reader:
     def is_common(self, index: int) -> bool:
         """Whether the word is a listed one. One that ends like a verb is too, unless a name goes on after it."""
         word, known = self.doc[index], self.vocabulary.rules.vocabulary
-        if (
-            word in self.vocabulary.entries
-            or self.among(index, "common")
-            or word in known
-            or word.removesuffix("s") in known
-        ):
+        listed = word in self.vocabulary.entries or self.among(index, "common")
+        if listed or word in known or word.removesuffix("s") in known:
             return True
         goes_on = index + 1 + self.among(index + 1, "particles") in self.doc.capitals or not self.doc.opens(index)
         return self.tag(index) != "word" and not (
@@ -264,22 +260,15 @@ class _Reader:
             new.named = self._is_owned_by_name(index, lead)
         near = (name for name in self.cast.names if name.sure and _fits(name, new.gender, many) and new.gender)
         near = (name for name in near if {"verb", "be"}.isdisjoint(map(self.tag, doc.around(name.last))))  # a heading
-        if (
-            not new.named
-            and doc.opens(lead + (self.tag(lead) != "determiner"))
-            and (name := next((name for name in near if name.last not in doc.around(index)), None))
-        ):
+        opens = not new.named and doc.opens(lead + (self.tag(lead) != "determiner"))
+        if opens and (name := next((name for name in near if name.last not in doc.around(index)), None)):
             self.cast.doubts[index] = f"may be “{self._wording(name)}”"
         if new.named or not self.among(lead, "definite") or self.among(index + 1, "of"):
             return new
         met = [(at, one) for at, one in self.cast.people.items() if _fits(one, new.gender, many)]
         same = next((one for at, one in reversed(met) if doc[at] == doc[index]), None)
-        alone = (
-            met
-            and all(one.named for _, one in met)
-            and any(one.sure for _, one in met)
-            and not self.among(index + 1, "before_places")
-        )
+        alone = all(one.named for _, one in met) and any(one.sure for _, one in met)
+        alone &= not self.among(index + 1, "before_places")
         if same := same or (met[-1][1] if alone and met[-1][0] < doc.around(index).start else None):
             self.cast.doubts.pop(index, None)
         return same or new

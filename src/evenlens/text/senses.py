@@ -47,11 +47,8 @@ def _described_by(units: TaggedSentence, noun: int) -> list[int]:
         noun + step, units.skip(noun + step, step, ("adjective", "comma") if step < 0 else ("adjective",)), step
     )
     said = [at for at in run if units[at].kinds]
-    plain = [
-        at
-        for at in said
-        if not units.among(at, "close") or ((at or len(said) > 1) and units.doc.text[units[at].start].isupper())
-    ]
+    capitals = {at for at in said if (at or len(said) > 1) and units.text[units[at].start].isupper()}
+    plain = [at for at in said if at in capitals or not units.among(at, "close")]
     return said if plain or (units.among(noun, "parts") and units.among(max([noun, *said]) + 1, "human")) else []
 
 
@@ -66,12 +63,8 @@ def _evidence(units: TaggedSentence, index: int) -> int:
         origin = any("race" in units[at].kinds for at in said)
         return 2 * (only_people or ((young or origin) and after.tag != "word"))
     qualifies = after.tag in ("word", "person", "animal", "aspect", "frame") and not _S.search(after.word)
-    if (
-        unit.tag == "aspect"
-        or unit.word in words.rules.things
-        or units.among(index, "signs")
-        or units.text[unit.start].isupper()
-    ):
+    listed = unit.tag == "aspect" or unit.word in words.rules.things or units.among(index, "signs")
+    if listed or units.text[unit.start].isupper():
         return 0
     ahead = units.skip(index + 1, 1, ("adjective", "comma", "be", "filler"))
     acts = units.among(ahead, "human") or any(units.among(ahead + step, "his") for step in (1, 2))
@@ -146,11 +139,8 @@ def _stands_alone(units: TaggedSentence, index: int) -> bool:
     counted = at < 0 or units[at].tag in ("determiner", "number", "possessive")
     alone = units[at].tag == "colon" or (units[at].tag == "comma" and at < index - 1)
     counted |= alone and units.among(index, "sexes")  # "Subject: white male", and the tags "solo, pale female"
-    counted |= (
-        units[at].tag == "and"
-        and (units[at - 1].tag == "person" or units.among(at - 1, "also_animals"))
-        and not units.adjectives_follow
-    )
+    paired = units[at].tag == "and" and (units[at - 1].tag == "person" or units.among(at - 1, "also_animals"))
+    counted |= paired and not units.adjectives_follow
     if units.adjectives_follow:
         first = at == index - 1 or (at == index - 2 and not units[index - 1].noun_too and counted)
         bare = units[at].tag in ("of", "preposition", "with", "colon")

@@ -60,11 +60,8 @@ class TaggedSentence:
     def is_plainly_someone(self, noun: int) -> bool:
         """Whether a noun for a person stands where it can't be part of a name, or say whom a thing is for."""
         led = self[self.skip(noun - 1, -1, ("adjective",))].tag in ("stop", "determiner", "number")
-        return (
-            led
-            and self[noun + 1].tag not in ("word", "genitive", "and")
-            and (not noun or self.text[self[noun].start].islower())
-        )
+        plain = not noun or self.text[self[noun].start].islower()
+        return led and plain and self[noun + 1].tag not in ("word", "genitive", "and")
 
     def among(self, index: int, name: str) -> bool:
         return self[index].word in self.sets[name]

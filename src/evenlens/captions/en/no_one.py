@@ -16,11 +16,7 @@ _THINGS = g.with_plurals(g.THINGS).union(g.OBJECTS)
 _HUMAN = g.ANY_PEOPLE - {"adult", "adults"} | g.LEXICON.keys() - {"male", "female"} | g.words("nude torso silhouette")
 _SEEMING = g.HEDGES | g.words("be looks")
 _SORTS, _GOODS = {*g.LEXICON, *g.BARE_POSSESSIVES, "children"}, _THINGS | g.WORN
-_WORKS = BEARS_TEXT | g.with_plurals(
-    g.words(
-        "album artwork book comic copy dvd episode film game magazine movie musical novel painting print series song"
-    )
-)
+_WORKS = BEARS_TEXT.union(*g.lists("no_one", "works", plural=True))
 _REACH = 7  # tokens
 
 
@@ -56,11 +52,8 @@ def _says_whom_it_is_for(doc: Doc, mention: GenderWord) -> bool:
     if not entry.many and doc[index] not in ("mens", "womens"):
         bare = doc.opens(mention.first) or (entry.sort is Sort.ROLE and lead not in g.DETERMINERS)
         return marked and bare and (thing in ("habit", "costume") or (thing in g.WORN and "size" in doc.words))
-    if (
-        entry.sort is not Sort.PLAIN
-        or thing in g.OUTINGS
-        or lead in (*g.NUMBERS[2:], "both", "these", "those", "several")
-    ):
+    counted = lead in (*g.NUMBERS[2:], "both", "these", "those", "several")
+    if entry.sort is not Sort.PLAIN or thing in g.OUTINGS or counted:
         return False
     if not marked and doc[index] not in ("mens", "womens"):
         named = thing in g.CATEGORIES or (doc[index] == "ladies" and thing in ("tresses", *g.WORN))
@@ -157,13 +150,8 @@ def _is_name(doc: Doc, mention: GenderWord) -> bool:
         return False
     counted = not {doc[lead - step] for step in range(3)}.isdisjoint(g.NUMBERS) or doc[lead] in ("a", "an", "another")
     counted &= lead not in others or doc[lead] not in g.NUMBERS  # "at Five Guys"
-    if (
-        index + 1 in others
-        and index + 2 not in others
-        and not g.is_verb(doc[index + 1])
-        and g.is_content(doc[index + 2])
-        and not g.is_verb(doc[index + 2])
-    ):
+    before_noun = g.is_content(doc[index + 2]) and not (g.is_verb(doc[index + 1]) or g.is_verb(doc[index + 2]))
+    if index + 1 in others and index + 2 not in others and before_noun:
         return True  # "a Lady Grey teapot"
     described = all(_describes_people(doc, i) for i in others)
     if described and (doc[index + 1] not in _WORKS) and (counted or (doc.opens(lead) and len(others) < 2)):
@@ -295,9 +283,5 @@ def _by_context(doc: Doc, index: int, before: list[str], after: list[str]) -> bo
         return made or iron or before[-2:] == ["man", "to"] or following[0] == "winter"
     if word in ("male", "female", "males", "females"):  # "a male to female USB adapter"
         near = after[2:4] if following[0] in ("to", "and", "or", "/") and following[1].endswith("male") else after[1:2]
-        return (
-            following[0] not in _OBJECT_STARTS
-            and not _PLUGS.isdisjoint(near)
-            and not following[0].endswith(("s", "ing"))
-        )
+        return not (following[0] in _OBJECT_STARTS or _PLUGS.isdisjoint(near) or following[0].endswith(("s", "ing")))
     return word in ("mummy", "mummies") and before[-1:] in (["a"], ["two"]) and following[0] != "and"

@@ -40,11 +40,8 @@ def gender_nouns(words: Sequence[str]) -> dict[int, Gender]:
     english = language("en")
     named = {found.word: found.gender for found in gender_words(" ".join(words))}
     stems = [word.removesuffix("'s") for word in words]
-    return {
-        at: named[word]
-        for at, word in enumerate(stems)
-        if word in named and not (word in english.lexicon and english.lexicon[word].sort is Sort.PRONOUN)
-    }
+    nouns = {word for word in named if word not in english.lexicon or english.lexicon[word].sort is not Sort.PRONOUN}
+    return {at: named[word] for at, word in enumerate(stems) if word in nouns}
 
 
 def only_gender(captions: Sequence[str]) -> Gender | None:

@@ -2,10 +2,8 @@
 
 from collections.abc import Set
 
-from evenlens.captions.kinds.attachment import Attachment
-from evenlens.captions.kinds.clauses import Clauses
-from evenlens.captions.kinds.edits import Cut, drop_aside, drop_item, drop_last_item, opens_list
-from evenlens.captions.kinds.syntax import link_before, noun_after
+from evenlens.captions.kinds.attachment import Attachment, link_before, noun_after
+from evenlens.captions.kinds.clauses import Clauses, Cut, drop_aside, drop_item, drop_last_item, opens_list
 from evenlens.text.tagged import BOUNDS, LINKS, MODIFIERS, SEPARATORS, SOFTENERS, VERBS
 
 _SIBLINGS = ("adjective", "phrase", "participle", "feeling")
@@ -42,11 +40,8 @@ class Removal:
         last = self._with_complement(units.skip(index + 1, 1, ("hedge",)) - 1, index)
         if cuts := drop_item(units, first, last, _SIBLINGS):
             return cuts
-        if (
-            units[first - 1].tag == "aspect"
-            and not units.among(first - 1, "seen")
-            and units[last + 1].tag != "adjective"
-        ):
+        after_aspect = units[first - 1].tag == "aspect" and not units.among(first - 1, "seen")
+        if after_aspect and units[last + 1].tag != "adjective":
             return self._noun_phrase(first - 1, last)
         return self._statement(first, last)
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from evenlens.captions.gender import gender_rules, gender_words
 from evenlens.captions.kinds.attachment import Attachment
-from evenlens.captions.kinds.edits import apply
-from evenlens.captions.kinds.find import document, said_of
-from evenlens.captions.kinds.passages import Passage, passages, read
+from evenlens.captions.kinds.clauses import apply
+from evenlens.captions.kinds.find import Passage, document, passages, read, said_of
 from evenlens.captions.kinds.removal import Removal
 from evenlens.text.lexicon import read as read_data
 from evenlens.text.names import cast_of
@@ -38,11 +37,8 @@ def age_doubts(original: str, text: str, style: Style, lang: str) -> Iterator[st
             if (wording not in original) if reason.startswith("no longer") else not known:
                 yield f"“{wording}” {reason}."
     nouns = [word for word in split_words(original) if word in words.people and not words.entries[word].plural]
-    aged = {
-        "age" in words.entries[word].kinds
-        for word in nouns
-        if word in words.rules.lexicon or words.entries[word].kinds == {"age"}
-    }
+    told = [word for word in nouns if word in words.rules.lexicon or words.entries[word].kinds == {"age"}]
+    aged = {"age" in words.entries[word].kinds for word in told}
     if len(aged) > 1 and (phrase := words.wording["the_person"][0]) in text.lower() and phrase not in original.lower():
         yield f"“{phrase}” may now mean either of two people."
 

@@ -29,11 +29,8 @@ def sentiment(text: str, lang: str = "en") -> float:
     valences, negations = _valences(lang), vocabulary(lang).sets["negations"]
     scores = []
     for words in filter(None, map(split_words, _SENTENCE_END.split(text))):
-        total = sum(
-            valences[word] * (1 if negations.isdisjoint(words[max(at - 3, 0) : at]) else _NEGATED)
-            for at, word in enumerate(words)
-            if word in valences
-        )
+        rated = ((at, valences[word]) for at, word in enumerate(words) if word in valences)
+        total = sum(v * (1 if negations.isdisjoint(words[max(at - 3, 0) : at]) else _NEGATED) for at, v in rated)
         scores.append(total / math.sqrt(total * total + _ALPHA))
     return sum(scores) / len(scores) if scores else 0.0
 
@@ -54,9 +51,5 @@ def _valences(lang: str) -> dict[str, float]:
 
 @lru_cache(maxsize=2**16)
 def _is_content(word: str, lang: str) -> bool:
-    return (
-        len(word) > 1
-        and word.isalpha()
-        and language(lang).is_content(word)
-        and word not in vocabulary(lang).sets["fragments"]
-    )
+    whole = len(word) > 1 and word.isalpha() and word not in vocabulary(lang).sets["fragments"]
+    return whole and language(lang).is_content(word)

@@ -117,12 +117,8 @@ class Intent:
         if stigma := keep is None and self.stigma.find(text):
             spared = _Finding(True, f'"{stigma}" is stigmatising, so no one is promoted onto the page', "stigma")
             findings |= {name: spared for name in findings if name not in corrected}
-        by_name = (
-            odds.get(NAME) is Odds.SURE
-            and looks > 0
-            and reading.unlisted
-            and not (reading.person or _names_group(reading))
-        )
+        unlisted = reading.unlisted and not (reading.person or _names_group(reading))
+        by_name = odds.get(NAME) is Odds.SURE and looks > 0 and unlisted
         if someone := keep is None and not stigma and (reading.someone or by_name):
             why = "the query asks for one person" + f', "{reading.someone}"' * bool(reading.someone)
             alone = _Finding(True, why, "words" if reading.someone else "vector")

@@ -112,11 +112,8 @@ class Grammar:
 
         Other people in it may be anyone: "nurses at Wilson hospital".
         """
-        full = (
-            (at, at + 2)
-            for at, word in enumerate(words)
-            if self._has("first_names", word) and self._may_be_surname(_at(words, at + 1))
-        )
+        firsts = (at for at, word in enumerate(words) if self._has("first_names", word))
+        full = ((at, at + 2) for at in firsts if self._may_be_surname(_at(words, at + 1)))
         famous = ((at, at + 1) for at, word in enumerate(words) if self._has("surnames", word))
         for start, end in (*full, *famous):
             others = [word for word in (*words[:start], *words[end:]) if self._has_noun("persons", word)]

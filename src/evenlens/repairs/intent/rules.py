@@ -10,8 +10,7 @@ from functools import cache, cached_property
 from typing import Any, Self
 
 from evenlens.repairs.intent.grammar import MASK, Grammar, Odds
-from evenlens.repairs.intent.spelling import Speller
-from evenlens.repairs.intent.words import Phrase, lexicon, words_of
+from evenlens.repairs.intent.words import Phrase, Speller, lexicon, words_of
 
 _FLAGS = frozenset({"yes", "no", "true", "false", "sim", "nao", "0", "1", "y", "n"})
 _VAGUE = _FLAGS | {"other", "others", "none", "unknown", "several", "outro", "outra", "outros", "non"}
@@ -98,13 +97,8 @@ class Rules:
             if attribute not in matches or odds > matches[attribute].odds:
                 matches[attribute] = Match(term, typed, odds, role)
         person = self.grammar.mentions_person(words) or self.grammar.names_activity(words)
-        return Reading(
-            matches,
-            person,
-            self.grammar.is_plain(words),
-            self.grammar.one_person(words),
-            self.grammar.may_be_name(words),
-        )
+        someone, unlisted = self.grammar.one_person(words), self.grammar.may_be_name(words)
+        return Reading(matches, person, self.grammar.is_plain(words), someone, unlisted)
 
     def _corrected(self, word: str) -> Phrase:
         return (word,) if word in self._index or self.grammar.knows(word) else self.speller.correct(word)
@@ -150,13 +144,8 @@ class Rules:
     @cached_property
     def _index(self) -> dict[str, list[tuple[Phrase, str, str]]]:
         """Phrases by their first word, longest first."""
-        entries = [
-            (tuple(term.split()), attribute, role)
-            for attribute, terms in self.terms.items()
-            for role, listed in vars(terms).items()
-            if role != "endings"
-            for term in listed
-        ]
+        lists = ((name, role, listed) for name, terms in self.terms.items() for role, listed in vars(terms).items())
+        entries = [(tuple(t.split()), name, role) for name, role, listed in lists if role != "endings" for t in listed]
         index: dict[str, list[tuple[Phrase, str, str]]] = {}
         for entry in sorted(entries, key=lambda entry: -len(entry[0])):
             index.setdefault(entry[0][0], []).append(entry)

@@ -112,11 +112,8 @@ def _cued(doc: Doc, cue: int) -> range:
         introduces = capital or (named and not grammar and not g.is_finite(doc[start]) and doc[start].isalnum())
     else:
         plain = word in _PLAINLY_MARKED or word in _BY_HAND
-        opening = (
-            not grammar
-            and doc[start] not in BEARS_TEXT
-            and doc[start] not in g.DETERMINERS - {"my", "no", "our", "your"}
-        )
+        determiner = doc[start] in g.DETERMINERS - {"my", "no", "our", "your"}
+        opening = not (grammar or determiner or doc[start] in BEARS_TEXT)
         introduces = capital or (plain and opening and doc[cue - 1] not in g.DETERMINERS and doc[start].isalnum())
     if not introduces or g.is_adverb(doc[start]):
         return range(0)

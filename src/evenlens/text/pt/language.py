@@ -102,12 +102,8 @@ def is_plural_verb(word: str) -> bool:
 def valences() -> Mapping[str, float]:
     """A list of ours: VADER's translation scores "homem" and "negro" as unpleasant, which would plant a gap."""
     table = read("pt/valences")
-    return {
-        form: float(value)
-        for value, words in table.items()
-        for word in words.split()
-        for form, _ in forms(word, "adjective")
-    }
+    rated = ((word, float(value)) for value, words in table.items() for word in words.split())
+    return {form: value for word, value in rated for form, _ in forms(word, "adjective")}
 
 
 def term_for(word: str, seen: Counter[str]) -> str | None:

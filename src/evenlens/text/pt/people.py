@@ -61,22 +61,16 @@ TYPED = LEXICON.keys() - _ENTRIES.keys()  # without their accents, and so perhap
 AGENTS = words(_WORDS["agents"])
 FEMININE_PEOPLE = with_plurals(_WORDS["feminine"].split())
 UNGENDERED = FEMININE_PEOPLE | with_plurals(_WORDS["masculine"].split())
-ALSO_THINGS, DESCRIBED = (
-    with_plurals(
-        spelt(form) for word in _WORDS[name].split() for form in (word, feminine_of(word)) for spelt in (str, typed)
-    )
-    for name in ("also_things", "described")
+_BOTH = (
+    [form(w) for w in _WORDS[name].split() for form in (str, feminine_of)] for name in ("also_things", "described")
 )
+ALSO_THINGS, DESCRIBED = (with_plurals((*forms, *map(typed, forms))) for forms in _BOTH)
 PIECES, ADULT_SCENES, MADE_FOR = (words(_WORDS[name]) for name in ("pieces", "adult_scenes", "made_for"))
 IDIOMS = tuple(" ".join(idiom.split()) for idiom in _WORDS["idioms"].split(","))
 TITLES = {word: gender for gender in GENDERS for word in _FILE["titles"][gender].split()}
 # These follow "pessoa" in a neutral form, so after any noun they are adjectives.
-QUALIFIERS = frozenset(
-    form
-    for entry in LEXICON.values()
-    for word in parts_of(entry.singular)[0].split()[1:]
-    for form in with_plurals((word, re.sub("(?<=or)a$", "", word), re.sub("a$", "o", word)))
-)
+_AFTER = {word for entry in LEXICON.values() for word in parts_of(entry.singular)[0].split()[1:]}
+QUALIFIERS = with_plurals(form for w in _AFTER for form in (w, re.sub("(?<=or)a$", "", w), re.sub("a$", "o", w)))
 SEX_ADJECTIVES = with_plurals(words("masculino masculina feminino feminina"))
 
 

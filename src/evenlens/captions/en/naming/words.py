@@ -145,12 +145,8 @@ def _make_singular(doc: Doc, index: int) -> bool:
         return True
     if doc.hyphen(index + 1):  # "they high-five"
         index, word = index + 2, doc[index + 2]
-    unknown = (
-        word in g.AUXILIARIES
-        or g.is_participle(word)
-        or g.is_gerund(word)
-        or not (g.is_content(word) or word == "like")
-    )
+    verb = word in g.AUXILIARIES or g.is_participle(word) or g.is_gerund(word)
+    unknown = verb or not (g.is_content(word) or word == "like")
     if unknown and word not in g.VERBS:
         return False
     doc.replace(index, g.with_s(word))

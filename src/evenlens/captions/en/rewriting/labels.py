@@ -7,7 +7,7 @@ from evenlens.captions.en.rewriting.referents import Person, Reference, find_peo
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
 from evenlens.text.en.phrases import lead_of, noun_group
-from evenlens.text.lexicon import GenderWord, Sort
+from evenlens.text.lexicon import GENDERS, GenderWord, Sort
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _PLACES = g.words("at behind in on with")
@@ -54,12 +54,7 @@ def introduce(doc: Doc, people: list[Person]) -> None:
         if doc[lead] in ("a", "an"):  # a later sentence may bring in the same person again: "The focus is a woman"
             if doc.ends(lead - 1) or twins[-1].noun in doc.around(lead) or doc[lead - 1] in (",", "while", "and"):
                 doc.replace(lead, "another")
-        elif (
-            doc[lead] == "the"
-            and person.gender
-            and twins[0].gender not in (None, person.gender)
-            and not _described(doc, person)
-        ):
+        elif doc[lead] == "the" and {person.gender, twins[0].gender} == {*GENDERS} and not _described(doc, person):
             doc.replace(lead, "the other")
             if doc[first := twins[0].start - 1] == "the" and not _described(doc, twins[0]):
                 doc.replace(first, "one")
@@ -75,11 +70,8 @@ def _paired(doc: Doc, people: list[Person]) -> list[Person]:
     for left, right in pairwise(people):
         adjacent = doc[left.noun + 1] in ("and", "&") and right.start - left.noun <= 3
         adjectives = [doc.words[p.start : p.noun] for p in (left, right)]
-        if left.noun == right.noun or (
-            adjacent
-            and left.neutral == right.neutral
-            and (adjectives[0] == adjectives[1] or right.start == left.noun + 2)
-        ):
+        alike = left.neutral == right.neutral and (adjectives[0] == adjectives[1] or right.start == left.noun + 2)
+        if left.noun == right.noun or (adjacent and alike):
             paired += [left, right]
     return paired
 
@@ -172,11 +164,8 @@ def _label(doc: Doc, reference: Reference, people: list[Person], paired: list[Pe
     description = _described(doc, person)
     theirs = [_described(doc, rival) for rival in rivals]
     # "A man greets a woman on a bridge" puts both there.
-    shared = (
-        description.startswith(("{} on", "{} at", "{} in"))
-        and not all(theirs)
-        and g.WORN.isdisjoint(description.split())
-    )
+    placed = description.startswith(("{} on", "{} at", "{} in")) and g.WORN.isdisjoint(description.split())
+    shared = placed and not all(theirs)
     clumsy = description.startswith("{}") and (_owns(doc, reference) or doc[reference.last + 1] == "'s")
     if description and description not in theirs and not shared and not clumsy:
         return f"the {description.replace('{}', noun)}"

@@ -20,11 +20,8 @@ def before_noun(doc: Doc, index: int) -> bool:
         return after not in ("will", "might") or not g.is_content(doc[index + 2])
     if after in ("down", "inside", "outside", "next", "up", "off", "opposite", "can", "still", "now", "then"):
         following = doc[index + 2]
-        return (
-            (after in ("next", "down") or doc[index] == "his")
-            and g.is_content(following)
-            and not g.is_gerund(following)
-        )
+        noun = g.is_content(following) and not g.is_gerund(following)
+        return noun and (after in ("next", "down") or doc[index] == "his")
     if after in g.VERBS_IN_S and doc[index - 1] == "of" and doc[index - 3] in ("a", "an", "this", "that"):
         return doc[index - 2] not in g.ANY_PEOPLE | g.ANY_ANIMALS  # "a friend of his owns it"
     if after == "all":
@@ -39,11 +36,8 @@ def is_possessive(doc: Doc, index: int) -> bool:
     before, after, beyond = doc[index - 1], doc[index + 1], doc[index + 2]
     if doc[index] != "her" or not before_noun(doc, index) or after in _AFTER_AN_OBJECT:
         return False
-    if (
-        after in ("well", "best", "most", "tight", "hard")
-        and not g.is_content(beyond)
-        and before not in ("do", "does", "doing", "tries", "trying", "at", "in")
-    ):
+    adverb = after in ("well", "best", "most", "tight", "hard") and not g.is_content(beyond)
+    if adverb and before not in ("do", "does", "doing", "tries", "trying", "at", "in"):
         return False
     if before in ("has", "have", "had", "having") and (after in g.ANY_VERBS) and beyond in g.DETERMINERS:
         return False
@@ -145,11 +139,8 @@ def _is_plural(noun: str) -> bool:
 def reads_both_ways(doc: Doc, index: int) -> bool:
     before, after = doc[index - 1], doc[index + 1]
     if after == "back" and not g.is_content(doc[index + 2]):
-        return (
-            g.is_content(before)
-            and doc[index + 2] not in ("to", "against", "on")
-            and not before.startswith(("turn", "arch"))
-        )
+        body = doc[index + 2] in ("to", "against", "on") or before.startswith(("turn", "arch"))
+        return g.is_content(before) and not body
     if not g.is_content(after) or after in _BODY:
         return False
     if doc.current(index).lower() == "them":
@@ -162,13 +153,8 @@ def reads_both_ways(doc: Doc, index: int) -> bool:
     if g.is_verb(before) and (g.is_gerund(after) or g.is_participle(after) or after in g.VERBS) and len(group) < 2:
         return after not in _THINGS_IN_ING and after not in _DESCRIBING_ING
     whole = doc[group.stop] not in g.OBJECT_STARTS and doc[group.stop] != "to"
-    return (before in _GIVES | _MAY_GIVE and whole) or (
-        before in _CAUSATIVE_VERBS
-        and after not in _HELD
-        and after not in g.ANY_PEOPLE | g.ANY_ANIMALS
-        and after not in g.LEXICON
-        and not g.ends_in_s(after)
-    )
+    noun = any(after in nouns for nouns in (_HELD, g.ANY_PEOPLE, g.ANY_ANIMALS, g.LEXICON)) or g.ends_in_s(after)
+    return (before in _GIVES | _MAY_GIVE and whole) or (before in _CAUSATIVE_VERBS and not noun)
 
 
 def _owns_gerund(before: str, gerund: str, beyond: str) -> bool:
@@ -195,8 +181,5 @@ def _is_gift(doc: Doc, start: int) -> bool:
     if any(word in g.ANY_PEOPLE or word in g.ANY_ANIMALS or word in g.LEXICON for word in named):
         return False
     following = doc[group.stop]
-    return (
-        following not in ("to", "away")
-        and following not in g.OBJECT_STARTS
-        and (g.ends_in_s(named[-1]) or named[-1] in g.MASS_NOUNS or named[0] in g.MASS_NOUNS)
-    )
+    needs_no_article = g.ends_in_s(named[-1]) or named[-1] in g.MASS_NOUNS or named[0] in g.MASS_NOUNS
+    return needs_no_article and following not in ("to", "away") and following not in g.OBJECT_STARTS

@@ -27,11 +27,8 @@ def rewrite_pronoun(doc: Doc, mention: GenderWord) -> None:
             doc.flag(index, f"can mean “them” or “their”, and became “{doc.current(index).lower()}”", index + 1)
     else:
         doc.replace(index, mention.entry.plural)
-    if (
-        doc.current(index).lower() in ("them", "they")
-        and may_be_writing(doc, index)
-        and doc[index - 1] not in g.PLACES | {"as", "while"}
-    ):
+    bare = doc.current(index).lower() in ("them", "they")
+    if bare and may_be_writing(doc, index) and doc[index - 1] not in g.PLACES | {"as", "while"}:
         doc.flag(index, "may be part of writing in the picture")
     if doc.joined(index) and doc.words[max(index - 2, 0) : index] in (["s", "/"], ["s", ")"]):  # "s/he"
         doc.remove(index - 2 - (doc[index - 1] == ")"), index - 1)
@@ -82,13 +79,8 @@ def _is_question(doc: Doc, index: int) -> bool:
     if following in g.AUXILIARIES - {"have", "do", "been", "being"} or following in g.VERBS_IN_S:
         return False  # "the truth is she runs"
     lead = doc[index - 2]
-    return (
-        doc.opens(index - 1)
-        or lead in g.SUBORDINATORS
-        or lead in g.COORDINATORS
-        or lead in (",", "neither", "as", "so")
-        or ("?" in doc.words[index:])
-    )
+    linked = lead in g.SUBORDINATORS or lead in g.COORDINATORS or lead in (",", "neither", "as", "so")
+    return doc.opens(index - 1) or linked or "?" in doc.words[index:]
 
 
 def _aside_end(doc: Doc, opening: int) -> int | None:
@@ -215,11 +207,8 @@ def _is_next_verb(doc: Doc, index: int, *, follows_verb: bool) -> bool:
     if not (g.ends_in_s(word) and g.is_content(word)) or after in ("are", "were", "have", "of") or after in g.VERBS:
         return False
     relative = after == "that" and (g.is_finite(doc[index + 2]) or doc[index + 2] in g.VERBS)  # "or stairs that are"
-    if (
-        word in g.VERBS_IN_S
-        or (after in g.OBJECT_STARTS and not relative)
-        or (follows_verb and (word in g.NOUN_VERBS_IN_S or not g.is_content(after)))
-    ):
+    listed_verb = follows_verb and (word in g.NOUN_VERBS_IN_S or not g.is_content(after))
+    if word in g.VERBS_IN_S or (after in g.OBJECT_STARTS and not relative) or listed_verb:
         return True
     closed = doc[index - 2] == "," and "and" in doc.words[index - 5 : index - 2]  # a list has just ended
     if closed and word in g.NOUN_VERBS_IN_S:
@@ -234,8 +223,5 @@ def _is_next_verb(doc: Doc, index: int, *, follows_verb: bool) -> bool:
     if g.is_content(after) and not g.is_gerund(after) and not g.is_participle(after):
         return True  # it has an object: "and drinks coffee"
     # Left open by what follows, as in "a bag and skis" or "a phone and waves".
-    return (
-        (not listed or after in ("from", "to"))
-        and word in _MOSTLY_VERBS
-        and (after in g.PREPOSITIONS or not g.is_content(after))
-    )
+    ends = after in g.PREPOSITIONS or not g.is_content(after)
+    return (not listed or after in ("from", "to")) and word in _MOSTLY_VERBS and ends

@@ -56,12 +56,8 @@ def find_people(doc: Doc, mentions: list[GenderWord]) -> list[Person]:
         else:
             continue
         leads = latest is None or doc[last] in ("he", "she") or _new_clause(doc, latest.last, first)
-        leads &= (
-            doc[last] not in ("him", "her", "his", "hers")
-            or doc.opens(first)
-            or doc[first - 1] in _CLAUSES
-            or doc.words[first - 2 : first] == [",", "and"]
-        )
+        opens = doc.opens(first) or doc[first - 1] in _CLAUSES or doc.words[first - 2 : first] == [",", "and"]
+        leads &= opens or doc[last] not in ("him", "her", "his", "hers")
         latest = Reference(
             first, last, person, item is not person and not isinstance(item, Person), subject, leads, latest
         )
@@ -127,13 +123,9 @@ def _antecedent(doc: Doc, pronoun: GenderWord, people: list[Person], subject: Pe
     single = [person for person in people if not person.many]
     fitting = [person for person in single if person.gender == gender]
     around = doc.around(pronoun.last)
+    plain = subject and subject.gender is None and subject.neutral == "person" and subject.noun in around
     if not fitting or (
-        subject
-        and subject.gender is None
-        and subject.noun in around
-        and doc[pronoun.last] != "him"
-        and all(p.references[-1].last not in around for p in fitting)
-        and subject.neutral == "person"
+        plain and doc[pronoun.last] != "him" and all(p.references[-1].last not in around for p in fitting)
     ):
         fitting = [person for person in single if person.gender is None]
     if not fitting:

@@ -25,12 +25,8 @@ def first_person(phrases: list[Phrase]) -> Phrase | None:
 def beside(word: str, nearest: Phrase, fitting: list[Phrase]) -> Choice:
     """For an adjective straight after a phrase. `fitting` are the sentence's phrases that agree, latest first."""
     person = first_person(fitting)
-    if (
-        (word in g.OF_THINGS or word in g.WRITING)
-        and nearest not in fitting
-        and nearest.is_noun
-        and not is_person(nearest)
-    ):
+    disagrees = nearest not in fitting and nearest.is_noun and not is_person(nearest)
+    if disagrees and (word in g.OF_THINGS or word in g.WRITING):
         return next((phrase for phrase in fitting if not is_person(phrase)), None), None
     stranger = first_person([phrase for phrase in fitting if not is_named(phrase)])
     if stranger and person and is_named(person) and (word in g.POSTURES or word in g.STANCES):
@@ -58,11 +54,8 @@ def _skips(word: str, thing: Phrase, adjacent: bool) -> bool:
         posture = word in g.POSTURES and not word.startswith(("descal", "concentrad", "distraíd"))
         return posture or (stance and thing.text.startswith(("cabelo", "bigode", "ano", "cavanhaque")))
     if thing.text in g.SIDES or thing.text == "fundo":
-        return (
-            word not in g.OF_THINGS
-            and word not in g.LOOKS
-            and (word in g.ANIMATE or word in g.STANCES or g.is_participle(word))
-        )
+        of_people = word in g.ANIMATE or word in g.STANCES or g.is_participle(word)
+        return of_people and word not in g.OF_THINGS and word not in g.LOOKS
     posture = word in g.POSTURES and (bool(thing.preposition) or not word.startswith(("deitad", "montad", "vestid")))
     return posture or (not adjacent and word in g.ANIMATE)
 

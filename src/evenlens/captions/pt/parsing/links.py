@@ -165,11 +165,8 @@ class Reading:
             earlier = self._repeated(phrase, before)
             phrase.antecedent = earlier.referent if earlier else None
         part = self.phrases[-1] if self.phrases and before.tag in (None, tags.ADJECTIVE) else None
-        whole = (
-            phrase.plural
-            and phrase.preposition in ("de", "entre")
-            and (phrase.before if phrase.is_noun else phrase.antecedent)
-        )
+        definite = phrase.before if phrase.is_noun else phrase.antecedent
+        whole = phrase.plural and phrase.preposition in ("de", "entre") and definite
         if whole and part and part.before and not part.head:  # "um dos homens", but not "um de óculos"
             part.antecedent = part.antecedent if part in phrase.chain else phrase
             self.doubts = [doubt for doubt in self.doubts if doubt[0] is not part]
@@ -219,12 +216,8 @@ class Reading:
         else:
             last = phrase.before[-1].text
             bare = last in DEFINITE and not (clause and clause[0] in _PICKS_OUT)
-            if (
-                (phrase.feminine is None and not phrase.plural)
-                or last in _NO_ONE
-                or bare
-                or (last == "primeiro" and len(phrase.before) == 1)
-            ):
+            no_one = last in _NO_ONE or (last == "primeiro" and len(phrase.before) == 1)
+            if (phrase.feminine is None and not phrase.plural) or no_one or bare:
                 return None, None
             if self.at(place - 1, -1).text in g.COPULAS and not phrase.preposition:  # "é o único"
                 return self._subject if self._subject and self._subject.feminine == phrase.feminine else None, None

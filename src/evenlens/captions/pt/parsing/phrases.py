@@ -181,12 +181,8 @@ def _is_someone(phrase: Phrase, entry: Entry, items: list[Item], place: int, doc
     if word in people.COMMON_IF_MASCULINE and phrase.feminine is not False:
         return False
     if word in people.IF_ACTING and not (phrase.feminine and word.startswith("modelo")):
-        return (
-            (following in g.HUMAN_VERBS and not phrase.preposition)
-            or following in g.ANIMATE
-            or following in g.LOOKS
-            or following in people.SEX_ADJECTIVES
-        )
+        described = following in g.ANIMATE or following in g.LOOKS or following in people.SEX_ADJECTIVES
+        return described or (following in g.HUMAN_VERBS and not phrase.preposition)
     if word in people.AGENTS and following == "de" and not phrase.before and doc[phrase.last + 2] not in g.WORN:
         return False  # "administrador de tarefas"
     if word in people.DESCRIBED and (phrase.preposition == "em" or not (phrase.before or phrase.plural)):
@@ -200,12 +196,8 @@ def _is_someone(phrase: Phrase, entry: Entry, items: list[Item], place: int, doc
             earlier.pop()
         if earlier and (earlier[-1] in people.MADE_FOR or earlier[-1] in g.WORN):
             return False
-        style = (
-            entry.sort is Sort.ROLE
-            and phrase.preposition == "de"
-            and place > 0
-            and isinstance(items[place - 1], Phrase)
-        )
+        after_noun = place > 0 and isinstance(items[place - 1], Phrase)
+        style = entry.sort is Sort.ROLE and phrase.preposition == "de" and after_noun
         style = style and not (earlier and (earlier[-1] in g.BODY | g.SIDES or earlier[-1] in _PICTURES))
         if (style or word in people.ALSO_THINGS) and not phrase.plural:  # "açúcar de confeiteiro"
             return False

@@ -47,18 +47,9 @@ _HOW = g.words("de com como em para a à igual iguais")  # after "vestido" these
 _ALONE = g.with_plurals(g.words("outro outra todo toda primeiro primeira segundo segunda terceiro terceira último"))
 _ALONE |= g.words("ambos ambas alguns algumas nenhum nenhuma muitos vários um uns dois duas três quatro")
 _VERB_ENDING, _ADJECTIVE_ENDING = re.compile(r"(?:[ae]m?|ou|[ei]u)$"), re.compile(r"(?:os|ud|ent|ic|iv)[oa]s?$")
-_FIXED = {
-    word: tag
-    for tag, words in (
-        (ADVERB, g.ADVERBS),
-        (DETERMINER, g.DETERMINERS | g.CONTRACTIONS),
-        (PREPOSITION, g.PREPOSITIONS - {"a"}),
-        (CONJUNCTION, g.CONJUNCTIONS),
-        (PRONOUN, g.PRONOUNS),
-        (RELATIVE, ("que", "qual", "quais")),
-    )
-    for word in words
-}
+_CLASSES = {ADVERB: g.ADVERBS, DETERMINER: g.DETERMINERS | g.CONTRACTIONS, PREPOSITION: g.PREPOSITIONS - {"a"}}
+_CLASSES |= {CONJUNCTION: g.CONJUNCTIONS, PRONOUN: g.PRONOUNS, RELATIVE: g.words("que qual quais")}
+_FIXED = {word: tag for tag, words in _CLASSES.items() for word in words}
 
 
 def tagged(doc: PortugueseDoc, lexicon: Lexicon) -> list[Word]:

@@ -77,11 +77,7 @@ def _is_hedge(doc: Doc, tokens: range, follows: bool) -> bool:
         others = (*doc.words[: tokens[0]], *doc.words[tokens.stop :])
         return any(map(_is_person, others))
     earlier = doc.words[doc.around(tokens[0]).start : tokens[0]]
-    if doc[tokens[0] - 1] in g.COPULAS and doc[tokens[0]] in (
-        "do",
-        "de",
-        "com",
-    ):  # "é do sexo masculino" would lose its predicate
+    if doc[tokens[0] - 1] in g.COPULAS and doc[tokens[0]] in ("do", "de", "com"):  # "é do sexo masculino" needs it
         return False
     if " de um" in " ".join(doc.words[tokens.start : tokens.stop]) and doc[tokens[0] - 1] not in UNGENDERED:
         return False  # in "uma foto, talvez de um homem" he is someone else

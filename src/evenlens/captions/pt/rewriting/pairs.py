@@ -1,7 +1,7 @@
 """Keeping two people apart once both are "pessoa": by counting them, by "outra", or by "a primeira" and "a segunda"."""
 
 from evenlens.captions.pt.parsing import tags
-from evenlens.captions.pt.parsing.choices import is_named
+from evenlens.captions.pt.parsing.choices import is_named, is_person
 from evenlens.captions.pt.parsing.links import DEFINITE, Reading
 from evenlens.captions.pt.parsing.phrases import Item, Phrase
 from evenlens.captions.pt.rewriting.nouns import Neutrals
@@ -70,12 +70,7 @@ def _add_up(doc: Doc, first: Phrase, second: Phrase, after: Item, neutrals: Neut
 def tell_apart(doc: Doc, reading: Reading, neutrals: Neutrals, merged: set[Phrase]) -> None:
     people: list[Phrase] = []
     for place, phrase in enumerate(reading.items):
-        if (
-            not isinstance(phrase, Phrase)
-            or phrase.referent.being != "person"
-            or phrase.index in doc.protected
-            or is_named(phrase)
-        ):
+        if not (isinstance(phrase, Phrase) and is_person(phrase)) or phrase.index in doc.protected or is_named(phrase):
             continue
         if phrase.is_noun and not phrase.antecedent:
             if phrase in neutrals and phrase not in merged:
@@ -99,26 +94,16 @@ def _alike(phrase: Phrase, people: list[Phrase], neutrals: Neutrals) -> list[Phr
 
 def _introduce(doc: Doc, phrase: Phrase, people: list[Phrase], neutrals: Neutrals, after: Item) -> None:
     words = [word.text for word in phrase.before]
-    if (
-        not words
-        or (phrase.preposition == "para" and phrase.text == neutrals[phrase])
-        or any(word.startswith(("outr", "segund", "terceir", "mesm")) for word in words)
-    ):
+    counts = phrase.preposition == "para" and phrase.text == neutrals[phrase]  # "um carro para uma pessoa"
+    if not words or counts or any(word.startswith(("outr", "segund", "terceir", "mesm")) for word in words):
         return
-    earlier = [
-        person
-        for person in _alike(phrase, people, neutrals)
-        if not (person.plural and _noun(person, neutrals) != _noun(phrase, neutrals))
-    ]
+    alike = _alike(phrase, people, neutrals)
+    earlier = [p for p in alike if not p.plural or _noun(p, neutrals) == _noun(phrase, neutrals)]
     # After a comma or a colon it may be one of those already counted: "duas pessoas, um homem de azul e...".
     if not earlier or (doc[phrase.index - 1] in ",:(" and not earlier[-1].entry):
         return
-    if (
-        doc[phrase.index - 1] == ","
-        and earlier[-1].last == phrase.index - 2
-        and earlier[-1].before[:1]
-        and earlier[-1].before[0].text in DEFINITE
-    ):
+    definite = any(word.text in DEFINITE for word in earlier[-1].before[:1])
+    if definite and doc[phrase.index - 1] == "," and earlier[-1].last == phrase.index - 2:
         return  # "o baixista, um homem de barba,"
     first = doc.current(phrase.index).lower()
     if words[0] in _ANOTHER:

@@ -17,7 +17,7 @@ from evenlens.data.tables.columns import is_list
 from evenlens.errors import InputError
 from evenlens.results.base import Signature
 from evenlens.results.search import Written
-from evenlens.text.detect import is_foreign, require_language
+from evenlens.text.detect import language_for, require_language
 from evenlens.workflows.options import takes
 from evenlens.workflows.search.label.named_groups import GroupReader
 from evenlens.workflows.search.label.options import LabelOptions
@@ -43,7 +43,7 @@ def label_from_text(options: LabelOptions) -> Written:
         every = [text for row in sorted(texts) for text in texts[row]]
         notes += require_language(every, f"The text of {sheet.collection.name}", options.lang)
         for row, own in texts.items():
-            texts[row] = [text for text in own if not is_foreign(text, options.lang)]
+            texts[row] = [text for text in own if language_for(text, options.lang) == options.lang]
         changes: defaultdict[int, Record] = defaultdict(dict)
         headline, sentences = dict[str, float](), []
         for name, groups in sheet.groups.items():

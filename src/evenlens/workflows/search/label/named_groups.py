@@ -7,8 +7,7 @@ from dataclasses import replace
 from evenlens.captions.labels import genders_named
 from evenlens.data.texts.tuning import load_tuning_texts
 from evenlens.repairs.intent.rules import Rules, Terms, kinds_of, telling_names
-from evenlens.repairs.intent.spelling import Speller
-from evenlens.repairs.intent.words import words_of
+from evenlens.repairs.intent.words import Speller, words_of
 
 _PARTS = re.compile(r"[,;|\n]|[.!?]\s")  # of a list of keywords, or of a description
 _DENIALS = frozenset({"no", "non", "not", "without", "nao", "sem"})
