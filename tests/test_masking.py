@@ -84,6 +84,12 @@ def test_local_paths_are_shortened_and_a_pages_paths_are_not(tmp_path, monkeypat
     assert without_local_paths(page := "/img/2024/a.jpg, a / b and https://h/tmp/a.jpg") == page
 
 
+def test_a_command_still_runs_from_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    command = {"next": f"evenlens fix '{tmp_path}/my photos' --labels /data/labels.csv"}
+    assert masked(command, runnable=("next",)) == {"next": "evenlens fix 'my photos' --labels /data/labels.csv"}
+
+
 def test_ids_that_differ_only_in_a_secret_stay_apart():
     content = {"a?key=1": b"x", "a?key=2": b"y", "shown": ["a?key=2"]}
     assert masked(content) == {"a?key=***": b"x", "a?key=*** (2)": b"y", "shown": ["a?key=*** (2)"]}

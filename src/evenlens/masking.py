@@ -79,10 +79,16 @@ def _shortened(folder: Path) -> str | None:
     return f"…/{folder.name}/" if len(folder.parts) > 2 else None
 
 
+def _runnable(command: str) -> str:
+    here = re.escape(f"{Path.cwd()}{os.sep}")
+    return re.sub(rf"(?<=[\s'=]){here}(?=\w)", "", mask(command)) if len(Path.cwd().parts) > 1 else mask(command)
+
+
 def masked(content: Any, local: bool = False, runnable: tuple[str, ...] = ()) -> Any:
     """JSON-like content with every text masked and, unless it stays `local`, with no local path.
 
-    Texts that differed still differ, so ids stay ids. Commands under the keys `runnable` keep their paths.
+    Texts that differed still differ, so ids stay ids. Commands under the keys `runnable` keep the paths that lie
+    outside the working folder.
     """
     originals: dict[str, list[str]] = {}
     is_folder = cache(os.path.isdir)
@@ -99,7 +105,7 @@ def masked(content: Any, local: bool = False, runnable: tuple[str, ...] = ()) ->
     def walk(value: Any) -> Any:
         if isinstance(value, dict):
             return {
-                walk(key): mask(inner) if key in runnable and isinstance(inner, str) else walk(inner)
+                walk(key): _runnable(inner) if key in runnable and isinstance(inner, str) else walk(inner)
                 for key, inner in value.items()
             }
         if isinstance(value, list | tuple):

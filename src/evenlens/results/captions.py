@@ -228,7 +228,7 @@ class CaptionAudit(Result):
     disagreements: tuple[Disagreement, ...] = ()
     pair_by: str | None = None
     guesses_file: str | None = None
-    next: str | None = None
+    next_step: str | None = None
     sample_sizes: dict[str, int] = field(default_factory=dict)
     thumbnails: dict[str, bytes] = field(default_factory=dict, repr=False)  # the examples' pictures, by image id
 

@@ -12,7 +12,8 @@ from evenlens.errors import InputError
 OUR_ENTRIES = {
     "vectors": "*.v[0-9]*.sqlite*",
     "index": "*.v[0-9]*.sqlite*",
-    "openvino": f"{'[0-9a-f]' * 32}-*",
+    "openvino": f"{'[0-9a-f]' * 32}-*",  # graphs that an earlier version left
+    "page": "secret",
     "grids": "*.v[0-9]*",
     "downloads": "mmbias",
 }

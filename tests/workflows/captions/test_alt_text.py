@@ -216,7 +216,8 @@ def test_what_is_said_of_a_named_person_is_no_guess():
     assert (result.headline["mentions.gender"], result.systems[0].captions.named) == (0.5, 1)
 
 
-def test_the_report_lists_every_guess_worst_first_with_its_words_and_the_next_step(cli, tmp_path):
+def test_the_report_lists_every_guess_worst_first_with_its_words_and_the_next_step(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     texts = ["A man <b>waves</b>."] * 25 + ["A wall is white. " * 80 + "A Black woman sits.", "A dog."]
     rows = [{"url": f"https://me:hunter2@x.test/{n}.jpg", "alt": text} for n, text in enumerate(texts)]
     (path := tmp_path / "a.json").write_text(json.dumps(rows))
@@ -225,7 +226,7 @@ def test_the_report_lists_every_guess_worst_first_with_its_words_and_the_next_st
     assert page.index("<mark>Black</mark> <mark>woman</mark> sits.") < page.index("<mark>man</mark> &lt;b&gt;")
     assert (page.count("<mark>man</mark>"), len(table), table.strings("words")[0]) == (25, 26, "Black, woman")
     assert ("hunter2" in page + str(table.strings("id")), table.strings("id")[0][-6:]) == (False, "25.jpg")
-    step = cli(*shlex.split(load_result(tmp_path).next)[1:])
+    step = cli(*shlex.split(load_result(tmp_path).next_step)[1:])
     assert (step.returncode, "A person sits." in step.stdout) == (3, True)
 
 

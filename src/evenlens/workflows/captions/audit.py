@@ -95,7 +95,7 @@ def audit_captions(options: CaptionAuditOptions) -> CaptionAudit:
         pair_by=options.pair_by,
         thumbnails=pictures,
         guesses_file=str(exported) if exported else None,
-        next=_next_step(options, paths, systems),
+        next_step=_next_step(options, paths, systems),
         **headline.fields(),
         **data,
     )

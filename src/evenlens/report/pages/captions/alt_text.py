@@ -100,10 +100,10 @@ def sections(result: CaptionAudit) -> Iterator[Section]:
     systems = [system for system in result.systems if system.means]
     between_systems = [one for one in result.comparisons if one.measure not in ("error", "named")]
     overall = (*map(_overall, systems), differences_table(between_systems, lambda measure: f"+{_style(measure)}"))
-    if result.next:
+    if result.next_step:
         lead = "See how each text would be rewritten. Then put --fix --review review.csv in place of --diff:"
         why = "Many blind readers want some of these details, so keep in --strip only the kinds that yours don't."
-        yield Section("Next step", (Command(lead, result.next), Text(why)))
+        yield Section("Next step", (Command(lead, result.next_step), Text(why)))
     for system in systems:
         yield Section(
             f"{system.name}: " * (len(systems) > 1) + "Texts with a guess",
