@@ -1,6 +1,7 @@
 """The commands that check, audit, rewrite, score and split captions."""
 
 import sys
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from typer import Exit, Option, Typer
@@ -54,7 +55,7 @@ def neutralize(word: Annotated[list[str] | None, _WORD] = None, **given: Any) ->
     if bad := [pair for pair in word or () if "=" not in pair]:
         raise InputError(f"--word {bad[0]!r} has no neutral form. Write it as in --word duchess=noble.")
     typed = {gendered: neutral for gendered, _, neutral in (pair.partition("=") for pair in word or ())}
-    return neutralize_file(words=typed, **given)
+    return replace(neutralize_file(words=typed, **given), changes=())  # which are many, and not printed
 
 
 @commands.command(epilog="Example: evenlens captions score ours.json theirs.json --references captions_val2014.json")

@@ -84,7 +84,7 @@ def _are_numbers(values: Sequence[Any]) -> bool:
 
 
 def holds_image(value: Any) -> bool:
-    return isinstance(value, str) and HOLDS_IMAGE.search(value) is not None
+    return isinstance(value, str) and ("<" in value or "![" in value) and HOLDS_IMAGE.search(value) is not None
 
 
 def holds_pages(name: str, values: Sequence[Any]) -> bool:

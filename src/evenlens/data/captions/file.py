@@ -6,7 +6,8 @@ from bisect import bisect_right
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
+from operator import itemgetter
 
 from evenlens.data.captions.find import Entry
 from evenlens.data.pages.spans import AltText, Span, rewritten
@@ -40,7 +41,7 @@ class CaptionFile:
     formulas: frozenset[Span] = frozenset()  # cells that can't be rewritten
     tokens: Mapping[Span, Span] = field(default_factory=dict)
     rest: Callable[[], object] = tuple
-    reread: Callable[[bytes], "CaptionFile | None"] | None = None
+    reread: Callable[..., "CaptionFile | None"] | None = None
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -54,8 +55,11 @@ class CaptionFile:
         line = bisect_right(self.line_starts, offset)
         return line, offset - self.line_starts[line - 1] + 1
 
-    def changed(self, changes: Mapping[AltText, str]) -> tuple[bytes, "CaptionFile"]:
-        """The file's bytes with these texts replaced, and what they read back as, which must be just that."""
+    def changed(self, changes: Mapping[AltText, str], *, locate: bool = True) -> tuple[bytes, "CaptionFile"]:
+        """The file's bytes with these texts replaced, and what they read back as, which must be just that.
+
+        Without `locate`, JSON is read back more quickly: in no order, and with no positions.
+        """
         assert self.reread
         spans = {alt.span: new for alt, new in changes.items()}
         for alt, new in changes.items():
@@ -63,15 +67,19 @@ class CaptionFile:
                 spans[tokens] = _tokenised(new, alt.text, tokens.text)
         content = self.write(rewritten(spans))
         try:
-            copy = self.reread(content)
+            copy = self.reread(content, locate=locate)
         except InputError:
             copy = None
-        wanted = [(changes.get(alt, alt.text).split(), alt.picture) for alt in self.texts]
-        if not copy or [(alt.text.split(), alt.picture) for alt in copy.texts] != wanted or copy.rest() != self.rest():
+        if not copy or copy._read_as({}) != self._read_as(changes) or copy.rest() != self.rest():
             raise InputError(
                 f"{self.entry.name} would not read back as it should once rewritten, so nothing was written."
             )
         return gzip.compress(content, 6, mtime=0) if self.entry.name.lower().endswith(".gz") else content, copy
+
+    def _read_as(self, changes: Mapping[AltText, str]) -> list[tuple[str, str | None, str]]:
+        one_line = cache(lambda text: " ".join(text.split()))
+        texts = [(alt.key or "", alt.picture, one_line(changes.get(alt, alt.span.text))) for alt in self.texts]
+        return sorted(texts, key=itemgetter(0))
 
 
 def _tokenised(new: str, old: str, tokens: str) -> str:

@@ -78,7 +78,9 @@ def read_file(entry: Entry, column: str | None = None) -> CaptionFile | None:
     return parse(entry, column, entry.content())
 
 
-def parse(entry: Entry, column: str | None, content: bytes, *, is_copy: bool = False) -> CaptionFile | None:
+def parse(
+    entry: Entry, column: str | None, content: bytes, *, is_copy: bool = False, locate: bool = True
+) -> CaptionFile | None:
     document = None if entry.suffix in _BINARY_TABLES else Span(decode_text(content, entry.name))
     file = CaptionFile(entry, [], partial(encoded, entry.name, content, document or Span("")), document)
     file.reread = partial(parse, entry, column, is_copy=True)
@@ -98,7 +100,7 @@ def parse(entry: Entry, column: str | None, content: bytes, *, is_copy: bool = F
     else:
         from evenlens.data.captions.tables import read_captions
 
-        if not read_captions(file, content, column, on_disk=not (is_copy or entry.member)):
+        if not read_captions(file, content, column, on_disk=not (is_copy or entry.member), locate=locate):
             return None
     texts = [alt for alt in file.texts if not (alt.computed or is_all_fields(alt.text))]
     file.texts, file.computed = texts, len(file.texts) - len(texts)

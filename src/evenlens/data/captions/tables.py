@@ -25,13 +25,13 @@ from evenlens.data.tables.read import JSON_LINES_SUFFIXES, Table
 from evenlens.errors import InputError
 
 
-def read_captions(file: CaptionFile, content: bytes, column: str | None, *, on_disk: bool) -> bool:
+def read_captions(file: CaptionFile, content: bytes, column: str | None, *, on_disk: bool, locate: bool) -> bool:
     """Fill in the file's texts. False if it was found in a folder and has none."""
     entry, document = file.entry, file.document
     reader = CaptionReader(column, None, not entry.named, ids_optional=True, found=not entry.named, name=entry.name)
     try:
         if document and entry.suffix in (".json", *JSON_LINES_SUFFIXES):
-            reader.read_json(document, locate=True)
+            reader.read_json(document, locate=locate)
         elif document and entry.suffix in FLICKR_SUFFIXES and is_flickr(document.text):
             reader.read_flickr(document)
         else:
@@ -48,7 +48,7 @@ def read_captions(file: CaptionFile, content: bytes, column: str | None, *, on_d
         for text in image.captions
         if text.strip()
     ]
-    file.texts.sort(key=lambda alt: (file.position(alt), alt.span.offset()))
+    file.texts.sort(key=lambda alt: alt.span.offset() if document else (file.position(alt), alt.span.offset()))
     file.columns, file.notes, file.tokens = tuple(reader.columns), tuple(reader.notes), reader.tokens
     return entry.named or bool(reader.images)
 

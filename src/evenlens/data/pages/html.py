@@ -70,8 +70,9 @@ class _Parser(HTMLParser):
         self._title: int | None = None  # where the content of an SVG's own title or description starts
 
     def read(self, text: str) -> None:
-        # On one line, a column is an offset. The parser knows few of the sections that start with "<![".
+        # On one line, a column is an offset. The parser misreads sections that start with "<![", and odd comments.
         self._text = text.replace("\n", " ").replace("<![", "<! ")
+        self._text = self._text.replace("<!-->", " " * 5).replace("<!--->", " " * 6).replace("--!>", " -->")
         self.feed(self._text)
         # Closing the parser would guess at the rest, in a time that grows with its square.
         if re.search(r"\balt\s*=|!\[", self.rawdata, re.IGNORECASE):

@@ -21,11 +21,11 @@ _OPTIONS = pyromark.Options.ENABLE_FOOTNOTES
 _ESCAPES = rf"\\[!-/:-@\[-`{{-~]|{ENTITY}|(?<![ \t])[ \t]*\r?\n[ \t>]*"
 _FENCED = re.compile(r"^[ \t]*(```+|~~~+)[^`\n]*\n(?:(?![ \t]*\1).*\n)*+[ \t]*\1", re.MULTILINE)
 _NO_TAG = re.compile(r"\\<|(?<!\{\{)<(?![A-Za-z][\w.:-]*\s+[\w:@\[\]-]+\s*=|[%?])")
-_EXPORT = re.compile(r"^export (?:const|let|default|function) (?:[^\S\n]*+\S.*+\n?)++", re.MULTILINE)
+_EXPORT = re.compile(r"^export (?:const|let|default|function) (?:[^\S\n]*+\S.*+\n?|\s*\n(?=[ \t]+\S|[}\])]))++", re.M)
 _ADMONITION = re.compile(r"^(?:!!!|\?\?\?\+?|===\+?) .*\n(?:(?: {4}.*|[ \t\r]*)(?:\n|\Z))++", re.MULTILINE)  # MkDocs's
 _NOT_MARKDOWN = re.compile(r"<(pre|code)\b(?:(?!</?\1\b).)*+</\1>|^\[(?://|comment)\]: (?:#|<>) [^\n]*", re.M | re.S)
 _OBSIDIAN = re.compile(r"!\[\[(?P<picture>[^\[\]|\n]+?)\\?\|(?P<alt>[^\[\]|\n]+?)(?:\\?\|[^\[\]\n]*)?\]\]")
-_ATTRIBUTES = re.compile(r"(?<=[)\]])\{(?![{%])[^{}]*+\}")  # of kramdown, Pandoc and Quarto
+_ATTRIBUTES = re.compile(r"(?:(?<=[)\]])|:[\w-]++)\{(?![{%])[^{}]*+\}")  # of kramdown, Pandoc and directives
 _DIRECTIVE = re.compile(  # MyST's
     r"^[ \t]*[`:]{3,}\{(?:image|figure)\}(?P<picture>.*)\n(?:[ \t]*:(?!alt:)[\w-]+:.*\n)*+"
     r"(?P<indent>[ \t]*):alt:(?P<alt>.*(?:\n(?P=indent)[ \t]+\S.*)*)",
@@ -59,7 +59,7 @@ def markdown_alt_texts(page: Span, *, mdx: bool = False) -> list[AltText]:
     text = blanked(text, exports)
     markup = read_markup(page, text, components=mdx)
     texts = markup.texts + [one for at in exports for one in script_alt_texts(page.part(*at), html_alt_texts)]
-    if "![" in text:
+    if "![" in text or "alt=" in text:
         text = blanked(text, markup.hidden)
         text = blanked(text, (match.span() for match in _NOT_MARKDOWN.finditer(text)), "x")
         text = blanked(without_fields(text), markup.tags, "x")

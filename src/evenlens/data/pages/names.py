@@ -11,7 +11,7 @@ PICTURE_NAMES = (
     *("data-src", "srcset", "href", "image_id", "id"),
 )
 LANGUAGE_NAMES = ("lang", "xml:lang", "language", "locale", "language_code")
-MAY_NAME_ALT = re.compile(r"[Aa][Ll][Tt](?![a-z])|alttext|[Aa]lternat(?:ive|e|ivo)[ _-]?(?:[Tt]ext|\b)")
+MAY_NAME_ALT = re.compile(r"[Aa](?:[Ll][Tt](?![a-z])|lttext|lternat(?:ive|e|ivo)[ _-]?(?:[Tt]ext|\b))")
 PICTURE_FILE = re.compile(r"\.(?:jpe?g|png|gif|svg|webp|avif|bmp)\b|^https?://", re.IGNORECASE)
 _ALT_NAME = re.compile(
     r"""(?P<stem>.*?) \b (?: (?:img|image)?alt(?:text)? | alternat(?:ive|e|iv)[ ]?text | text[oe][ ]alternati(?:vo|f) )

@@ -102,7 +102,8 @@ def _value_fields(value: Any, keys: tuple[str, ...], record: Record) -> Iterator
 
 def may_name_alt_text(text: str) -> bool:
     """Whether JSON or YAML has a key like alt, or an image in a value."""
-    return bool(_ALT_KEY.search(text) or HOLDS_IMAGE.search(text) or "\\u003cimg" in text or "\\u003Cimg" in text)
+    has_image = ("<" in text or "![" in text) and HOLDS_IMAGE.search(text)
+    return bool(has_image or _ALT_KEY.search(text) or "\\u003cimg" in text or "\\u003Cimg" in text)
 
 
 def located_json(document: Span) -> list[Any]:
@@ -150,7 +151,7 @@ def yaml_fields(document: Span) -> Iterator[Field]:
                     record.values.setdefault(path[-1] if path else "", text)
                     yield Field(path, record, document, *where, text)
             elif isinstance(event, yaml.AliasEvent) and levels and levels[-1][1]:
-                start, end = event.start_mark.index, event.end_mark.index  # type: ignore[union-attr]
+                start, end = event.start_mark.index, event.end_mark.index
                 yield Field((levels[-1][1],), record, document, start, end, VERBATIM, "", is_alias=True)
             if levels and levels[-1][0]:
                 levels[-1][1] = text if levels[-1][1] is None else None

@@ -24,12 +24,12 @@ from evenlens.errors import InputError
 
 _KINDS = {
     "html": """html htm xhtml shtml jinja jinja2 j2 njk liquid hbs handlebars mustache twig erb ejs php gohtml tmpl
-        cshtml razor aspx ascx master jsp jspx phtml tpl latte ftl vm heex eex leex edge nunjucks mjml webc svg""",
+        cshtml razor aspx ascx jsp jspx phtml tpl latte ftl heex eex leex nunjucks mjml webc svg""",
     "components": "vue svelte astro",
     "markdown": "md markdown mdown mkd mdoc qmd rmd",
     "mdx": "mdx",
     "jsx": "jsx tsx js mjs cjs",
-    "typescript": "ts mts cts",
+    "typescript": "ts",
     "yaml": "yaml yml",
     "toml": "toml",
     "xml": "xml wxr",
@@ -68,7 +68,7 @@ def page_alt_texts(page: Span, suffix: str, path: str | None = None) -> list[Alt
     if kind in ("jsx", "typescript"):
         return list(script_alt_texts(page, html_alt_texts, jsx=kind == "jsx"))
     texts, lang = list[AltText](), None
-    if front := _front_matter(page.text):
+    if front := _front_matter(page.text, is_template=kind not in ("markdown", "mdx")):
         form, start, end, body = front
         settings, page = page.part(start, end), page.part(body, len(page.text))
         lang = language_code(declared[1]) if (declared := _LANGUAGE.search(settings.text)) else None
@@ -87,7 +87,7 @@ def page_alt_texts(page: Span, suffix: str, path: str | None = None) -> list[Alt
     return [replace(one, lang=one.lang or lang) for one in texts]
 
 
-def _front_matter(text: str) -> tuple[str, int, int, int] | None:
+def _front_matter(text: str, *, is_template: bool) -> tuple[str, int, int, int] | None:
     """Its format, where its settings start and end, and where the page's body starts."""
     if front := _FRONT_MATTER.match(text):
         form = front["format"] or ("toml" if front["fence"] == "+++" else "yaml")
@@ -98,6 +98,8 @@ def _front_matter(text: str) -> tuple[str, int, int, int] | None:
     try:
         end = json.JSONDecoder().raw_decode(text, start)[1]
     except (ValueError, RecursionError) as error:
+        if is_template:  # of JSON
+            return None
         raise InputError("its front matter is not valid JSON. Correct it.") from error
     return "json", start, end, end
 

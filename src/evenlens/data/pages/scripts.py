@@ -22,7 +22,7 @@ _HOLDERS = (
     *("jsx_attribute", "pair", "assignment_expression", "object_assignment_pattern", "variable_declarator"),
     "public_field_definition",
 )
-_MAY_NAME_ALT = re.compile(rf"{MAY_NAME_ALT.pattern}|aria-label|content(?==)")
+_MAY_NAME_ALT = re.compile(rf"{MAY_NAME_ALT.pattern}|aria-label|content(?==)|(?<=<)(?:title|desc)\b")
 _WHOLE_TAGS = re.compile(r"[^<>]*+(?:<[^<>]*+>[^<]*+)++")
 _TEXT = ("comment", "string_fragment", "jsx_text", "regex_pattern")
 
@@ -47,7 +47,12 @@ def script_alt_texts(
         path = _path_to(root, start)
         holder = next((node for node in path[:-4:-1] if node.type in _HOLDERS), None)
         literal = path[-2] if path[-1].type == "string_fragment" else None
-        if holder and start < (holder.child_by_field_name("name") or holder.children[0]).end_byte:
+        if len(path) > 4 and path[-1].type == "identifier" and script.text.startswith(("<title", "<desc"), start - 1):
+            parts = path[-3].children[1:-1] if _source(script, path[-4].children[0]).startswith("<svg") else []
+            if parts and path[-2].type == "jsx_opening_element":
+                title = script.part(parts[0].start_byte, parts[-1].end_byte, attribute('"')).trimmed()
+                yield AltText(title, computed="{" in title.text)
+        elif holder and start < (holder.child_by_field_name("name") or holder.children[0]).end_byte:
             (name, value), ancestors = _entry(script, holder), path[: path.index(holder)]
             if value and _holds_alt(script, name, ancestors[-1]):
                 yield from _described(script, name, value, ancestors)

@@ -42,8 +42,11 @@ class Span:
     _escapes: Sequence[tuple[int, int, int]] = ()  # each one's start and end in the text, and its end in the source
 
     def part(self, start: int, end: int, syntax: Syntax = VERBATIM) -> "Span":
-        source, escapes, pieces, done, length = self.text[start:end], [], [], 0, 0
-        for match in syntax.escapes.finditer(source) if syntax.escapes else ():
+        source = self.text[start:end]
+        if not (syntax.escapes and syntax.escapes.search(source)):
+            return Span(source, self, start, end, syntax)
+        escapes, pieces, done, length = [], [], 0, 0
+        for match in syntax.escapes.finditer(source):
             decoded = syntax.decode(match[0])
             pieces += [source[done : match.start()], decoded]
             length += match.start() - done + len(decoded)
@@ -52,8 +55,10 @@ class Span:
         return Span("".join(pieces) + source[done:], self, start, end, syntax, escapes or ())
 
     def trimmed(self) -> "Span":
-        start, end = len(self.text) - len(self.text.lstrip()), len(self.text.rstrip())
-        return self if end - start == len(self.text) else self.part(start, max(start, end))
+        if len(text := self.text.strip()) == len(self.text):
+            return self
+        start = len(self.text) - len(self.text.lstrip())
+        return self.part(start, start + len(text))
 
     @property
     def root(self) -> "Span":
@@ -68,6 +73,8 @@ class Span:
 
     def _in_source(self, index: int, *, is_end: bool = False) -> int:
         """An escape that stands for nothing, such as a quotation mark, lies outside a range that touches it."""
+        if not self._escapes:
+            return index
         if is_end:
             before = bisect_left(self._escapes, index, key=lambda escape: escape[0])
         else:
@@ -93,7 +100,7 @@ class Span:
         return self.parent._depth() + 1 if self.parent else 0
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class AltText:
     """One picture's alt text or caption.
 

@@ -24,6 +24,7 @@ FIELD = re.compile(
             _between("<%", "%>"),
             _between(r"<\?(?:php|=)", r"(?:\?>|\Z)"),
             r"\$\{[^{}]*\}",
+            r"@(?:include|component)\((?:[^()]++|\([^()]*+\))*+\)",  # Blade's
         )
     ),
     re.DOTALL,
@@ -75,7 +76,11 @@ def without_fields(text: str) -> str:
 
 
 def is_all_fields(text: str) -> bool:
-    return FIELD.search(text) is not None and not any(map(str.isalpha, FIELD.sub("", text)))
+    return (
+        ("{" in text or "<" in text)
+        and FIELD.search(text) is not None
+        and not any(map(str.isalpha, FIELD.sub("", text)))
+    )
 
 
 def tag_alt_texts(page: Span, text: str) -> Iterator[AltText]:

@@ -13,7 +13,9 @@ from evenlens.data.pages.syntaxes import xml_content
 from evenlens.data.pages.templates import argument_alt_texts
 from evenlens.errors import InputError
 
-_SHORTCODE = re.compile(r"(?<!\[)\[[\w-]+\s[^\[\]<>]*+\]")  # as Divi's and other builders' pictures are
+_SHORTCODE = re.compile(  # as Divi's pictures are. What is no shortcode is matched to be passed over.
+    r"(?<!\[)\[[\w-]+\s[^\[\]<>]*+\]|<!--(?:(?!<!--|-->).)*+|<(?:code|pre)\b[^<]*+|<\w[^<>]*+", re.DOTALL
+)
 _START_TAG = re.compile(r"""<(?:[^>"']|"[^"]*"|'[^']*')*+>""")
 _SERIALISED = re.compile(r"[aOs]:\d+:")  # PHP stores each string's length, which an edit would make wrong
 
@@ -69,7 +71,7 @@ class _Reader:
         if key == "_elementor_data":
             self._add(nested_alt_texts(list(json_fields(value))))
         elif name == "content:encoded":
-            shortcodes = (value.part(*code.span()) for code in _SHORTCODE.finditer(value.text) if "=" in code[0])
+            shortcodes = (value.part(*code.span()) for code in _SHORTCODE.finditer(value.text) if code[0][0] == "[")
             texts = html_alt_texts(value) if MAY_HOLD_ALT.search(value.text) else []
             texts += [one for code in shortcodes for one in argument_alt_texts(code)]
             self._add(sorted(texts, key=lambda one: one.span.offset()))

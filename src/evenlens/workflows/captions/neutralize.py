@@ -77,7 +77,8 @@ def neutralize_file(options: NeutralizeOptions) -> CaptionRewrite:
     changes = defaultdict[CaptionFile, dict[AltText, str]](dict)
     for caption in (changed := [caption for caption in captions if caption.new.changes]):
         changes[caption.file][caption.alt] = caption.new.text
-    copies = {file.entry: file.changed(own)[0] for file, own in changes.items()}  # so that all are written, or none
+    # All are read back before any is written.
+    copies = {file.entry: file.changed(own, locate=False)[0] for file, own in changes.items()}
     rows = tuple(map(_row, changed))
     if options.changes is not None:
         write_table(options.changes, {f.name: [getattr(row, f.name) for row in rows] for f in fields(RewrittenCaption)})
@@ -113,7 +114,7 @@ def neutralize_file(options: NeutralizeOptions) -> CaptionRewrite:
         replacements=tuple(Replacement(*pair, n) for pair, n in sorted(counts.items(), key=lambda c: (-c[1], c[0]))),
         changes=rows,
         flagged=flagged,
-        corrected=sum(key_of(caption.alt.text) in editor.corrections for caption in captions),
+        corrected=sum(key_of(caption.alt.text) in editor.corrections for caption in captions) if review else 0,
         review=str(options.review) if options.review else None,
     )
 
