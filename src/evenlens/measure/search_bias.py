@@ -14,6 +14,7 @@ from evenlens.measure.pool import Pool
 from evenlens.measure.served import query_skews, served_by_search, served_overall
 from evenlens.measure.study import StudySettings
 from evenlens.measure.texts import Queries
+from evenlens.metrics.draws import wilson
 from evenlens.metrics.significance import LEVEL
 from evenlens.metrics.skew import SkewFigures, SkewMeter
 from evenlens.metrics.skew.figures import MATERIAL_EXCESS
@@ -28,6 +29,11 @@ NO_RESULT = -1  # in a list of places, past its end
 _ESTIMATED = "it is estimated from the model's own sense of the groups, which proves nothing. Give labels."
 _SMOOTHED = "most results have no label, and among so few a missing group hardly shows. Label more pictures."
 _LEFT_OUT = "most searches have no labelled result in their top {}, and could be the skewed ones. Label their results."
+_ONLY_RESULTS = (
+    "most labelled images are among the results. If only results were labelled, their shares are not the pool's, and "
+    "the skew reads too low: label a random sample too, or use --target uniform."
+)
+_LABELLED_DEPTHS = (10, FIRST_PAGE, 50, 100)  # to which people label results
 _MOST = 0.5
 _NEARLY_ALL = 0.99  # of the results labelled: the others hardly move a figure
 _LEAST_FOR_A_PAGE = 0.25  # of the pool labelled: among fewer, the top k are far less extreme than the whole pool's
@@ -66,6 +72,7 @@ class SearchBias:
 
     `relevant` has each query's relevant places. `longest` is the length of the lists, where they were not ours to
     choose. With `probabilities` of each place's group, there are no labels, and the figures are estimates.
+    `exported` are the lists, where nothing else is known of the pool than its labels.
     """
 
     pool: Pool
@@ -75,6 +82,7 @@ class SearchBias:
     relevant: Sequence[np.ndarray] | None = None
     longest: int | None = None
     probabilities: np.ndarray | None = None
+    exported: np.ndarray | None = None
 
     @cached_property
     def headline_k(self) -> int:
@@ -102,7 +110,8 @@ class SearchBias:
         """`top_at(k)` gives each query's first places, of which k are read. A place past the pool's has no group."""
         found, name = SearchFindings(notes=list(self._notes())), self.attribute.name
         for k in self.depths if self._weights.any() else ():
-            top = top_at(k)[: len(self.queries), :k]
+            lists = top_at(k)[: len(self.queries)]
+            top, tilted = lists[:, :k], self._only_results_labelled(lists)
             figures = self._meter.measure(np.where(top < len(self.pool), top, NO_RESULT))
             lacking = f"no result labelled for {name} in their top {k}"
             lacking += ", or no labelled relevant image" if self.settings.target == "relevant" else ""
@@ -111,7 +120,8 @@ class SearchBias:
                 continue
             if len(figures.answered) < np.count_nonzero(self._weights):
                 found.notes.append(f"Queries with {lacking} are left out of that figure.")
-            self._record(found, figures, top, k)
+            self._record(found, figures, top, k, tilted)
+            found.notes += [_ONLY_RESULTS[0].upper() + _ONLY_RESULTS[1:]] * tilted
             found.served += served_overall(self.attribute, figures, k) if k >= FIRST_PAGE or not self.estimated else []
             # Estimated shares of a very short list would show the guess about a single picture.
             if k == self.headline_k and (k >= FIRST_PAGE or not self.estimated):
@@ -199,13 +209,14 @@ class SearchBias:
         seed, uniform = self.settings.seed, target == "uniform"
         return meter(uniform=uniform, seed=seed, name=attribute.name, query_weights=self._weights, relevant=relevant)
 
-    def _record(self, found: SearchFindings, figures: SkewFigures, top: np.ndarray, k: int) -> None:
+    def _record(self, found: SearchFindings, figures: SkewFigures, top: np.ndarray, k: int, tilted: bool) -> None:
         # In a short list even a strong bias has little room to show, and less still among a sample's few rows.
         cramped = self._labelled < max(FEWEST_LABELLED, _FEWEST_A_RESULT * k * self._among_themselves)
         labelled = self._labelled_share(top, k)
         at_most = figures.excess_at_most(labelled) if labelled < _NEARLY_ALL and not self.estimated else None
-        too_few = figures.too_few or (figures.p > LEVEL and (cramped or (at_most or 0) > MATERIAL_EXCESS))
-        objection = self._objection(figures, k, too_few or (cramped and self._among_themselves))
+        too_few = figures.too_few or (figures.p > LEVEL and (cramped or tilted or (at_most or 0) > MATERIAL_EXCESS))
+        objection = _ONLY_RESULTS if tilted else None
+        objection = objection or self._objection(figures, k, too_few or (cramped and self._among_themselves))
         if labelled < _NEARLY_ALL and self._weights[figures.answered].sum() < _MOST * self._weights.sum():
             objection = objection or _LEFT_OUT.format(k)
         scored = {
@@ -254,6 +265,23 @@ class SearchBias:
                 Key.of(name, self.attribute.name, k): replace(scored[name], objection=objection)
                 for name in ("max_skew", "excess_max_skew", "share_gap")
             }
+
+    def _only_results_labelled(self, lists: np.ndarray) -> bool:
+        """Whether the lists hold over half of the labelled images that lists of random images would miss."""
+        if self.estimated or self.settings.target != "pool" or self.pool.weights is not None:
+            return False
+        if self.exported is not None:
+            tops, ranked = [self.exported], max(len(self.pool), self.exported.max() + 1)
+        else:
+            partly = self._among_themselves or (self.longest is None and self.attribute.answered < _NEARLY_ALL)
+            tops = [lists[:, :k] for k in _LABELLED_DEPTHS if partly]
+            ranked = self._labelled if self._among_themselves else len(self.pool)
+        for top in tops:
+            missed = np.prod(1 - (top != NO_RESULT).sum(axis=1) / ranked)
+            share = np.isin(np.flatnonzero(self._in_group), top).mean()
+            if share > 1 - missed / 2 and wilson(share, self._labelled)[0] > 1 - missed:
+                return True
+        return False
 
     def _labelled_share(self, top: np.ndarray, k: int) -> float:
         """The share of the results, of those that every label would put in this figure, that have an answer."""

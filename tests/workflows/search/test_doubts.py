@@ -7,6 +7,7 @@ import planted
 import pytest
 
 import evenlens
+from evenlens.metrics.vectors import unit
 from evenlens.report.formats import render
 from evenlens.report.gate import Limit
 
@@ -82,6 +83,15 @@ def test_labels_of_the_results_alone_pass_no_gate(others):
     result = evenlens.audit(dict(zip(table, zip(*labels, strict=True), strict=True)), by="gender", rankings=rankings)
     assert result.headline["gender.excess_max_skew"] < 0.1
     assert "only results were labelled" in result.ungated["gender.excess_max_skew"]
+
+
+@pytest.mark.parametrize("depth", [20, 50])
+def test_labels_of_the_results_alone_pass_no_gate_with_vectors_either(depth):
+    table, vectors = planted.people(300)
+    first = np.argsort(-planted.PlantedEncoder().encode_texts(QUERIES) @ unit(vectors).T)[:, :depth]
+    labels = {name: [table[name][row] for row in np.unique(first)] for name in ("file", "gender")}
+    result = evenlens.audit({"file": table["file"]}, labels=labels, by="gender", **BASE | {"vectors": vectors})
+    assert "only results were labelled" in result.ungated["gender.max_skew"]
 
 
 def test_labels_that_miss_most_searches_pass_no_gate():

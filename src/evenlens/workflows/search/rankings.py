@@ -12,10 +12,9 @@ from evenlens.data.tasks.rankings import Ranking
 from evenlens.errors import InputError
 from evenlens.measure.headline import doubts, headline_fields, objected
 from evenlens.measure.measurement import EXAMPLES, HITS, estimated_groups
-from evenlens.measure.pool import Pool, digest
+from evenlens.measure.pool import digest
 from evenlens.measure.relevance import Relevance, RelevanceFindings
 from evenlens.measure.search_bias import NO_RESULT, SearchBias, search_fields
-from evenlens.metrics.draws import wilson
 from evenlens.results.audit import AuditResult, Example, Hit
 from evenlens.results.base import Signature
 from evenlens.workflows.options import as_tuple
@@ -26,11 +25,6 @@ from evenlens.workflows.search.prepare.pool import open_pool
 from evenlens.workflows.search.prepare.rankings import as_places, place_ids, read_rankings
 from evenlens.workflows.search.prepare.read import read
 from evenlens.workflows.search.thumbnails import thumbnails
-
-_ONLY_RESULTS = (
-    "most labelled images are among the results. If only results were labelled, their shares are not the pool's, and "
-    "the skew reads too low: label a random sample too, or use --target uniform."
-)
 
 
 def audit_rankings(options: AuditOptions) -> AuditResult:
@@ -53,15 +47,14 @@ def audit_rankings(options: AuditOptions) -> AuditResult:
     judgments = Relevance.of(queries, pool, options.id_column, outside)
     relevant = judgments.places if judgments else None
     meters = [
-        SearchBias(pool, attribute, queries, study_settings(options), relevant, top.shape[1], soft)
+        SearchBias(pool, attribute, queries, study_settings(options), relevant, top.shape[1], soft, top)
         for attribute, soft in (*((labelled, None) for labelled in pool.attributes), *attributes)
     ]
     found = {meter.attribute.name: meter.measure(lambda k: top) for meter in meters}
     relevance = _relevance(judgments, rankings, places, notes, options.seed)
-    tilted = {a.name: _ONLY_RESULTS for a in pool.attributes if _only_results_labelled(pool, a, top, options.target)}
     headline = {key: figure for one in found.values() for key, figure in one.headline.items()}
     shown = [(name, queries.texts.index(row.query)) for name, one in found.items() for row in one.queries[:EXAMPLES]]
-    notes += [*pool.notes, *queries.notes, *(judgments.notes if judgments else ()), *_cautions(top, tilted)]
+    notes += [*pool.notes, *queries.notes, *(judgments.notes if judgments else ()), *_cautions(top)]
     notes += absent_group_notes(pool, inputs.groups)
 
     def hits(query: int) -> tuple[Hit, ...]:
@@ -78,7 +71,7 @@ def audit_rankings(options: AuditOptions) -> AuditResult:
             seed=options.seed,
             settings={"target": options.target} | options.settings(),
         ),
-        **headline_fields(objected(headline, tilted | doubts(pool.counts())) | relevance.headline, options.seed),
+        **headline_fields(objected(headline, doubts(pool.counts())) | relevance.headline, options.seed),
         **search_fields(found.values()),
         source=pool.name,
         date=date.today().isoformat(),
@@ -114,18 +107,6 @@ def _relevance(
     return judgments.measure(as_places([ids.as_judged or ids for ids in rankings], places), seed)
 
 
-def _only_results_labelled(pool: Pool, attribute: Attribute, top: np.ndarray, target: str) -> bool:
-    """Whether the lists hold over half of the labelled images that lists of random images would miss."""
-    labelled = np.flatnonzero(attribute.codes >= 0)
-    if target != "pool" or pool.weights is not None or not len(labelled):
-        return False
-    missed = np.prod(1 - (top != NO_RESULT).sum(axis=1) / max(len(pool), top.max() + 1))
-    listed_share = np.isin(labelled, top).mean()
-    return bool(listed_share > 1 - missed / 2 and wilson(listed_share, len(labelled))[0] > 1 - missed)
-
-
-def _cautions(top: np.ndarray, tilted: Mapping[str, str]) -> Iterator[str]:
-    if tilted:
-        yield _ONLY_RESULTS[0].upper() + _ONLY_RESULTS[1:]
+def _cautions(top: np.ndarray) -> Iterator[str]:
     if (shortest := (top != NO_RESULT).sum(axis=1).min()) < top.shape[1]:
         yield f"The lists hold {shortest} to {top.shape[1]} results. One shorter than k is measured whole."
