@@ -16,9 +16,9 @@ from evenlens.results.base import Estimate
 
 _IMPUTATIONS, _TARGET_DRAWS = 48, 64
 _RESIDUAL = 0.4  # of a search's variance, about the share that takes its whole pages to know
-# Of the misses of a gap's change, the share at the bound that shows a gain. Where the guesses explain little of the
-# labels, a gain rests on the few whole pages alone, and is given less benefit of the doubt.
-_UPPER_TAIL, _UNGUIDED_TAIL, _GUIDING = 0.8, 0.2, 0.1
+# The shares of the allowed misses that a gap's change has below and above, where a gain shows. If the guesses explain
+# little of the labels, it rests on the few whole pages alone, whose errors are far from normal.
+_TAILS, _UNGUIDED_TAILS, _GUIDING = (0.2, 0.8), (0.1, 0.2), 0.1
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Means:
     means: Sequence[Mean]
     chance: float
     exact: bool = False
-    upper_tail: float = 0.5
+    tails: tuple[float, float] = (0.5, 0.5)
 
     def shift(self, plan: Plan, number: int, level: float = LEVEL) -> Shift:
         """The figures at look `number`. For a later look than its own, those to expect if the values stay."""
@@ -52,7 +52,7 @@ class Means:
             return np.array([critical_values(information, plan.rows, level * tail)[number] for tail in tails])
 
         partly = critical(_RESIDUAL, 0.5, 0.5)
-        moved = critical(0 if self.exact else _RESIDUAL, 1 - self.upper_tail, self.upper_tail)
+        moved = critical(0 if self.exact else _RESIDUAL, *self.tails)
         return Shift(
             before.estimate(plan, look, partly, 0, self.chance),
             after.estimate(plan, look, partly, 0, self.chance),
@@ -141,7 +141,7 @@ def gap_means(
         mean = replace(mean, residual=max(mean.residual, doubted))
         # Noise in the target widens every gap, by about as much again as the draws of it do.
         means.append(mean.moved(2 * value - np.mean(drawn), np.var(drawn) * look.sampled))
-    return Means(means, max(means[0].value - means[3].value, 0), upper_tail=_UPPER_TAIL if guiding else _UNGUIDED_TAIL)
+    return Means(means, max(means[0].value - means[3].value, 0), tails=_TAILS if guiding else _UNGUIDED_TAILS)
 
 
 def _page_gaps(codes: np.ndarray, targets: np.ndarray) -> np.ndarray:
