@@ -47,6 +47,7 @@ _DATABASES: dict[str, Callable[[str], Snapshot]] = {
 }
 _CHOICE = re.compile(r"(.+?)\?((?:split|vector)=.*)")
 _CHUNK_BYTES = 2**23
+_NARROWEST = 256  # a chunk of narrower vectors gets no more rows, since each row is scored against every query
 _WIDENED_INFINITY = 2.0**16  # `_widen` turns infinity and NaN into numbers of at least this size
 _CLIP_RETRIEVAL = MappingProxyType({"image": "img_emb", "text": "text_emb"})
 
@@ -153,7 +154,7 @@ class Vectors:
 
     @property
     def _chunk_rows(self) -> int:
-        return max(1, _CHUNK_BYTES // (4 * self.width))
+        return max(1, _CHUNK_BYTES // (4 * max(self.width, _NARROWEST)))
 
 
 def _with_scales(block: np.ndarray, name: str, rows: range | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
