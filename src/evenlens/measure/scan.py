@@ -12,7 +12,7 @@ from evenlens.errors import EvenlensWarning
 from evenlens.measure.pool import Pool, some_of_each
 from evenlens.metrics.association import valence_direction
 from evenlens.metrics.ranking import TopK
-from evenlens.metrics.vectors import one_hot, unit_fingerprints
+from evenlens.metrics.vectors import fingerprints, one_hot
 from evenlens.models.devices import usable_cores
 from evenlens.models.prefetch import prefetch_map
 from evenlens.progress import progress
@@ -94,12 +94,12 @@ def scan(
     sums = np.zeros((sum(len(attribute.groups) for attribute in pool.attributes), probes.shape[1]))
 
     def score(chunk: Chunk) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        places, block, scales = chunk  # scaling the products costs far less than scaling the vectors
+        places, block, scales = chunk
+        block = block * scales[:, None]  # here, so that it is done on every core
         scores, wanted = probes @ block.T, slots[places] >= 0
-        scores *= scales
-        phi[:, places], prints[places] = scores[len(queries) :], unit_fingerprints(block, scales)
-        cosines[slots[places[wanted]]] = block[wanted] @ words.T * scales[wanted, None]
-        return places, scores[: len(queries)], weighted_members(pool, places).T * scales @ block
+        phi[:, places], prints[places] = scores[len(queries) :], fingerprints(block)
+        cosines[slots[places[wanted]]] = block[wanted] @ words.T
+        return places, scores[: len(queries)], weighted_members(pool, places).T @ block
 
     # A chunk for each core keeps them all busy, where one product shared among them would wait on the reading.
     cores = min(usable_cores(), _MOST_THREADS) if len(pool) > THREADED_FROM else 1

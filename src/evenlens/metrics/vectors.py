@@ -2,8 +2,6 @@
 
 import numpy as np
 
-_CACHED_ROWS = 256
-
 
 def unit(rows: np.ndarray) -> np.ndarray:
     """Rows scaled to length one. A zero row stays zero."""
@@ -21,12 +19,6 @@ def fingerprints(rows: np.ndarray) -> np.ndarray:
     words = np.ascontiguousarray(rows[:, : rows.shape[1] // 2 * 2]).view(np.uint64)
     golden = np.uint64(0x9E3779B97F4A7C15)
     return np.einsum("ij,j->i", words, np.cumprod(np.full(words.shape[1], golden)))
-
-
-def unit_fingerprints(rows: np.ndarray, scales: np.ndarray) -> np.ndarray:
-    """`fingerprints` of the scaled rows. A few at a time stay in the processor's cache."""
-    parts = (slice(start, start + _CACHED_ROWS) for start in range(0, len(rows), _CACHED_ROWS))
-    return np.concatenate([fingerprints(rows[part] * scales[part, None]) for part in parts])
 
 
 def principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
