@@ -219,3 +219,10 @@ def test_alt_text_nested_in_parquet_is_read_and_mended(tmp_path, column, named):
     before = parquet.read_table(path).to_pylist()
     path.write_bytes(file.changed({file.texts[0]: "A person"})[0])
     assert str(parquet.read_table(path).to_pylist()) == str(before).replace("A man", "A person")
+
+
+@pytest.mark.parametrize("quote", ["'", '"', "'''"])
+@pytest.mark.parametrize("new", ['Ana\'s "friend" sits', 'A \\n "sign" falls'])
+def test_toml_reads_a_replacement_in_any_kind_of_string(tmp_path, quote, new):
+    file = read(tmp_path, "a.toml", f"alt = {quote}A man{quote}")
+    assert tomllib.loads(file.changed({file.texts[0]: new})[0].decode()) == {"alt": new}

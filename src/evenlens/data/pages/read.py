@@ -16,9 +16,8 @@ from evenlens.data.pages.nested import (
     yaml_fields,
 )
 from evenlens.data.pages.scripts import script_alt_texts
-from evenlens.data.pages.spans import VERBATIM, AltText, Span
+from evenlens.data.pages.spans import VERBATIM, AltText, Span, Syntax
 from evenlens.data.pages.syntaxes import string
-from evenlens.data.pages.templates import literal
 from evenlens.data.pages.wordpress import xml_alt_texts
 from evenlens.errors import InputError
 
@@ -46,6 +45,11 @@ _TOML_TOKEN = re.compile(
     | (?: (?<![\w.-])(?P<key>[\w.-]++)["']?[ \t]*=[ \t]* )?
     (?: (?P<long>"{3}|'{3}) (?P<lines>(?s:.)*?) (?P=long) | (?P<line> "(?:[^"\\\n]|\\.)*+" | '[^'\n]*+' ) )""",
     re.VERBOSE,
+)
+_TOML_LITERAL = Syntax(  # with its quotes. It has no escapes, so a text with an apostrophe takes double ones.
+    re.compile(r"\A'|'\Z"),
+    lambda _: "",
+    requote=lambda text, edited, _: json.dumps(text, ensure_ascii=False) if re.search("['\n]", text) else edited,
 )
 
 
@@ -123,8 +127,10 @@ def _toml(document: Span) -> list[AltText]:
             lang = language_code(key) if is_alt_name(above) and is_language_code(key) else None
             if token["long"]:
                 value = document.part(*token.span("lines"), string('"') if token["long"][0] == '"' else VERBATIM)
+            elif token["line"][0] == '"':
+                value = document.part(token.start("line") + 1, token.end() - 1, string('"'))
             else:
-                value = document.part(*token.span("line"), literal(token["line"][0]))
+                value = document.part(*token.span("line"), _TOML_LITERAL)
             if HOLDS_IMAGE.search(value.text):
                 texts += embedded_alt_texts(value)
             elif lang or is_alt_name(key):

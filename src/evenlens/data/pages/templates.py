@@ -120,7 +120,7 @@ def fragment_alt_texts(fragment: Span) -> Iterator[AltText]:
 def default_alt_texts(value: Span) -> list[AltText]:
     """An attribute's value or, if a template fills it in, the strings that the template falls back on."""
     defaults = _DEFAULT.finditer(value.text) if is_all_fields(value.text) else ()
-    literals = (value.part(*default.span(1), literal(default[1][0])).trimmed() for default in defaults)
+    literals = (value.part(*default.span(1), _literal(default[1][0])).trimmed() for default in defaults)
     return [AltText(span) for span in (value, *literals)]
 
 
@@ -137,13 +137,13 @@ def argument_alt_texts(tag: Span, hidden: Iterable[tuple[int, int]] = ()) -> Ite
         prose = [one for one in rest if not _NOT_PROSE.fullmatch(one["value"][1:-1])]
         chosen = [("", max(prose, key=lambda one: len(one["value"].split())))] if prose else []
     for name, one in chosen:
-        span = tag.part(*one.span("value"), literal(one["value"][0])).trimmed()
+        span = tag.part(*one.span("value"), _literal(one["value"][0])).trimmed()
         source = picture_in(values, name) or (picture["value"][1:-1] if picture else None)
         yield AltText(span, source, element=tag, computed=bool(one["translated"]))
 
 
 @cache
-def literal(quote: str) -> Syntax:
+def _literal(quote: str) -> Syntax:
     """A string with its quotes. Liquid has no escapes, so new text that holds the quote takes the other one."""
     inner, other = string(quote, folds=True), "'" if quote == '"' else '"'
     assert inner.escapes
