@@ -15,12 +15,12 @@ abraham lincoln reads in his study
 The Queen waves from her carriage.
 Mr. Lee and his elderly wife wave.
 In her study, Ida Lupino reads.
-A photo of Viggo Mortensen, a middle-aged white man in a blazer.
-A man with black hair, Steve Carell, stands in a tux. He smiles.
+A photo of Anselm Thorvald, a middle-aged white man on a pier.
+A man in a raincoat, Ben Hecht, hails a cab. He frowns.
 The American actress Jane Fonda as a young woman
 Portrait of Jean-Baptiste Colbert. The man wears a wig.
-A photo of Douglas in her early twenties. She has a round face.
-Armstrong holds a book. He smiles. A {woman/person} pins a badge to his lapel.
+A sketch of Gordon in her thirties. She holds a pen.
+Gagarin holds a map. He nods. A {woman/person} ties a ribbon to his sleeve.
 President Biden signs a bill at his desk as {an Asian woman/a person} watches.
 A {woman/person} in Paris with {her/their} dog
 A {man/person} in a Michael Jordan jersey ties {his/their} shoes.
@@ -33,11 +33,18 @@ A atriz negra Taís Araújo sorri. Ela é uma mulher jovem.
 Machado de Assis sentado em seu escritório. Ele usa óculos.
 A ministra da Saúde, Nísia Trindade, durante coletiva.
 O jogador de futebol Vinícius Júnior e sua mãe.
-Foto de Leonardo sorrindo, um homem branco de cabelo liso.
+Foto de Rafael acenando, um homem branco de boné.
 {Um homem/Uma pessoa} caminha em Copacabana. {Ele/Ela} está {cansado/cansada}.
 {Um garoto/Uma pessoa} com camisa do Neymar está {sentado/sentada}.
 {Um homem/Uma pessoa} segura o livro Vidas Secas, {sentado/sentada}.
 Diante do cartaz de Tropa de Elite, {um homem parado/uma pessoa parada} sorri.
+T. R. Hall and his wife at his farm
+Quennell onstage, a microphone in his hand
+Varga smiling, his arms crossed
+{Um homem/Uma pessoa} assa milho em uma churrasqueira montada na areia.
+The {girls/people} run, and the {girls'/people's} joy shows.
+{She is/They are} in a room, and there is a couch.
+A team with the American Red Cross Cup
 Trajando um terno, {ele/a pessoa} espera {sentado/sentada}.
 """.strip().splitlines()
 
@@ -66,8 +73,11 @@ def test_mentions_record_who_is_named():
     "text",
     [
         "Hillary Clinton and a girl. She is smiling.",
-        "Gillies at left behind his drum kit.",
-        "A petition to the king",
+        "Dunmore at right beside his cello.",
+        "A letter for the king",
+        "Samoa Woman",
+        "Five elk rest, among them two females.",
+        "Um homem e uma mulher sentam enquanto a mulher come.",
         "Um homem ouve Roberto Carlos deitado na rede.",
     ],
 )

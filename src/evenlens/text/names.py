@@ -59,7 +59,7 @@ def _lists(lang: str) -> dict[str, frozenset[str]]:
 def cast_of(doc: Doc) -> Cast:
     """The text's people, if it names any."""
     if "cast" not in vars(doc):
-        plain = all(_is_plain(doc[i], doc.lang) and doc.opens(i) for i in doc.capitals)
+        plain = all(is_plain(doc[i], doc.lang) and doc.opens(i) for i in doc.capitals)
         vars(doc)["cast"] = (
             Cast() if plain and doc.capitals and not doc.style.people else _cast(doc.text, doc.lang, doc.style)
         )
@@ -67,7 +67,7 @@ def cast_of(doc: Doc) -> Cast:
 
 
 @lru_cache(maxsize=2**12)
-def _is_plain(word: str, lang: str) -> bool:
+def is_plain(word: str, lang: str) -> bool:
     """Whether this word opens a sentence, and no name."""
     reader = _Reader(language(lang).doc(f"{word.title()} Xyz"))
     return reader.is_common(0) and not reader.starts_name(0)
@@ -181,7 +181,7 @@ class _Reader:
             return True
         goes_on = index + 1 + self.among(index + 1, "particles") in self.doc.capitals or not self.doc.opens(index)
         return self.tag(index) != "word" and not (
-            self.tag(index) == "participle" and goes_on and word[-3:] not in ("ing", "ndo")
+            self.tag(index) == "participle" and goes_on and not word.endswith(("ing", "ed", "ndo"))
         )
 
     def _gender(self, run: range) -> Gender | None:
@@ -211,6 +211,7 @@ class _Reader:
             self.among(before, "naming") or shown or (self.tag(before) == "person" and not self.is_common(run[-1]))
         )
         sure = (titled or listed or introduced) and not landmark and not (placed and len(run) == 1 and not titled)
+        sure = sure or (self._is_initial(run.start) and len(run) > 2 and not placed)
         sure = sure or styles.issuperset(doc.words[run.start : run.stop])
         if not sure and (placed or qualifies or (landmark and not listed) or not self._may_be_name(run)):
             return None
@@ -219,7 +220,8 @@ class _Reader:
     def _may_be_name(self, run: range) -> bool:
         """For capitalised words that no list has as a name."""
         doc = self.doc
-        if len(run) == 1 and doc.opens(run.start) and (self.tag(run.stop) not in _AFTER_A_NAME or doc[run.stop] == ":"):
+        fits = (self.tag(run.stop) in _AFTER_A_NAME and doc[run.stop] != ":") or self._acts(run)
+        if len(run) == 1 and doc.opens(run.start) and not fits:
             return False
         entries = (self.vocabulary.entries.get(doc[index]) for index in run if index in doc.capitals)
         if all(entry and entry.kinds & {"race", "religion"} for entry in entries):
@@ -252,12 +254,16 @@ class _Reader:
         while lead >= 0 and not doc.ends(lead) and lead not in self.cast.people and self._describes(lead):
             lead -= 1
         new = Someone(lead + 1, index, entry.gender if entry else None, named=False, many=many)
+        titled = (
+            entry and entry.sort is Sort.ROLE and index in doc.capitals and doc[lead] == ","
+        )  # "Ida Ross, Chairman"
+        new.named = bool(titled) and any(name.last < index for name in self.cast.names)
         after = (name for name in self.cast.names if 0 < name.first - index <= _REACH and self._follows(name, new))
         if name := next(after, None) or self._name_before(new, lead) or self._portrayed(new, lead):
             name.gender, name.sure = name.gender or (None if many else new.gender), True
             return name
         if (entry and (entry.sort is Sort.KIN or self.tag(lead) == "possessive")) or self.among(index, "kin"):
-            new.named = self._is_owned_by_name(index, lead)
+            new.named |= self._is_owned_by_name(index, lead)
         near = (name for name in self.cast.names if name.sure and _fits(name, new.gender, many) and new.gender)
         near = (name for name in near if {"verb", "be"}.isdisjoint(map(self.tag, doc.around(name.last))))  # a heading
         opens = not new.named and doc.opens(lead + (self.tag(lead) != "determiner"))
@@ -352,7 +358,7 @@ class _Reader:
         doc, around, people = self.doc, self.doc.around(index), self.cast.people
         met = {at: one for at, one in people.items() if _fits(one, gender)}
         if any(one.gender and not one.named for one in met.values()):
-            met = {at: one for at, one in met.items() if one.sure or one.gender}
+            met = {at: one for at, one in met.items() if one.sure or one.gender or one.first == around.start}
         if self.among(index, "objects") and self.tag(index - 1) in _VERBS and self.tag(index + 1) not in _OWNED:
             met = {at: one for at, one in met.items() if one is not people[max(people)] or at not in around} or met
         if not met and (self.tag(index) == "pronoun" or self.among(index - 1, "beside")):  # "Douglas in her study"

@@ -64,7 +64,8 @@ def _says_whom_it_is_for(doc: Doc, mention: GenderWord) -> bool:
             (named and doc[noun + 1] not in g.DETERMINERS) or thing == "only" or (meant and thing not in ("in", "with"))
         )
     owned = not g.OWNED.difference(g.WORN, ("bike", "bikes")).isdisjoint(group[-1:] or [thing])
-    owned |= lead == "the" and g.CATEGORIES.isdisjoint(group) and not _GOODS.isdisjoint(group[:1] + group[-1:])
+    sorted_by = not g.CATEGORIES.isdisjoint(group or [thing]) or noun in doc.capitals or not thing.isalpha()
+    owned |= lead == "the" and not (sorted_by or thing in g.NUMBERS)
     return not owned and (g.is_content(thing) or thing in g.NUMBERS or doc.opens(mention.first))
 
 
@@ -164,7 +165,11 @@ def _is_name(doc: Doc, mention: GenderWord) -> bool:
             return False
         doc.flag(index, "is kept as a name, because of its capital")
     elif not others:  # "Burger King", but not "Young Man"
-        return not _describes_people(doc, index - 1) or _has_work(doc, around)
+        if (
+            named := not _describes_people(doc, index - 1) or _has_work(doc, around)
+        ) and mention.entry.sort is Sort.PLAIN:
+            doc.flag(index - 1, "is kept as a name, because of its capitals", index)
+        return named
     return True
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from evenlens.captions.en import naming as naming
 from evenlens.captions.en.animals import of_people
-from evenlens.captions.en.no_one import is_no_one
+from evenlens.captions.en.no_one import in_set_phrase, is_no_one
 from evenlens.captions.en.rewriting.ages import with_ages
 from evenlens.captions.en.rewriting.hedges import drop_hedges, drop_restated
 from evenlens.captions.en.rewriting.labels import introduce, label_people
@@ -17,7 +17,7 @@ from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
 from evenlens.text.en.phrases import phrase_start
 from evenlens.text.lexicon import Entry, Gender, GenderWord, Lexicon, Sort
-from evenlens.text.names import cast_of
+from evenlens.text.names import cast_of, is_plain
 
 # People often type these compounds as two words.
 _FIRST_HALVES = g.words(
@@ -26,6 +26,7 @@ _FIRST_HALVES = g.words(
 _TAG = re.compile(r"\d\+?[a-z]+$|[a-z]+(?:_[a-z]+)+$")
 _TAG_CUE = re.compile(r"[_\d]\+?[a-z]")
 _LETTERS = re.compile(r"[a-zé]+")
+_HUMANS = g.ANY_PEOPLE - g.with_plurals(g.words("adult baby family figure individual"))
 _HINTS = frozenset((*g.LEXICON, *g.BARE_POSSESSIVES, *g.TITLES, *g.GENDERED_ADJECTIVES))
 
 
@@ -92,6 +93,8 @@ def neutralize(doc: Doc, lexicon: Lexicon) -> None:
         cast = cast_of(doc)
         for mention in (mention for mention in mentions if mention.last in cast.doubts):
             doc.flag(mention.last, cast.doubts[mention.last])
+        for name in (name for name in cast.names if not name.sure and any(name.last == m.last for m in mentions)):
+            doc.flag(name.first, "is kept as a name, because of its capitals", name.last)
         mentions = [m for m in mentions if m.entry.sort is Sort.USER or not cast.knows(m.last)]
         if mentions and mentions[0].entry.sort is Sort.PRONOUN and _may_be_named(doc, mentions[0].last):
             doc.flag(mentions[0].last, "has no noun before it, and may speak of someone whom the text names")
@@ -117,6 +120,7 @@ def neutralize(doc: Doc, lexicon: Lexicon) -> None:
         elif doc[mention.last] not in ("person", "people"):
             rewrite_noun(doc, mention)
     introduce(doc, people)
+    _flag_leftovers(doc, mentions)
     for index, _ in find_tags(doc):
         _rewrite_tag(doc, index)
     if not g.GENDERED_ADJECTIVES.isdisjoint(doc.words):
@@ -125,8 +129,26 @@ def neutralize(doc: Doc, lexicon: Lexicon) -> None:
                 doc.flag(index, "may give a gender, but is kept")
 
 
+def _flag_leftovers(doc: Doc, mentions: list[GenderWord]) -> None:
+    """A noun that is rewritten in one place and kept in another, and rewrites in a text of animals alone."""
+    changed = {doc[m.last] for m in mentions if m.entry.sort is not Sort.PRONOUN}
+    for index, word in enumerate(doc.words if changed else ()):
+        left = word in changed and not (doc.edited(index) or index in doc.protected or index in doc.capitals)
+        if left and word in g.LEXICON and not (cast_of(doc).knows(index) or in_set_phrase(doc, index)):
+            doc.flag(index, "is kept here, but may give a gender")
+    human = any(m.entry.sort in (Sort.PLAIN, Sort.ROLE, Sort.USER) for m in mentions) or not _HUMANS.isdisjoint(
+        doc.words
+    )
+    doubtful = changed or any(word in g.LEXICON and not doc.edited(i) for i, word in enumerate(doc.words))
+    if mentions and doubtful and not (human or g.ANY_ANIMALS.isdisjoint(doc.words)):
+        doc.flag(mentions[0].last, "is taken for a person's, but the text has only animals")
+
+
 def _may_be_named(doc: Doc, pronoun: int) -> bool:
-    named = any(not doc.opens(index) and doc[index] != "i" for index in doc.capitals if index not in doc.protected)
+    plain = (
+        index for index in doc.capitals if len(doc[index]) == 1 or (doc.opens(index) and is_plain(doc[index], "en"))
+    )
+    named = bool(doc.capitals.keys() - doc.protected - set(plain))
     return named and not doc.text.isupper() and g.ANY_PEOPLE.isdisjoint(doc.words[:pronoun])
 
 

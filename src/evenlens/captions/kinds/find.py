@@ -183,7 +183,9 @@ def said_of(attachment: Attachment, start: int, text: str, style: Style) -> Iter
         if gendered and all(word.end != start + units[index].end for word in gender_words(text, doc.lang, style)):
             continue  # the rules for gender found no one, as in "shoes for boys"
         titled = all(at in doc.capitals for at in range(tokens.start - 1, tokens.stop + 1))  # "The Old Man and the Sea"
-        if titled and doc[tokens.start - 1] == "the" and not (doc.opens(tokens.start - 1) or doc.title_case):
+        titled &= doc[tokens.start - 1] == "the" and not doc.opens(tokens.start - 1)
+        titled |= all(at in doc.capitals for at in range(tokens.start, tokens.stop + 2)) and not doc.opens(tokens.start)
+        if titled and not (doc.title_case or doc.shouted(tokens.start)):
             continue
         if doc.kept.isdisjoint(tokens) and not doc.protected.issuperset(tokens):
             bearer = doc.within(start, start + units[attachment.bearer(index)].end).stop if people else 0

@@ -124,8 +124,11 @@ class Removal:
             return [Cut(role, index)]
         if units[index - 1].tag == "and" and units[index - 2].word == plain and unit.plural:
             return [Cut(index - 3, index, plain) if units.among(index - 3, "correlatives") else Cut(index - 1, index)]
-        cuts = [Cut(index - (units.among(index - 1, "sexes") and not aged), index, plain)]
-        if aged and units.among(index, "babies"):
+        owns = units[index + 1].word == "'" and not plain.endswith("s")  # "girls'" becomes "people's"
+        cuts = [Cut(index - (units.among(index - 1, "sexes") and not aged), index + owns, plain + "'s" * owns)]
+        if "animal" in (units[index - 2].tag, units[index + 2].tag) and units.among(index, "kids"):
+            self.doubts.append("may be young goats")
+        elif aged and units.among(index, "babies"):
             self.doubts.append("lost its age, so a reader may take a baby for an adult")
         elif not aged and sum(other.tag == "person" for other in units.all) > 1:
             self.doubts.append(f"became “{plain}”, which may no longer tell the people apart")

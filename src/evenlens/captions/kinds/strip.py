@@ -87,6 +87,8 @@ def _strip_sentence(text: str, passage: Passage, style: Style, words: Vocabulary
             if gained and stood_in and not units.is_plainly_someone(index):  # the rules for gender must take it up
                 before, now = (gender_words(one, words.lang, style) for one in (text, new))
                 gained = len(now) >= len(before) + all(word.start != len(left) + units[index].start for word in before)
+            if units[index].kinds & {"age", "race"} and any(cut.new in words.wording["visible"] for cut in cuts):
+                removal.doubts.append("was all that its clause said")
             doubts = removal.doubts if gained or not cuts else ["could not be taken out, so it stays"]
             flags += [f"“{units.text[units[index].start : units[index].end]}” {doubt}." for doubt in doubts]
             if gained:

@@ -202,6 +202,15 @@ def flag_doubts(doc: PortugueseDoc, reading: Reading, neutrals: Neutrals) -> Non
             ends = ((phrase.referent.index, phrase.referent.last) for phrase in (chosen, rival))
             names = (doc.text[doc.spans[first][0] : doc.spans[last][1]] for first, last in ends)
             doc.flag(item.index, "is taken to speak of “{}”, but may speak of “{}”".format(*names), item.last)
+    for phrase in (phrase for phrase in reading.phrases if phrase.text in g.PRONOUNS and phrase.feminine is False):
+        fitting = any(p.fits(False, phrase.plural) and p.index < phrase.index for p in neutrals)
+        if (
+            fitting
+            and phrase.preposition
+            and phrase.referent.being == "thing"
+            and doc[phrase.index - 1] not in ("dentro", "metade")
+        ):
+            doc.flag(phrase.last, "is taken to speak of a thing, but may be a person's")
     for sign in doc.signs:
         unmarked = doc.written(sign[0]).islower() or len(sign) > _LONG_SIGN
         if unmarked and any(doc[index] in LEXICON for index in sign):
@@ -243,7 +252,7 @@ def _about(phrase: Phrase, reading: Reading, place: int) -> str | None:
         return _UNLISTED if acts and unlisted and phrase.before and not phrase.preposition and place == 0 else None
     after = reading.at(place + 1)
     acts = after.tag in (tags.VERB, tags.NONFINITE) and after.text not in g.COPULAS and not phrase.preposition
-    acts |= any(adjective.text in g.ANIMATE for adjective in phrase.adjectives)
+    acts |= any(one.text in g.ANIMATE and not one.text.startswith("montad") for one in phrase.adjectives)
     related = any(before.text in g.POSSESSIVES for before in phrase.before) and word.endswith("s")
     leads = place == 0 and getattr(after, "preposition", "") != "de"
     return _UNLISTED if acts or (may_be_a_job(word) and (related or leads)) else None

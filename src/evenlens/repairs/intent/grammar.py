@@ -129,7 +129,7 @@ class Grammar:
 
     def _may_be_surname(self, word: str) -> bool:
         named = self._has("first_names", word) or self._has("surnames", word) or word == "the"
-        named |= self._has("persons", word) and word.endswith("er")  # "Steve Hunter"
+        named |= self._has("persons", word) and word.endswith(("er", "le"))  # "Steve Hunter", "John Constable"
         return named or (word.isalpha() and not (self.knows(word) or _is_participle(word)))
 
     def is_plain(self, words: Phrase) -> bool:

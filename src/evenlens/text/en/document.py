@@ -117,11 +117,8 @@ def _cued(doc: Doc, cue: int) -> range:
         introduces = capital or (plain and opening and doc[cue - 1] not in g.DETERMINERS and doc[start].isalnum())
     if not introduces or g.is_adverb(doc[start]):
         return range(0)
-    if (
-        word in _SAYS
-        and doc[start - 1] == ":"
-        and not any(w in g.LEXICON or w in g.ANY_PEOPLE for w in doc.words[:cue])
-    ):
+    shown = doc[cue - 1] in ("text", "message") or g.LEXICON.keys().isdisjoint(doc.words[:cue])
+    if word in _SAYS and doc[start - 1] == ":" and shown:
         return range(start, len(doc))  # a screenshot's text may run to many sentences
     return range(start, _end(doc, start, around.stop))
 

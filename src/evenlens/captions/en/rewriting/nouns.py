@@ -209,7 +209,9 @@ def flag_noun(doc: Doc, mention: GenderWord) -> None:
         doc.flag(index, "may be a chess piece or a card")
     elif entry.singular in _RANKS and (lead_of(doc, index) == "the" or cast_of(doc).names):
         doc.flag(index, "may be a title, and so a known fact")
-    elif entry.sort is Sort.KIN and any(name.sure for name in cast_of(doc).names):
+    elif entry.sort is Sort.PLAIN and entry.singular == "child" and before == "the" and cast_of(doc).names:
+        doc.flag(index, "may be said of named adults")
+    elif entry.sort is Sort.KIN and cast_of(doc).names:
         doc.flag(index, "may be kin of someone whom the text names")
     elif index in doc.capitals and not doc.opens(mention.first) and not doc.shouted(index) and len(doc.capitals) > 2:
         doc.flag(index, "may be part of a name or a title")

@@ -57,7 +57,10 @@ def _merge(doc: Doc, left: GenderWord, right: GenderWord, article: str, start: i
     sentence_start = doc.opens(first) and article in _ONE and not adjectives[0]
     new = left.entry.neutral if alternatives else left.entry.plural
     if not (alternatives or uncounted):
-        if link == "," or _only_the_second(doc, right):
+        listed = (
+            doc[first - 2] == "," and doc.edited(first - 3) and doc[first - 3] in g.LEXICON
+        )  # the last two of three
+        if link == "," or listed or _only_the_second(doc, right):
             return False
         total = _count(lead, plurals[0]) + _count("a" if article in ("", "another") else article, plurals[1])
         if total < len(g.NUMBERS):

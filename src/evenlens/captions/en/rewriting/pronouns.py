@@ -9,6 +9,7 @@ from evenlens.text.en.document import may_be_writing
 from evenlens.text.lexicon import GenderWord
 
 _AUXILIARY_PAIRS = (("is", "are"), ("was", "were"), ("has", "have"), ("does", "do"))
+_THERE_IS = (["there", "is"], ["there", "was"])
 _ASIDES = {",": ",", "(": ")", "—": "—", "–": "–", "-": "-"}
 _BEFORE_A_VERB, _OF_PEOPLE, _MOSTLY_VERBS = g.lists("pronouns", "before_a_verb of_people mostly_verbs")
 
@@ -157,7 +158,11 @@ def _agree_later_verbs(doc: Doc, verb: int, closing: str | None) -> None:
         word = doc[index]
         if index <= last_verb:
             continue
-        if word in ("he", "she", "they", "i", "we") or (word == closing and not doc.hyphen(index)):
+        if (
+            word in ("he", "she", "they", "i", "we")
+            or doc.words[index + 1 : index + 3] in _THERE_IS
+            or (word == closing and not doc.hyphen(index))
+        ):
             return
         if word in g.COORDINATORS or word == ",":
             candidate = _skip_adverbs(doc, index + 1)

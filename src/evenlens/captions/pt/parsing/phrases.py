@@ -182,6 +182,7 @@ def _is_someone(phrase: Phrase, entry: Entry, items: list[Item], place: int, doc
         return False
     if word in people.IF_ACTING and not (phrase.feminine and word.startswith("modelo")):
         described = following in g.ANIMATE or following in g.LOOKS or following in people.SEX_ADJECTIVES
+        described &= not (following.startswith("montad") or (phrase.preposition and word.endswith(("eira", "eiras"))))
         return described or (following in g.HUMAN_VERBS and not phrase.preposition)
     if word in people.AGENTS and following == "de" and not phrase.before and doc[phrase.last + 2] not in g.WORN:
         return False  # "administrador de tarefas"

@@ -26,11 +26,14 @@ def merge_pairs(doc: Doc, reading: Reading, neutrals: Neutrals) -> set[Phrase]:
         same = first.entry.singular == second.entry.singular and first.entry.sort is not Sort.USER
         if not same or neutrals[first].split()[0][:5] != neutrals[second].split()[0][:5] or second.apposition:
             continue
+        listed = (
+            reading.at(place - 1, -1).text == "," and reading.at(place - 2, -1) in neutrals
+        )  # the last two of three
         bare_plurals = first.plural and second.plural and not second.before and _count(first) is None
         if link.text in ("ou", "/") or bare_plurals:
             with_children = doc[second.last + 2] == "crianças" and neutrals[first] == "pessoas"
             neutrals[first] += " adultas" * with_children
-        elif link.text != "e" or not _add_up(doc, first, second, reading.at(place + 3), neutrals):
+        elif link.text != "e" or listed or not _add_up(doc, first, second, reading.at(place + 3), neutrals):
             continue
         else:
             done.add(first)
@@ -72,6 +75,11 @@ def tell_apart(doc: Doc, reading: Reading, neutrals: Neutrals, merged: set[Phras
     for place, phrase in enumerate(reading.items):
         if not (isinstance(phrase, Phrase) and is_person(phrase)) or phrase.index in doc.protected or is_named(phrase):
             continue
+        picks = phrase.is_noun and not phrase.plural and phrase.text != neutrals.get(phrase, phrase.text)
+        if picks and phrase.before and phrase.before[0].text in DEFINITE and phrase not in merged:
+            group = any(p.plural and _noun(p, neutrals) == _noun(phrase, neutrals) for p in people)
+            if phrase.referent in merged or (group and not phrase.antecedent):
+                doc.flag(phrase.index, "may no longer pick out one of the group", phrase.last)
         if phrase.is_noun and not phrase.antecedent:
             if phrase in neutrals and phrase not in merged:
                 _introduce(doc, phrase, people, neutrals, reading.at(place + 1))
@@ -110,7 +118,12 @@ def _introduce(doc: Doc, phrase: Phrase, people: list[Phrase], neutrals: Neutral
         doc.replace(phrase.index, _ANOTHER[words[0]])
     elif words[0] in g.NUMBERS or words[0].isdecimal():
         doc.replace(phrase.index, f"outras {first}")
-    elif words[0] in DEFINITE and _noun(earlier[-1], neutrals) == _noun(phrase, neutrals) and len(words) == 1:
+    elif (
+        words[0] in DEFINITE
+        and _noun(earlier[-1], neutrals) == _noun(phrase, neutrals)
+        and not earlier[-1].plural
+        and len(words) == 1
+    ):
         doc.replace(phrase.index, f"{first} outra{'s' * phrase.plural}")
 
 
