@@ -89,8 +89,5 @@ def gender_words(text: str, lang: str = "en", style: Style = DEFAULT) -> Sequenc
     if not rules.may_be_gendered(plain.text, language(lang).lexicon):
         return ()
     doc = language(lang).doc(plain.text, style)
-    return [
-        Gendered(doc[last], gender, *plain.span(doc.spans[first][0], doc.spans[last][1]), named)
-        for first, last, gender, named in sorted(rules.find_gendered(doc), key=lambda word: word[0])
-        if gender
-    ]
+    found, spans = sorted(rules.find_gendered(doc), key=lambda word: word[0]), doc.spans
+    return [Gendered(doc[j], sex, *plain.span(spans[i][0], spans[j][1]), named) for i, j, sex, named in found if sex]

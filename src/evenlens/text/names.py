@@ -380,13 +380,10 @@ class _Reader:
         owns = subject in around and self.tag(index) == "possessive"
         rewritten = self.among(chosen.last, "neutral")  # such a stranger's own pronouns went with the noun
         free = names and names[-1].gender and not (owns or (attached and self.tag(index) != "pronoun"))
+        settled = owns and attached and not chosen.named
         if names and not (chosen.named or chosen.gender) and (rewritten or free):
             chosen = names[-1]
-        elif (
-            rivals
-            and (rivals[-1].gender or (rivals[-1].last == last and not owns))
-            and not (owns and attached and not chosen.named)
-        ):
+        elif rivals and (rivals[-1].gender or (rivals[-1].last == last and not owns)) and not settled:
             whom = self._wording(chosen if chosen.named else rivals[-1])
             self.cast.doubts[index] = f"may speak of “{whom}” or of someone with no name"
         elif not (chosen.sure or chosen.gender):

@@ -70,11 +70,8 @@ class TaggedSentence:
 def _read(doc: Doc, vocabulary: Vocabulary) -> Iterator[Unit]:
     bars = [index for index, word in enumerate(doc.words) if word == "|"] if "|" in doc.text else []
     divider = bars[1] if len(bars) == 3 and bars[0] == 0 else None  # a table's row of two cells is a field
-    places = [
-        index
-        for index, word in enumerate(doc.words)
-        if index == divider or (word not in _MARKUP and (word != "-" or not (index == 0 or doc.hyphen(index))))
-    ]
+    marks = {i for i, word in enumerate(doc.words) if word in _MARKUP or (word == "-" and (i == 0 or doc.hyphen(i)))}
+    places = [index for index in range(len(doc)) if index not in marks or index == divider]
     words = [":" if index == divider else doc.words[index] for index in places]
     if "_" in doc.text or not doc.text.isascii():
         words = [folded(word).strip("_") or "_" for word in words]

@@ -203,10 +203,8 @@ def _animals_noun(doc: Doc, mention: GenderWord, animals_only: bool) -> bool:
 
 def _is_of_animal(group: Sequence[str]) -> bool:
     """True of "polar bear", but not of "dog walker"."""
-    last = max(
-        (place for place, word in enumerate(group) if word in g.ANY_ANIMALS and (word != "fish" or not place)),
-        default=None,
-    )
+    animals = (place for place, word in enumerate(group) if word in g.ANY_ANIMALS and (word != "fish" or not place))
+    last = max(animals, default=None)
     return last is not None and not any(
         word in g.ANY_PEOPLE - _SAID_OF_ANIMALS or word.endswith(("er", "ers")) for word in group[last + 1 : last + 2]
     )

@@ -165,9 +165,8 @@ def _is_name(doc: Doc, mention: GenderWord) -> bool:
             return False
         doc.flag(index, "is kept as a name, because of its capital")
     elif not others:  # "Burger King", but not "Young Man"
-        if (
-            named := not _describes_people(doc, index - 1) or _has_work(doc, around)
-        ) and mention.entry.sort is Sort.PLAIN:
+        named = not _describes_people(doc, index - 1) or _has_work(doc, around)
+        if named and mention.entry.sort is Sort.PLAIN:
             doc.flag(index - 1, "is kept as a name, because of its capitals", index)
         return named
     return True
@@ -250,10 +249,8 @@ def in_set_phrase(doc: Doc, index: int) -> bool:
     leading, following = _PHRASES[word]
     if _only_looks_like_one(doc, index):
         return False
-    if not (
-        leading.isdisjoint(accumulate(before[::-1], "{1}_{0}".format))
-        and following.isdisjoint(accumulate(after, "{}_{}".format))
-    ):
+    led = not leading.isdisjoint(accumulate(before[::-1], "{1}_{0}".format))
+    if led or not following.isdisjoint(accumulate(after, "{}_{}".format)):
         return True
     return _by_context(doc, index, before, after)
 

@@ -51,10 +51,8 @@ class Attachment:
     def _is_mention(self, index: int) -> bool:
         units, tag = self.units, self.units[index].tag
         if tag == "person":
-            kin = (
-                units.among(index, "offspring")
-                and units[units.skip(index - 1, -1, (*MODIFIERS, "number"))].tag == "possessive"
-            )
+            owned = units[units.skip(index - 1, -1, (*MODIFIERS, "number"))].tag == "possessive"
+            kin = owned and units.among(index, "offspring")
             return not (kin or self._is_animal(index))
         if tag == "adjective":
             return self._describes_person(index)
@@ -90,10 +88,8 @@ class Attachment:
         before_thing = units[units.skip(index + 1, 1, ("adjective",))].tag in ("word", "animal", "text")
         if units.among(index, "attributive"):
             return False
-        if close and units[units.skip(index - 1, -1, ("adjective", "hedge", *SEPARATORS))].tag in (
-            "participle",
-            "verb",
-        ):
+        governor = units[units.skip(index - 1, -1, ("adjective", "hedge", *SEPARATORS))].tag
+        if close and governor in ("participle", "verb"):
             return False  # "wearing white"
         if not units.adjectives_follow and not units.among(index, "takes_object"):
             may_be_verb = units[index - 1].tag == "person"  # "fans lean over"

@@ -245,10 +245,8 @@ class Clauses:
         units = self.units
         if units[start].tag == "person" or (units.among(start, "singular") and units[start].tag != "they"):
             return False
-        return all(
-            (units[at].tag in _POINTS_BACK or units.among(at, "vague")) and not units.among(at, "seen")
-            for at in range(start, verb)
-        )
+        vague = all(units[at].tag in _POINTS_BACK or units.among(at, "vague") for at in range(start, verb))
+        return vague and not any(units.among(at, "seen") for at in range(start, verb))
 
     def _is_known(self, start: int) -> bool:
         """Whether the text has already spoken of a person, so that the clause can go with its subject."""

@@ -72,10 +72,8 @@ def find_gendered(doc: Doc) -> list[tuple[int, int, Gender | None, bool]]:
 def _gender_of(phrase: Phrase) -> Gender | None:
     if phrase.text not in g.PRONOUNS:
         return phrase.gender
-    if is_orphan(phrase) or (
-        is_person(phrase)
-        and (is_named(phrase) or phrase.referent.gender or phrase.feminine != phrase.referent.feminine)
-    ):
+    told = is_named(phrase) or phrase.referent.gender or phrase.feminine != phrase.referent.feminine
+    if is_orphan(phrase) or (is_person(phrase) and told):
         return LEXICON[phrase.text].gender
     return None
 
@@ -204,12 +202,8 @@ def flag_doubts(doc: PortugueseDoc, reading: Reading, neutrals: Neutrals) -> Non
             doc.flag(item.index, "is taken to speak of “{}”, but may speak of “{}”".format(*names), item.last)
     for phrase in (phrase for phrase in reading.phrases if phrase.text in g.PRONOUNS and phrase.feminine is False):
         fitting = any(p.fits(False, phrase.plural) and p.index < phrase.index for p in neutrals)
-        if (
-            fitting
-            and phrase.preposition
-            and phrase.referent.being == "thing"
-            and doc[phrase.index - 1] not in ("dentro", "metade")
-        ):
+        placed = phrase.preposition and doc[phrase.index - 1] not in ("dentro", "metade")
+        if fitting and placed and phrase.referent.being == "thing":
             doc.flag(phrase.last, "is taken to speak of a thing, but may be a person's")
     for sign in doc.signs:
         unmarked = doc.written(sign[0]).islower() or len(sign) > _LONG_SIGN

@@ -101,10 +101,8 @@ def _may_be_plural(doc: Doc, person: Phrase, pronoun: int) -> bool:
         return True
     if doc[pronoun] not in ("they", "them") and not doc.opens(pronoun):
         return False
-    several = any(
-        doc[index] in (*_PLURALS_WITHOUT_S, "and") or (g.ends_in_s(doc[index]) and g.is_content(doc[index]))
-        for index in earlier
-    )
+    plurals = (doc[index] for index in earlier if g.ends_in_s(doc[index]) and g.is_content(doc[index]))
+    several = any(doc[index] in (*_PLURALS_WITHOUT_S, "and") for index in earlier) or any(plurals)
     placed = doc[pronoun - 1] in _BESIDE and (doc[pronoun - 1] != "of" or doc[pronoun - 2] == "front")
     return several or bool(animals) or (doc[pronoun] == "them" and not placed)
 

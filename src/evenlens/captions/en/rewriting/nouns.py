@@ -122,10 +122,8 @@ def _beside_children(doc: Doc, mention: GenderWord) -> bool:
 def _has_one(doc: Doc, mention: GenderWord) -> bool:
     """A brother and his sister are a person and their sibling."""
     later = (index for index in range(mention.last + 1, len(doc)) if doc[index] in g.LEXICON)
-    return not mention.entry.many and any(
-        g.LEXICON[doc[index]].singular == mention.entry.singular and lead_of(doc, index) in ("his", "her")
-        for index in later
-    )
+    same = (index for index in later if g.LEXICON[doc[index]].singular == mention.entry.singular)
+    return not mention.entry.many and any(lead_of(doc, index) in ("his", "her") for index in same)
 
 
 def _lacks_apostrophe(doc: Doc, mention: GenderWord) -> bool:
@@ -137,10 +135,8 @@ def _lacks_apostrophe(doc: Doc, mention: GenderWord) -> bool:
         return True
     if not (mention.entry.many and word.endswith("s")) or (g.is_verb(after) and after not in g.OWNED):
         return False
-    return (after in g.OWNED and doc[mention.last + 2] not in g.DETERMINERS) or lead_of(doc, mention.first) in (
-        "a",
-        "an",
-    )
+    owned = after in g.OWNED and doc[mention.last + 2] not in g.DETERMINERS
+    return owned or lead_of(doc, mention.first) in ("a", "an")
 
 
 def mend_possessive(doc: Doc, index: int, new: str) -> None:

@@ -140,10 +140,8 @@ def _closing_mark(doc: Doc, pronoun: int) -> str | None:
     else:  # "the bag that she carries, a tote, hangs low"
         before = doc.words[start:pronoun]
         aside = doc[start] == "the" and doc[pronoun - 1] in ("that", "which", "whom")
-    has_verb = any(
-        g.is_finite(word) or (word in g.NOUN_VERBS_IN_S and (_is_person(previous) or not marks))
-        for previous, word in pairwise(before)
-    )
+    verbs = (word in g.NOUN_VERBS_IN_S and (_is_person(previous) or not marks) for previous, word in pairwise(before))
+    has_verb = any(map(g.is_finite, before[1:])) or any(verbs)
     return "," if aside and not has_verb and "he" not in before and "she" not in before else None
 
 
@@ -158,11 +156,8 @@ def _agree_later_verbs(doc: Doc, verb: int, closing: str | None) -> None:
         word = doc[index]
         if index <= last_verb:
             continue
-        if (
-            word in ("he", "she", "they", "i", "we")
-            or doc.words[index + 1 : index + 3] in _THERE_IS
-            or (word == closing and not doc.hyphen(index))
-        ):
+        subject = word in ("he", "she", "they", "i", "we") or doc.words[index + 1 : index + 3] in _THERE_IS
+        if subject or (word == closing and not doc.hyphen(index)):
             return
         if word in g.COORDINATORS or word == ",":
             candidate = _skip_adverbs(doc, index + 1)

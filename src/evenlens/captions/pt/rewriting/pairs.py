@@ -114,16 +114,12 @@ def _introduce(doc: Doc, phrase: Phrase, people: list[Phrase], neutrals: Neutral
     if definite and doc[phrase.index - 1] == "," and earlier[-1].last == phrase.index - 2:
         return  # "o baixista, um homem de barba,"
     first = doc.current(phrase.index).lower()
+    same = not earlier[-1].plural and _noun(earlier[-1], neutrals) == _noun(phrase, neutrals)
     if words[0] in _ANOTHER:
         doc.replace(phrase.index, _ANOTHER[words[0]])
     elif words[0] in g.NUMBERS or words[0].isdecimal():
         doc.replace(phrase.index, f"outras {first}")
-    elif (
-        words[0] in DEFINITE
-        and _noun(earlier[-1], neutrals) == _noun(phrase, neutrals)
-        and not earlier[-1].plural
-        and len(words) == 1
-    ):
+    elif words[0] in DEFINITE and len(words) == 1 and same:
         doc.replace(phrase.index, f"{first} outra{'s' * phrase.plural}")
 
 
