@@ -23,7 +23,7 @@ def cases(name, lang):
     [
         ("rewrites_dev", "en", 150, 0),
         ("rewrites_dev", "pt", 60, 0),
-        ("rewrites_held_out", "en", 147, 7),
+        ("rewrites_held_out", "en", 147, 6),
         ("rewrites_held_out", "pt", 57, 3),
         ("strip_held_out", "en", 55, 0),
         ("strip_held_out", "pt", 15, 0),

@@ -45,6 +45,8 @@ Varga smiling, his arms crossed
 The {girls/people} run, and the {girls'/people's} joy shows.
 {She is/They are} in a room, and there is a couch.
 A team with the American Red Cross Cup
+Two young men, Tom Reyes and Carl Ostby, at a desk
+A man (Vesk) in a hat
 Trajando um terno, {ele/a pessoa} espera {sentado/sentada}.
 """.strip().splitlines()
 

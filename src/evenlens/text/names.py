@@ -301,11 +301,11 @@ class _Reader:
         if not {"person", "and", "verb", "be", "while"}.isdisjoint(between):
             return False
         if doc[name.first - 1] in (",", "(", ":"):
-            closed = self.tag(name.last + 1) == "mark" and not (noun.many or self.tag(name.last + 2) == "and")
-            sure = name.sure or (
-                self._is_full_name(range(name.first, name.last + 1)) and self.among(noun.first - 1, "definite")
-            )
-            return sure and ((closed and "participle" not in between) or doc[name.first - 1] == "(")
+            pair = noun.many and any(other.first == name.last + 2 for other in self.cast.names) and len(between) == 1
+            closed = pair or (self.tag(name.last + 1) == "mark" and not noun.many and self.tag(name.last + 2) != "and")
+            full = self._is_full_name(range(name.first, name.last + 1)) and self.among(noun.first - 1, "definite")
+            bracketed = doc[name.first - 1] == "(" and (name.sure or len(between) == 1)
+            return bracketed or ((name.sure or full) and closed and "participle" not in between)
         follows = self.vocabulary.rules.ADJECTIVES_FOLLOW and between[-1] in ("adjective", "word")
         return follows and {"adjective", "word", "of"}.issuperset(between)
 

@@ -10,8 +10,7 @@ from evenlens.captions.pt.parsing.links import Reading
 from evenlens.captions.pt.parsing.phrases import Phrase
 from evenlens.captions.pt.rewriting import nouns
 from evenlens.captions.pt.rewriting.hedges import find_hedges
-from evenlens.captions.pt.rewriting.nouns import Neutrals, agree, new_gender
-from evenlens.captions.pt.rewriting.pairs import merge_pairs, tell_apart
+from evenlens.captions.pt.rewriting.nouns import Neutrals, agree, merge_pairs, new_gender, tell_apart
 from evenlens.text.document import Doc
 from evenlens.text.lexicon import Gender, Lexicon, Sort
 from evenlens.text.names import cast_of
