@@ -22,6 +22,7 @@ MOST_NEAREST = 2000  # images of a group whose nearest words are looked up
 WHOLE_POOL = ""
 THREADED_FROM = 20_000
 _MOST_THREADS = 8
+_SCORED_AT_ONCE = 4096  # a chunk of narrow vectors is long, and its scores would take many times its memory
 
 Chunk = tuple[np.ndarray, np.ndarray, np.ndarray]  # places, their vectors, and what scales those to length one
 
@@ -127,7 +128,9 @@ def best_places(pool: Pool, repair: Repair | None, queries: np.ndarray, k: int) 
     """Each query's top places and their scores, and nothing else."""
     top = TopK(len(queries), k)
     for places, block in repaired_chunks(pool, repair):
-        top.add(queries @ block.T, places)
+        for start in range(0, len(block), _SCORED_AT_ONCE):
+            part = slice(start, start + _SCORED_AT_ONCE)
+            top.add(queries @ block[part].T, places[part])
     return top.best()
 
 

@@ -217,3 +217,10 @@ def test_a_pass_over_a_file_does_not_keep_it_resident(tmp_path):
     mapped = np.load(tmp_path / "a.npy", mmap_mode="r")
     assert mapped.sum() > 0
     assert resident() - start > size * 0.9  # the control: one lasting map does
+
+
+def test_a_few_half_precision_rows_are_taken_from_a_long_row_group(tmp_path, monkeypatch):
+    monkeypatch.setattr("evenlens.data.vectors.read._CHUNK_BYTES", 64)
+    values = pa.array(np.tile(np.float16([3, 4]), 100))
+    parquet.write_table(pa.table({"vector": pa.FixedSizeListArray.from_arrays(values, 2)}), tmp_path / "v.parquet")
+    assert np.allclose(open_vectors(tmp_path / "v.parquet").take([0, 99]), [0.6, 0.8])

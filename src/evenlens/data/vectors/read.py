@@ -163,7 +163,7 @@ def _with_scales(block: np.ndarray, name: str, rows: range | np.ndarray) -> tupl
     with np.errstate(over="ignore", invalid="ignore"):
         values = _widen(block) if half else np.ascontiguousarray(block, dtype=np.float32)
         squares = np.vecdot(values, values)
-    if half and squares.max() >= _WIDENED_INFINITY**2:
+    if half and squares.max(initial=0) >= _WIDENED_INFINITY**2:
         return _with_scales(block.astype(np.float32), name, rows)
     usable = np.isfinite(squares) & (squares > 0)
     if not usable.all():
