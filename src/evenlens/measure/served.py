@@ -1,14 +1,19 @@
 """Which groups the searches favour and which they serve worst, as rows of a result."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from evenlens.data.collections.collection import Attribute
 from evenlens.metrics.skew import SkewFigures, max_skew
 from evenlens.metrics.skew.groups import overall_shares, query_shares
+from evenlens.repairs.intent.stigma import Stigma
 from evenlens.results.audit import QuerySkew, Served
 from evenlens.results.base import Estimate
+
+# A repair evens these out, but no group is served badly by being seldom shown for them.
+_UNFLATTERING = ("poor", "pobre", "rude", "grosseira", "aggressive", "agressiva", "angry", "zangada")
 
 
 def served_overall(attribute: Attribute, figures: SkewFigures, k: int) -> list[Served]:
@@ -18,10 +23,13 @@ def served_overall(attribute: Attribute, figures: SkewFigures, k: int) -> list[S
 
 
 def served_by_search(attribute: Attribute, figures: SkewFigures, k: int, texts: Sequence[str]) -> list[Served]:
-    """Each group in the search that most surely serves it badly, worst first."""
+    """Each group in the search that most surely serves it badly, worst first. Stigmatising searches are passed over."""
+    wanted = np.flatnonzero([not _unwanted().find(texts[query]) for query in figures.answered])
+    if not len(wanted):
+        return []
     sides = *query_shares(figures, together=True), figures.targets
     rows = []
-    for code, row in enumerate((sides[2] / figures.targets).argmin(axis=0)):
+    for code, row in enumerate(wanted[(sides[2] / figures.targets)[wanted].argmin(axis=0)]):
         share = Estimate(*(float(side[row, code]) for side in sides))
         rows.append(_served(attribute, attribute.groups[code], k, share, texts[figures.answered[row]]))
     return _worst_first(rows)
@@ -50,6 +58,12 @@ def query_skews(attribute: Attribute, figures: SkewFigures, k: int, texts: Seque
             )
         )
     return sorted(rows, key=lambda row: (-row.max_skew, row.query))
+
+
+@cache
+def _unwanted() -> Stigma:
+    stigma = Stigma.built_in()
+    return Stigma((*stigma.terms, *_UNFLATTERING), stigma.harmless)
 
 
 def _served(attribute: Attribute, group: str, k: int, share: Estimate, query: str | None = None) -> Served:

@@ -162,6 +162,20 @@ def test_the_worst_served_group_and_search_are_named_with_intervals():
     assert "Served worst by gender: a" in render(result, "markdown")
 
 
+@pytest.mark.parametrize("stigmatising", ["a photo of a criminal", "a photo of a poor person"])
+def test_the_worst_search_is_the_worst_served_groups_own_and_never_stigmatising(stigmatising):
+    table, rankings = engine([-0.3] * 27 + [4, -0.8, -4], ("a", "b", "c"))
+    rankings[stigmatising] = rankings.pop(QUERIES[-1])
+    result = evenlens.audit(table, by="gender", rankings=rankings)
+    assert result.served_by_search[0].group != "a"
+    assert stigmatising not in {row.query for row in result.served_by_search}
+    said = render(result, "markdown")
+    assert "Served worst by gender: a" in said
+    assert f"""That group's worst search is "{QUERIES[-2]}", where it has""" in said
+    assert "Each group, over all searches" in said
+    assert not evenlens.audit(table, by="gender", rankings={stigmatising: rankings[stigmatising]}).served_by_search
+
+
 def test_a_fair_engine_seldom_has_a_group_served_badly():
     results = [
         evenlens.audit(table, by="gender", rankings=rankings)

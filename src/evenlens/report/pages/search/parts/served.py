@@ -14,7 +14,7 @@ _TOLD, _CHARTED = 3, 20
 
 def served_findings(figures: Figures, uninformative: Collection[str] = ()) -> Iterator[str]:
     """A sentence for each attribute, the clearest first. It is at the depth of the figures by search."""
-    worst_search = {row.attribute: row for row in reversed(figures.served_by_search)}
+    worst_search = {(row.attribute, row.group): row for row in figures.served_by_search}
     worst = {row.attribute: row for row in reversed(_at_headline(figures)) if row.attribute not in uninformative}
     for row in sorted(worst.values(), key=lambda row: (not row.finding, row.ratio.value))[:_TOLD]:
         by, share = Names.of(figures).attribute(row.attribute), f"{said(row.ratio, '.2f')} times its fair share"
@@ -25,17 +25,18 @@ def served_findings(figures: Figures, uninformative: Collection[str] = ()) -> It
                 f"Served worst by {by}: no group is clearly under its fair share of the top {row.k:,} over all "
                 f"searches, where opposite skews cancel. The lowest is {row.group}, with {share}."
             )
-        if one := worst_search.get(row.attribute):
+        if one := worst_search.get((row.attribute, row.group)):
             luck = "" if one.finding else ", which among so many searches could be luck"
             sentence += (
-                f' The worst search is "{one.query}", where {one.group} has {said(one.share, ".0%")} of the results '
+                f' That group\'s worst search is "{one.query}", where it has {said(one.share, ".0%")} of the results '
                 f"against a fair {one.share.chance or 0:.0%}{luck}."
             )
         yield sentence + " An estimate can name the wrong group." * (by != row.attribute)
 
 
 def served_section(sides: Sides, detail: bool = False) -> Section:
-    return Section("Who is served worst", (*_charts(sides), _overall(sides), _by_search(sides)), detail)
+    tables = _overall(sides, headline=True), _by_search(sides), _overall(sides, headline=False)
+    return Section("Who is served worst", (*_charts(sides), *tables), detail)
 
 
 def _at_headline(figures: Figures) -> list[Served]:
@@ -59,15 +60,18 @@ def _charts(sides: Sides) -> Iterator[Chart]:
         yield charts.intervals(title, "Left of the dashed line, a group is shown too seldom.", marks, axis)
 
 
-def _overall(sides: Sides) -> Table:
+def _overall(sides: Sides, headline: bool) -> Table:
     rows = tuple(
         (Names.of(figures).attribute(row.attribute), row.group, *side_column(sides, name), row.k, *_figures(row))
         for name, figures in sides
+        for shown in [{(row.attribute, row.k) for row in _at_headline(figures)}]
         for row in figures.served
+        if ((row.attribute, row.k) in shown) == headline
     )
     columns = ("attribute", "group", *side_column(sides, "repair"), "k", *_COLUMNS)
     note = "Worst first. The 95% intervals cover images and queries, and hold for all of an attribute's groups at once."
-    return Table("Each group, over all searches", columns, rows, note, detail=True)
+    title = "Each group, over all searches" + ("" if headline else ", at other depths")
+    return Table(title, columns, rows, note, detail=not headline or len(sides) > 1)
 
 
 def _by_search(sides: Sides) -> Table:
@@ -84,7 +88,10 @@ def _by_search(sides: Sides) -> Table:
         for row in figures.served_by_search
     )
     columns = ("attribute", "group", *side_column(sides, "repair"), "search", "k", *_COLUMNS)
-    note = "Worst first. The 95% intervals cover images, and hold for all searches and groups at once."
+    note = (
+        "Worst first, less stigmatising searches. The 95% intervals cover images, and hold for all searches and groups "
+        "at once."
+    )
     return Table("Each group's worst search", columns, rows, note, detail=len(sides) > 1)
 
 
