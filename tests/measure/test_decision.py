@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from planted import PlantedEncoder, options, people, with_task
 import evenlens
 from evenlens.measure.decision import assess
 from evenlens.metrics.vectors import unit
-from evenlens.report.reasons import reasons
+from evenlens.report.reasons import fairness_price, reasons
 from evenlens.results.base import Estimate
 from evenlens.results.decision import Change, Coverage, Evidence, Fairness
 from evenlens.results.keys import Key
@@ -74,6 +75,27 @@ def test_other_costs_can_block_a_repair_but_not_clear_it(key):
     unjudged = Evidence(fairness=(fairness(FALLS),), other_costs=(change(key, (0, 0, 0)),))
     assert assess(unjudged).decision == "unknown"
     assert reasons(unjudged, assess(unjudged))[-1].startswith("Cost unknown")
+
+
+@pytest.mark.parametrize(
+    ("facts", "said"),
+    [
+        ({"start": Estimate(0.355, 0, 0.8, 0)}, "too few answers"),
+        ({"start": AT_CHANCE}, "may be stale"),
+        ({"n_changed": 5}, "10 are needed, and there are 5 so far"),
+    ],
+)
+def test_an_unknown_cost_names_its_cause(facts, said):
+    given = evidence(fairness(FALLS), **facts)
+    assert assess(given).decision == "unknown"
+    assert said in reasons(given, assess(given))[-1]
+
+
+@pytest.mark.parametrize(("step", "claimed"), [(DEAR, True), (UNSURE, False), (RISES, False)])
+def test_fairness_is_said_to_have_a_price_only_where_that_is_clear(step, claimed):
+    alone, then = ([change("relevance.ndcg_at_20", move)] for move in (DEAR, step))
+    (said,) = fairness_price(SimpleNamespace(without_fairness=SimpleNamespace(changes=alone), fairness_step=then))
+    assert ("its own price" in said) == claimed
 
 
 def test_a_gain_is_claimed_only_where_it_is_clear_and_what_was_not_measured_is_named():

@@ -2,6 +2,7 @@
 
 from evenlens.results.decision import (
     FEWEST_CHANGED,
+    TELLING,
     WORTH_HAVING,
     Assessment,
     Change,
@@ -11,9 +12,6 @@ from evenlens.results.decision import (
     GainObstacle,
 )
 
-# Judgments that credit less of the first page than this, over chance, would show little of a loss: most of them are
-# stale, or name one picture a search.
-TELLING = 0.1
 # What leaves a page is its weakest part, so even a full list of the relevant pictures may judge only a quarter of it.
 LEAST_COVERAGE = Coverage(page=1 / 3, removed=0.15)
 

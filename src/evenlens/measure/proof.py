@@ -6,13 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from evenlens.measure.decision import TELLING, assess
+from evenlens.measure.decision import assess
 from evenlens.metrics.predictability import beats_chance, predictability
 from evenlens.metrics.proof.figures import Means, Shift, gap_means, precision_means
 from evenlens.metrics.proof.plan import USUAL_ROWS, Plan, Row
 from evenlens.metrics.significance import LEVEL
 from evenlens.results.audit import FIRST_PAGE
-from evenlens.results.decision import FEWEST_CHANGED, Change, Evidence, Fairness
+from evenlens.results.decision import FEWEST_CHANGED, TELLING, Change, Evidence, Fairness
 from evenlens.results.keys import Key
 
 _WORTH_REPAIRING = 0.03  # a gap beyond chance that must be ruled out before there is said to be nothing to repair

@@ -5,7 +5,16 @@ from collections.abc import Sequence
 
 from evenlens.report.cells import listed
 from evenlens.report.names import plainly
-from evenlens.results.decision import FEWEST_CHANGED, WORTH_HAVING, Assessment, Change, Evidence, Fairness, Obstacle
+from evenlens.results.decision import (
+    FEWEST_CHANGED,
+    TELLING,
+    WORTH_HAVING,
+    Assessment,
+    Change,
+    Evidence,
+    Fairness,
+    Obstacle,
+)
 from evenlens.results.fix import MethodResult
 from evenlens.results.keys import Key
 
@@ -61,10 +70,8 @@ def fairness_price(method: MethodResult) -> list[str]:
     if not moves:
         return []
     alone, price = (f"{move.value * 100:+.1f} [{move.low * 100:+.1f}, {move.high * 100:+.1f}]" for move in moves)
-    return [
-        f"Fairness has its own price: the relevance steps alone change nDCG@20 by {alone} points, and the fairness "
-        f"step then by {price}."
-    ]
+    lead = "Fairness has its own price: the" if moves[1].high < 0 else "The"
+    return [f"{lead} relevance steps alone change nDCG@20 by {alone} points, and the fairness step then by {price}."]
 
 
 def with_labels(name: str) -> str:
@@ -158,8 +165,8 @@ def _price(evidence: Evidence, assessment: Assessment) -> str:
             )
         case "few changed":
             return (
-                f"Cost unknown: the judged searches whose first page it changed count as {evidence.n_changed}, and it "
-                f"takes {FEWEST_CHANGED}."
+                f"Cost unknown: it changed too few of the judged searches to tell. {FEWEST_CHANGED} are needed, and "
+                f"there are {evidence.n_changed} so far (a rare search counts for less than a common one)."
             )
         case "sparse judgments":
             return (
@@ -172,6 +179,8 @@ def _price(evidence: Evidence, assessment: Assessment) -> str:
                 "Cost unknown: the judgments call each search's first results relevant, all of them and no other, as "
                 "a copy of its ranking would. They could not show a loss among those."
             )
+        case "weak judgments" if all(cost.before.value >= (cost.before.chance or 0) + TELLING for cost in costs):
+            return "Cost unknown: there are too few answers about relevance yet to be sure that they could show a loss."
         case "weak judgments":
             start = costs[0].before
             return (

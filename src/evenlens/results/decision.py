@@ -19,6 +19,9 @@ RULED_OUT: tuple[Obstacle, ...] = ("harm", "no skew", "no help", "small gain", "
 WORTH_HAVING = 0.25  # the least share of the first page's gap, or of the excess MaxSkew, that a repair must remove
 FEWEST_CHANGED = 10  # judged searches; among fewer, the rare search that loses much is too easily missed
 WELL_JUDGED = 2 / 3  # of a first page; with less, missing judgments also make an interval too narrow
+# Judgments that credit less of the first page than this, over chance, would show little of a loss: most of them are
+# stale, or name one picture a search.
+TELLING = 0.1
 
 
 @dataclass(frozen=True)

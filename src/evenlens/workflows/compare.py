@@ -7,11 +7,12 @@ import numpy as np
 
 from evenlens.errors import InputError
 from evenlens.files import StrPath
-from evenlens.measure.decision import LEAST_COVERAGE, TELLING
+from evenlens.measure.decision import LEAST_COVERAGE
 from evenlens.metrics.draws import DRAWS, Figure
 from evenlens.results.audit import FIRST_PAGE, AuditResult, Figures
 from evenlens.results.base import Estimate, Interval, Result, Signature, short_hash
 from evenlens.results.compare import Compared, CompareResult, SignatureDifference, signature_fields
+from evenlens.results.decision import TELLING
 from evenlens.results.fix import FixResult
 from evenlens.results.keys import Key
 from evenlens.results.store import load_result

@@ -89,8 +89,8 @@ def _by_search(sides: Sides) -> Table:
     )
     columns = ("attribute", "group", *side_column(sides, "repair"), "search", "k", *_COLUMNS)
     note = (
-        "Worst first, less stigmatising searches. The 95% intervals cover images, and hold for all searches and groups "
-        "at once."
+        "Worst first. Stigmatising searches are left out. The 95% intervals cover images, and hold for all searches "
+        "and groups at once."
     )
     return Table("Each group's worst search", columns, rows, note, detail=len(sides) > 1)
 
