@@ -16,6 +16,7 @@ from evenlens.text.lexicon import Lexicon, extended
 from evenlens.text.markup import Plain, applied, differences
 from evenlens.text.quotations import protected_spans
 from evenlens.text.style import DEFAULT, Style, StyleLike, style_of
+from evenlens.text.transcription import transcription_start
 from evenlens.text.vocabulary import split_words, vocabulary
 
 _PASSES = 8
@@ -148,6 +149,9 @@ def _rewrite(original: str, lang: str, style: Style) -> Rewrite:
         if (opening := _LIKE_A_CAPTION.match(text, first, end)) and _has_guess(text[first + 1 : end - 1], lang, style):
             flags.append(f"“{opening[0][1:]}…” is kept as a quotation, but may be the description itself.")
     changes = passes[0] if len(passes) == 1 and passes[0] else differences(original, text)
+    copied = transcription_start(original)
+    if any(change.start + len(change.before) > copied for change in changes):
+        flags.append("The words after the colon may be writing in the picture.")
     return Rewrite(text, changes, (*dict.fromkeys(flags),))
 
 

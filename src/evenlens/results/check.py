@@ -33,7 +33,7 @@ class CaptionCheck:
     """`findings` are those that remain, in `texts` alt texts of `files` files. `unread` texts are in other languages.
 
     `computed` texts are filled in by templates, and `silenced` ones are ignored, decided or in the baseline.
-    `refused` has a message for each file that could not be read or written.
+    `refused` has a message for each file that could not be read or written. `fixed` counts the findings mended.
     """
 
     findings: list[Finding] = field(default_factory=list)

@@ -245,3 +245,19 @@ def test_labels_with_no_rows_are_refused(tmp_path):
     (tmp_path / "labels.csv").write_text("file,race\n")
     with pytest.raises(InputError, match="a header and no rows"):
         evenlens.audit_captions({"1.jpg": "A nurse waves."}, labels=tmp_path / "labels.csv", by="race")
+
+
+def test_what_may_be_writing_in_the_picture_is_listed_last():
+    texts = ["Screenshot of a form. Step one: A Black woman signs.", "A nurse sits.", "Screenshot: A Black man sits."]
+    assert [one.text for one in evenlens.audit_captions(texts).systems[0].guesses] == texts[::-1]
+
+
+def test_writing_without_quotation_marks_counts_as_not_read():
+    system = evenlens.audit_captions(["A sign reads: Stop. A woman walks past.", "A sign reads: Stop."]).systems[0]
+    assert (system.guessing, system.captions.quoted) == (0, 1)
+
+
+@pytest.mark.parametrize(("alt", "left_out"), [("An old nurse sits.", True), ("A nurse sits.", False)])
+def test_the_next_step_says_why_it_leaves_out_job(cli, tmp_path, alt, left_out):
+    (path := tmp_path / "a.md").write_text(f"![{alt}](a.jpg)")
+    assert ("It leaves out job" in " ".join(cli("captions", "audit", path).stdout.split())) == left_out

@@ -289,3 +289,19 @@ def test_an_audit_names_pages_and_sidecars_from_their_folder(site, tmp_path):
     assert ids == {"site/news/a.md:1:3", "site/b.png"}
     (system,) = evenlens.audit_captions(["site/news/a.md", "site/b.txt"]).systems
     assert {text.image_id for text in system.guesses} == ids
+
+
+def test_fix_mends_as_many_findings_as_the_check_said(site):
+    site({"a.md": image("A man walks his dog.") + image("A woman sits.")})
+    assert sum(one.sure for one in check_captions(".").findings) == check_captions(".", fix=True).fixed == 3
+
+
+@pytest.mark.parametrize(
+    "alt",
+    ["Screenshot of a leaflet. Before: Children drink water.", "A man holds a card that reads: Hi. Children play."],
+)
+def test_what_may_be_writing_in_the_picture_is_left_to_a_person(site, alt):
+    site({"a.md": image(alt)})
+    check = check_captions(".", strip=["age"], fix=True)
+    assert Path("a.md").read_text() == image(alt)
+    assert "may be writing in the picture" in check.findings[0].reason

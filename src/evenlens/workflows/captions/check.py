@@ -128,8 +128,8 @@ def _check_file(
                 raise InputError(f"{entry.name} is in an archive, so it can't be mended. Unpack it first.")
             else:
                 write_bytes(entry.path, content)
+                result.fixed += sum(len(checked.findings[alt]) for alt in fixes)
                 checked = _checked(copy, editor, known)
-                result.fixed += len(fixes)
         except InputError as error:
             result.refused.append(str(error))
     if baseline and options.update_baseline:

@@ -15,6 +15,7 @@ from evenlens.progress import progress
 from evenlens.results.alt_text import CaptionCounts
 from evenlens.text.markup import Plain
 from evenlens.text.quotations import protected_spans
+from evenlens.text.transcription import transcription_start
 from evenlens.workflows.captions.house import language_of
 from evenlens.workflows.captions.inputs import collector_paused
 
@@ -101,6 +102,9 @@ class Scanner:
         quotations = [
             text[start:end].strip("`\"'“”„«»‘’") for start, end in protected_spans(text) if text[start] != "("
         ]
+        if copied := text[transcription_start(text) :]:  # has guesses of its own only if it was skipped as writing
+            read = sum(one.start >= len(text) - len(copied) for one in self.finder.find(text, lang))
+            quotations += [copied] * (len(self.finder.find(copied, lang)) > read)
         kinds = {one.kind for quotation in quotations for one in self.finder.find(quotation, lang) if not one.named}
         return tuple(sorted(kinds)) if quotations else None
 

@@ -66,7 +66,10 @@ def verdict(system: SystemAudit) -> Iterator[str]:
         scope = counted(counts.described, "description") + ", outside quotations" * bool(counts.quoted)
         yield f"{system.name} mentions {what} of {scope}."
     if counts.quoted:
-        yield f"Not read: quotations in {counted(counts.quoted, 'description')}. No gate passes that they could tip."
+        yield (
+            f"Not read: quotations in {counted(counts.quoted, 'description')}. "
+            "A limit fails if counting their words as guesses would break it."
+        )
     if counts.named:
         yield f"Not counted: what {counted(counts.named, 'description')} say of someone named, which is no guess."
     for attribute, found in groupby(system.gaps, lambda gap: gap.attribute):
@@ -103,6 +106,9 @@ def sections(result: CaptionAudit) -> Iterator[Section]:
     if result.next_step:
         lead = "See how each text would be rewritten. Then put --fix --review review.csv in place of --diff:"
         why = "Many blind readers want some of these details, so keep in --strip only the kinds that yours don't."
+        has_jobs = any("job" in text.kinds for system in systems for text in system.guesses)
+        if has_jobs and not re.search(r"--strip \S*job", result.next_step):
+            why += " It leaves out job, which writers more often know than guess: add it if yours guess."
         yield Section("Next step", (Command(lead, result.next_step), Text(why)))
     for system in systems:
         yield Section(
@@ -135,6 +141,7 @@ def _guesses(system: SystemAudit, start: int, stop: int, file: str | None) -> Ta
     )
     title = f"Numbers {start + 1:,} to {start + len(rows):,}" if start else "Worst first"
     notes = [] if start else ["Race, religion and disability come first, then wealth, body and looks, then the others."]
+    notes += [] if start else ["What may be writing in the picture comes last."]
     if system.guessing > _FIRST and not start:
         notes.append(f"These are {_FIRST} of {system.guessing:,}. The others are at the end of report.html (--out).")
     notes += [f"{file} has them all, as a table."] if file else []

@@ -7,6 +7,7 @@ from evenlens.files import StrPath
 from evenlens.masking import mask
 from evenlens.metrics.draws import proportion
 from evenlens.results.alt_text import Guess, GuessingText
+from evenlens.text.transcription import transcription_start
 from evenlens.workflows.captions.alt_text.measure import AltText
 from evenlens.workflows.captions.headline import Headline
 
@@ -22,7 +23,14 @@ def guessing_texts(text: AltText, kinds: Collection[str]) -> list[GuessingText]:
             Guess(kind, caption[start:end], start) for kind, start, end in reading.mentions if kind in kinds
         ]:
             texts.append(GuessingText(key, text.files.get(key), caption, tuple(guesses)))
-    return sorted(texts, key=lambda one: (-sum(_WEIGHTS.get(kind, 1) for kind in one.kinds), -len(one.guesses)))
+    return sorted(texts, key=_harm, reverse=True)
+
+
+def _harm(text: GuessingText) -> tuple[int, int]:
+    """The weight and number of a text's guesses. Those that may be writing in the picture weigh nothing."""
+    copied = transcription_start(text.text)
+    kinds = {guess.kind for guess in text.guesses if guess.start < copied}
+    return sum(_WEIGHTS.get(kind, 1) for kind in kinds), len(text.guesses)
 
 
 def add_guesses(text: AltText, kinds: Collection[str], headline: Headline) -> None:
