@@ -12,7 +12,12 @@ from harness import EVENLENS, Row, cost, show
 from pyarrow import csv, parquet
 
 POOL, PAGE, DAYS = 100_000, 20, 20
-BARE = "import sys, pyarrow.dataset as ds; ds.dataset(sys.argv[1], format=sys.argv[2]).to_table()"
+BARE = """
+import pathlib, sys
+from pyarrow import csv, json, parquet
+for file in pathlib.Path(sys.argv[1]).iterdir():
+    {"csv": csv.read_csv, "json": json.read_json, "parquet": parquet.read_table}[sys.argv[2]](file)
+"""
 
 
 def joined(*parts):
@@ -51,7 +56,7 @@ def measure(folder: Path, results: int = 1_000_000) -> list[Row]:
     def watch(log: Path):
         """The made-up pages may raise an alert. The first run caches the queries' vectors."""
         command = ["watch", table, "--vectors", vectors, "--repair", folder / "rerank.safetensors", "--shown", log]
-        return cost("sh", "-c", '"$@" || test $? = 3', "sh", *EVENLENS, *command, repeats=2)
+        return cost(*EVENLENS, *command, repeats=2, statuses=(0, 3))
 
     rows, costs = [], {}
     for form in ("csv", "json", "parquet"):
