@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Literal, NamedTuple, Protocol, cast
 
 from evenlens.text.document import Doc
-from evenlens.text.language import language
+from evenlens.text.language import document, language
 from evenlens.text.lexicon import Gender, Lexicon
 from evenlens.text.markup import Plain
 from evenlens.text.style import DEFAULT, Style
@@ -88,6 +88,6 @@ def gender_words(text: str, lang: str = "en", style: Style = DEFAULT) -> Sequenc
     plain, rules = Plain(text), gender_rules(lang)
     if not rules.may_be_gendered(plain.text, language(lang).lexicon):
         return ()
-    doc = language(lang).doc(plain.text, style)
+    doc = document(plain.text, lang, style)
     found, spans = sorted(rules.find_gendered(doc), key=lambda word: word[0]), doc.spans
     return [Gendered(doc[j], sex, *plain.span(spans[i][0], spans[j][1]), named) for i, j, sex, named in found if sex]

@@ -31,8 +31,11 @@ _LISTS = {
     "other": "mies nainen bir ve ile adam seorang yang dan sedang di pria wanita z w ze na się kobieta ang ng sa mga",
 }
 _COMMON = {code: frozenset(words.split()) for code, words in _LISTS.items()}
+_RIVALS = {word for code, common in _COMMON.items() if code not in LANGUAGES for word in common}
 _SHARED = frozenset(("a", "as", "do", "me", "no", "i"))
 _ANYWHERE = frozenset(("mama", "mamma", "papa", "nana", "son", "nun", "male", "gent", "lad", "mum", "dude"))
+_NAME = re.compile(r"[A-ZÀ-Ý](?<=\w .)\w+(?: (?:[a-z]{1,3} ){0,2}[A-ZÀ-Ý][a-zà-ÿ]+)*")
+_OWNER_OR_NAME = re.compile(rf"\w++['’]s\b|{_NAME.pattern}")
 _OTHER_SCRIPT = re.compile(r"[^\x00-\u024f\u1e00-\u1eff]")
 
 
@@ -47,17 +50,19 @@ def language_for(text: str, default: str = "en") -> str | None:
     if 2 * _known(found, default) > len(found):
         return default
     # Names are often foreign, as in "a man at Rio de la Plata", so the words that link them count for no language.
-    plain = _words(re.sub(r"\w+['’]s\b|(?<=\w )[A-ZÀ-Ý]\w+(?: (?:[a-z]{1,3} ){0,2}[A-ZÀ-Ý][a-zà-ÿ]+)*", "", text))
-    scores = {code: _known(found if code == default else plain, code) for code in (default, *LANGUAGES)}
+    nameless = (_OWNER_OR_NAME if "'s" in text or "’s" in text else _NAME).sub("", text)
+    plain = found if nameless == text else _words(nameless)
+    scores = {code: _known(found if code == default else plain, code) for code in dict.fromkeys((default, *LANGUAGES))}
     best = max(scores, key=scores.__getitem__)
     people = language(best).people.intersection(plain)  # "Mulher" is Portuguese, but "Nora" and "A diploma" are not
     if scores[best] < scores[default] + 2 and not (people and (scores[best] > 1 or people & _COMMON[best])):
         best = default
     if not scores[best] and len(found) >= 6 and "," not in text and text[1:].islower():  # no name, and no list of tags
         return None
-    telling = [word for word in plain if len(word) > 1 or len(plain) > 5]
-    rivals = [sum(word in common for word in telling) for code, common in _COMMON.items() if code not in LANGUAGES]
-    foreign = max(*rivals, sum(bool(_OTHER_SCRIPT.search(word)) for word in plain))
+    telling = [word for word in plain if word in _RIVALS and (len(word) > 1 or len(plain) > 5)]
+    rivals = (common for code, common in _COMMON.items() if len(telling) > scores[best] and code not in LANGUAGES)
+    scripts = 0 if text.isascii() else sum(bool(_OTHER_SCRIPT.search(word)) for word in plain)
+    foreign = max([scripts, *(sum(map(common.__contains__, telling)) for common in rivals)])
     return None if foreign > scores[best] else best
 
 
@@ -104,4 +109,4 @@ def _foreign_share(captions: Sequence[str], lang: str) -> tuple[float, str]:
 
 
 def _words(text: str) -> list[str]:
-    return [word for word in split_words(text) if word.isalpha()]
+    return list(filter(str.isalpha, split_words(text)))

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import ClassVar
-from unicodedata import combining, normalize
+from unicodedata import combining, is_normalized, normalize
 
 from evenlens.text.quotations import protected_spans
 from evenlens.text.style import DEFAULT, Style
@@ -17,12 +18,12 @@ _MARK = re.compile(r"[*_~]+")  # emphasis is no token, so that grammar reads thr
 # Hashtags and file names are one token each, so that no word inside them is touched. A line break is a token
 # unless a sentence runs on over it.
 _TOKEN = re.compile(
-    rf"""[ ]*+(?: ( [A-Za-z]++(?=[ ,]|\.(?!\w))
+    r"""([ ]*+) ( [A-Za-zà-öø-ÿ]++(?=[ ,]|\.(?!\w)) | [,.]
     | (?i:[@\#]\w+
-    | [\w-]{{1,128}}\.(?:jpe?g|png|gif|webp|svg|avif|heic|tiff?|bmp|psd|pdf|mp4|mov|html?|txt|csv|json)\b
+    | (?!(?<=[*_~])_)[\w-]{1,128}\.(?:jpe?g|png|gif|webp|svg|avif|heic|tiff?|bmp|psd|pdf|mp4|mov|html?|txt|csv|json)\b
     | [^\W_]+n['’]t\b | (?<=[\w *])['’](?:s|d|ll|re|ve)(?![^\W_]))
     | (?:[^\W_]|[\u0300-\u036f]|(?<=[^\W_])_++(?=[^\W_]))+ | \n(?![ \t]*[a-z])
-    | (?!{_MARK.pattern})\S ) | {_MARK.pattern})""",
+    | [^\s*_~] )""",
     re.VERBOSE,
 )
 STOPS = frozenset(".!?;\n|")
@@ -54,6 +55,10 @@ class Doc:
         self._size = len(self.words)
         self._edits: dict[int, str] = {}
         self.flags: list[str] = []
+        if not style.keep:
+            self.kept = frozenset()
+        if not protected_spans(text):
+            self.quoted = frozenset()
 
     def __len__(self) -> int:
         return self._size
@@ -94,7 +99,11 @@ class Doc:
 
     @cached_property
     def _stops(self) -> list[int]:
-        return [-1, *(i for i, word in enumerate(self.words) if word in STOPS and self.ends(i)), len(self)]
+        return [-1, *filter(self.ends, self.places(STOPS)), len(self)]
+
+    def places(self, words: frozenset[str]) -> list[int]:
+        """The tokens that are among these words."""
+        return [] if words.isdisjoint(self.words) else [i for i, word in enumerate(self.words) if word in words]
 
     def find(self, pattern: str) -> Iterator[dict[str, range]]:
         """The tokens of each match ("all") and of its named groups. In the pattern, a space follows every token."""
@@ -110,7 +119,7 @@ class Doc:
     @cached_property
     def kept(self) -> frozenset[int]:
         """The tokens of the phrases that the style keeps."""
-        return frozenset[int]().union(*self.phrases(self.style.keep))
+        return frozenset(index for phrase in self.phrases(self.style.keep) for index in phrase)
 
     @cached_property
     def capitals(self) -> dict[int, None]:
@@ -280,7 +289,9 @@ def unaccented(text: str) -> str:
 @lru_cache(maxsize=16)  # several rules read each text in turn
 def _tokens(text: str) -> tuple[list[tuple[int, int]], list[str], list[str]]:
     """Each token's place, its wording, and its wording in lower case. macOS may store "ã" as "a" and a tilde."""
-    spans = [match.span(1) for match in _TOKEN.finditer(text) if match.lastindex]
-    written = [text[start:end] for start, end in spans]
+    parts = _TOKEN.split(text)  # for each token: marks, spaces and the token
+    ends, written = list(accumulate(map(len, parts))), parts[2::3]
     words = list(map(str.lower, written))
-    return spans, written, words if text.isascii() else [normalize("NFC", word).replace("’", "'") for word in words]
+    if "’" in text or not (text.isascii() or is_normalized("NFC", text.lower())):
+        words = [normalize("NFC", word).replace("’", "'") for word in words]
+    return list(zip(ends[1::3], ends[2::3], strict=True)), written, words

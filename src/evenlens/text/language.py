@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Protocol, cast
 
 from evenlens.errors import InputError
 from evenlens.text.document import Doc
 from evenlens.text.lexicon import Lexicon
+from evenlens.text.style import Style
 
 LANGUAGES = ("en", "pt")
 
@@ -60,3 +61,9 @@ def language(code: str) -> Language:
     if code not in LANGUAGES:
         raise InputError(f"There are no rules for the language {code!r}. Choose {' or '.join(LANGUAGES)}.")
     return cast(Language, import_module(f"evenlens.text.{code}.language"))
+
+
+@lru_cache(maxsize=8)
+def document(text: str, lang: str, style: Style) -> Doc:
+    """A text's tokens, for reading alone."""
+    return language(lang).doc(text, style)

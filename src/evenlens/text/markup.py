@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from functools import lru_cache
 from html import unescape
 from itertools import accumulate
 
@@ -31,7 +32,7 @@ class Plain:
     def __init__(self, source: str) -> None:
         self.source = self.text = source
         self._spans: list[tuple[int, int]] = []  # of each character, in the source
-        if _CUE.search(source) and (matches := list(_MARKUP.finditer(source))):
+        if matches := _markup(source):
             pieces, done = [], 0
             for match in matches:
                 shown = _shown(match)
@@ -71,6 +72,11 @@ def applied(text: str, changes: Iterable[Change]) -> str:
         pieces += [text[done : change.start], change.after]
         done = change.start + len(change.before)
     return "".join(pieces) + text[done:]
+
+
+@lru_cache(maxsize=8)  # several rules read each text in turn
+def _markup(text: str) -> tuple[re.Match[str], ...]:
+    return tuple(_MARKUP.finditer(text)) if _CUE.search(text) else ()
 
 
 def _shown(match: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 from evenlens.text.document import Doc, unaccented
-from evenlens.text.language import language
+from evenlens.text.language import document, language
 from evenlens.text.lexicon import GENDERS, Gender, Sort, read, words
 from evenlens.text.style import Style
 from evenlens.text.vocabulary import vocabulary
@@ -75,7 +75,7 @@ def is_plain(word: str, lang: str) -> bool:
 
 @lru_cache(maxsize=16)
 def _cast(text: str, lang: str, style: Style) -> Cast:
-    return _Reader(language(lang).doc(text, style)).read()
+    return _Reader(document(text, lang, style)).read()
 
 
 class _Reader:

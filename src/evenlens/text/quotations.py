@@ -12,7 +12,8 @@ _PROTECTED = re.compile(
     | (?<![\w'’])['‘](?!(?:s|d|ll|re|ve|em|n|\d\ds?)\b)\w(?:[^'’\n]|(?<=\w)['’](?=\w)){0,300}(?<!\s)['’](?!\w) ) )""",
     re.VERBOSE | re.DOTALL,
 )
-_OPENING = re.compile(r"""[`\]"“„«]|['‘](?<![\w'’].)""")
+_OPENERS = "'\"`]“„«‘"
+_OPENING = re.compile(rf"[{re.escape(_OPENERS)}](?<![\w'’]['‘])")
 # How a chat model hands over its answer. A "caption" that is spoken of in any other way may be in the picture.
 _LEAD_IN = re.compile(
     r"""(?: (?: ^[\W_]{0,8} | \b(?:here(?:['’]s|[ ]is|[ ]are)|aqui[ ]est(?:á|ão)|eis)[ ] )
@@ -31,7 +32,7 @@ def protected_spans(text: str) -> Sequence[tuple[int, int]]:
 
     Quotes around a whole caption protect nothing, whether it stands alone or follows words such as "Alt text:".
     """
-    if not _OPENING.search(text):
+    if not (any(map(text.__contains__, _OPENERS)) and _OPENING.search(text)):
         return []
     whole, spans = text.strip().rstrip("."), list[tuple[int, int]]()
     leads = {_after_marks(text, lead.stop) for lead in lead_ins(text)}

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from evenlens.text.document import Doc
-from evenlens.text.vocabulary import Entry, Vocabulary, folded
+from evenlens.text.vocabulary import Entry, Vocabulary
 
-_MARKUP = frozenset('*_#>|•"“”[]')
+_MARKUP = frozenset('*_#>|•"“”[]-')
 _PUNCTUATION = {",": "comma", "—": "comma", "–": "comma", "-": "comma", "(": "open", ")": "close", ":": "colon"}
 NOUNS = ("person", "aspect", "animal", "word")
 LINKS = ("be", "seem", "seeming")
@@ -70,11 +70,12 @@ class TaggedSentence:
 def _read(doc: Doc, vocabulary: Vocabulary) -> Iterator[Unit]:
     bars = [index for index, word in enumerate(doc.words) if word == "|"] if "|" in doc.text else []
     divider = bars[1] if len(bars) == 3 and bars[0] == 0 else None  # a table's row of two cells is a field
-    marks = {i for i, word in enumerate(doc.words) if word in _MARKUP or (word == "-" and (i == 0 or doc.hyphen(i)))}
-    places = [index for index in range(len(doc)) if index not in marks or index == divider]
-    words = [":" if index == divider else doc.words[index] for index in places]
-    if "_" in doc.text or not doc.text.isascii():
-        words = [folded(word).strip("_") or "_" for word in words]
+    places, words = list(range(len(doc))), doc.words
+    if marks := {i for i in doc.places(_MARKUP) if doc[i] != "-" or i == 0 or doc.hyphen(i)}:
+        places = [index for index in places if index not in marks or index == divider]
+        words = [":" if index == divider else doc.words[index] for index in places]
+    if "_" in doc.text:
+        words = [word.strip("_") or "_" for word in words]
     protected, entries, longest = doc.protected, vocabulary.entries, vocabulary.longest
     matched, at = pattern_matches(words, vocabulary), 0
     while at < len(words):
@@ -117,7 +118,7 @@ def _joined(units: Iterator[Unit], text: str, vocabulary: Vocabulary) -> list[Un
     """Makes one unit of "sad-looking", and one with no kind of "old-fashioned"."""
     joined: list[Unit] = []
     suffixes = vocabulary.sets["suffixes"]
-    if "-" not in text and not any(suffix in text.lower() for suffix in suffixes):
+    if "-" not in text and not any(map(text.lower().__contains__, suffixes)):
         return list(units)
     for unit in units:
         last = joined[-1] if joined else _BEYOND

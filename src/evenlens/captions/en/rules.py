@@ -18,6 +18,7 @@ from evenlens.text.en import grammar as g
 from evenlens.text.en.phrases import phrase_start
 from evenlens.text.lexicon import Entry, Gender, GenderWord, Lexicon, Sort
 from evenlens.text.names import cast_of, is_plain
+from evenlens.text.vocabulary import split_words
 
 # People often type these compounds as two words.
 _FIRST_HALVES = g.words(
@@ -26,7 +27,9 @@ _FIRST_HALVES = g.words(
 _TAG = re.compile(r"\d\+?[a-z]+$|[a-z]+(?:_[a-z]+)+$")
 _TAG_CUE = re.compile(r"[_\d]\+?[a-z]")
 _LETTERS = re.compile(r"[a-zé]+")
+_DIGITS = str.maketrans("0123456789", " " * 10)
 _HUMANS = g.ANY_PEOPLE - g.with_plurals(g.words("adult baby family figure individual"))
+_TITLES = frozenset(g.TITLES)
 _HINTS = frozenset((*g.LEXICON, *g.BARE_POSSESSIVES, *g.TITLES, *g.GENDERED_ADJECTIVES))
 
 
@@ -35,7 +38,7 @@ def find_gendered(doc: Doc) -> list[tuple[int, int, Gender | None, bool]]:
         (m.first, m.last, m.entry.gender, cast_of(doc).knows(m.last)) for m in find_gender_words(doc, g.LEXICON)[0]
     ]
     found += [(index, index, gender, False) for index, gender in find_tags(doc)]
-    titles = (i for i in doc.capitals if doc[i] in g.TITLES and i + 1 + (doc[i + 1] == ".") in doc.capitals)
+    titles = (i for i in doc.places(_TITLES) if i in doc.capitals and i + 1 + (doc[i + 1] == ".") in doc.capitals)
     return found + [(index, index, g.TITLES[doc[index]], True) for index in titles if index not in doc.protected]
 
 
@@ -52,7 +55,8 @@ def find_tags(doc: Doc) -> list[tuple[int, Gender | None]]:
 
 def may_be_gendered(text: str, lexicon: Lexicon) -> bool:
     """False for a text with no listed word, which needs no parsing."""
-    return lexicon is not g.LEXICON or not _HINTS.isdisjoint(_LETTERS.findall(text.lower()))
+    words = split_words(text.translate(_DIGITS)) if text.isascii() else _LETTERS.findall(text.lower())
+    return lexicon is not g.LEXICON or not _HINTS.isdisjoint(words)
 
 
 def find_gender_words(doc: Doc, lexicon: Lexicon) -> tuple[list[GenderWord], list[GenderWord]]:

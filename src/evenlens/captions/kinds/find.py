@@ -10,7 +10,7 @@ from evenlens.captions.kinds.attachment import Attachment, Context
 from evenlens.errors import InputError
 from evenlens.text.detect import language_for
 from evenlens.text.document import Doc
-from evenlens.text.language import language
+from evenlens.text.language import document, language
 from evenlens.text.lexicon import Sort
 from evenlens.text.markup import Plain
 from evenlens.text.names import cast_of
@@ -24,7 +24,6 @@ _BREAK = re.compile(
     r"""[.!?\n] (?: (?<=\n)\s* | (?<!\b[MDS][rst]\.)(?<!Mrs\.)(?<!Sra\.)(?<!approx\.) ["”’)*]*\s+(?![a-z]) )""",
     re.VERBOSE,
 )
-_NO_ANCHOR_NEEDED = re.compile(r":|^[-*•]")
 _REACH = 30  # sentences to each side that may say who is meant
 _ROUGH_TOKEN = re.compile(r"""[^\W_]+|'s\b|[^\w\s*#>|•"“”\[\]-]""")
 STYLE = "style"  # the kind of a phrase that the house style replaces, where it has no other
@@ -39,15 +38,22 @@ class Passage:
     context: Context
 
 
-def passages(text: str, vocabulary: Vocabulary, kinds: Set[str] | None = None) -> Iterator[Passage]:
+def passages(text: str, vocabulary: Vocabulary, kinds: frozenset[str] | None = None) -> Iterator[Passage]:
     protected = protected_spans(text)
     spans = list(_sentence_spans(text, protected))
-    sentences = [split_words(text[start:end]) for start, end in spans]
+    scanned = [_scan(text[start:end], vocabulary, kinds) for start, end in spans]
     for place, (start, end) in enumerate(spans):
-        quoted = protected and any(opening <= start and end <= closing for opening, closing in protected)
-        if not quoted and _may_mention(text[start:end], sentences[place], vocabulary, kinds):
+        if scanned[place][1] and not any(opening <= start and end <= closing for opening, closing in protected):
             first = max(place - _REACH, 0)
-            yield Passage(start, end, _context(sentences[first : place + _REACH], place - first, vocabulary))
+            sentences = [words for words, _ in scanned[first : place + _REACH]]
+            yield Passage(start, end, _context(sentences, place - first, vocabulary))
+
+
+@lru_cache(maxsize=64)  # most sentences come through a pass unchanged
+def _scan(sentence: str, vocabulary: Vocabulary, kinds: frozenset[str] | None) -> tuple[list[str], bool]:
+    """A sentence's words, and whether it may have a mention."""
+    words = split_words(sentence)
+    return words, _may_mention(sentence, words, vocabulary, kinds)
 
 
 @lru_cache(maxsize=32)  # each pass of a rewrite reads what the last one left
@@ -72,11 +78,11 @@ def _may_mention(sentence: str, words: list[str], vocabulary: Vocabulary, kinds:
     if sentence.startswith("|"):
         return True
     cues = vocabulary.cues.intersection(words)
-    if vocabulary.anchors.isdisjoint(words) and not _NO_ANCHOR_NEEDED.search(sentence):
+    if vocabulary.anchors.isdisjoint(words) and ":" not in sentence and not sentence.startswith(("-", "*", "•")):
         step = -1 if vocabulary.rules.ADJECTIVES_FOLLOW else 1  # a noun that no list has may end like a person's
         if not any(vocabulary.rules.AGENT_ENDING.search("".join(words[words.index(cue) + step :][:1])) for cue in cues):
             return False
-    if any(_may_count(cue, words, sentence, vocabulary, kinds) for cue in cues):
+    if cues and any(_may_count(cue, words, sentence, vocabulary, kinds) for cue in cues):
         return True
     if vocabulary.pattern_cues.isdisjoint(words) and not vocabulary.number_cue.search(sentence):
         return False
@@ -144,8 +150,10 @@ class MentionFinder:
         if not isinstance(text, str):
             raise InputError(f"find_mentions takes one string, not {type(text).__name__}. Call it on each caption.")
         lang, plain = lang or language_for(text, self.lang) or self.lang, Plain(text)
-        found = {Mention(m.kind, *plain.span(m.start, m.end), m.named) for m in self._mentions(plain.text, lang)}
-        return sorted(found, key=lambda mention: (mention.start, mention.end, mention.kind))
+        found = self._mentions(plain.text, lang)
+        if plain.text is not text:
+            found = [Mention(m.kind, *plain.span(m.start, m.end), m.named) for m in found]
+        return sorted(set(found), key=lambda mention: (mention.start, mention.end, mention.kind))
 
     def _mentions(self, text: str, lang: str) -> list[Mention]:
         words, style = _vocabulary(lang, self._words), style_in(self.style, lang)
@@ -182,10 +190,7 @@ def said_of(attachment: Attachment, start: int, text: str, style: Style) -> Iter
         gendered = gendered and not units.is_plainly_someone(index)
         if gendered and all(word.end != start + units[index].end for word in gender_words(text, doc.lang, style)):
             continue  # the rules for gender found no one, as in "shoes for boys"
-        titled = all(at in doc.capitals for at in range(tokens.start - 1, tokens.stop + 1))  # "The Old Man and the Sea"
-        titled &= doc[tokens.start - 1] == "the" and not doc.opens(tokens.start - 1)
-        titled |= all(at in doc.capitals for at in range(tokens.start, tokens.stop + 2)) and not doc.opens(tokens.start)
-        if titled and not (doc.title_case or doc.shouted(tokens.start)):
+        if _in_title(doc, tokens):
             continue
         if doc.kept.isdisjoint(tokens) and not doc.protected.issuperset(tokens):
             bearer = doc.within(start, start + units[attachment.bearer(index)].end).stop if people else 0
@@ -193,16 +198,19 @@ def said_of(attachment: Attachment, start: int, text: str, style: Style) -> Iter
             yield index, cast_of(doc).knows(last) or any(map(cast_of(doc).knows, tokens))
 
 
+def _in_title(doc: Doc, tokens: range) -> bool:
+    """As in "The Old Man and the Sea"."""
+    if not all(at in doc.capitals for at in range(tokens.start, tokens.stop + 1)):
+        return False
+    titled = tokens.start - 1 in doc.capitals and doc[tokens.start - 1] == "the" and not doc.opens(tokens.start - 1)
+    titled |= tokens.stop + 1 in doc.capitals and not doc.opens(tokens.start)
+    return titled and not (doc.title_case or doc.shouted(tokens.start))
+
+
 def replaced(doc: Doc) -> list[range]:
     """The tokens of each phrase that the style replaces."""
     found = doc.phrases(tuple(doc.style.replace))
     return [tokens for tokens in found if doc.quoted.isdisjoint(tokens) and doc.kept.isdisjoint(tokens)]
-
-
-@lru_cache(maxsize=8)
-def document(text: str, lang: str, style: Style) -> Doc:
-    """A text's tokens, for reading alone."""
-    return language(lang).doc(text, style)
 
 
 @lru_cache(maxsize=16)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from evenlens.captions.gender import gender_rules, gender_words
 from evenlens.captions.kinds.attachment import Attachment
 from evenlens.captions.kinds.clauses import apply
-from evenlens.captions.kinds.find import Passage, document, passages, read, said_of
+from evenlens.captions.kinds.find import Passage, passages, read, said_of
 from evenlens.captions.kinds.removal import Removal
+from evenlens.text.language import document
 from evenlens.text.lexicon import read as read_data
 from evenlens.text.names import cast_of
 from evenlens.text.senses import may_be_people
@@ -21,7 +22,7 @@ def strip_kinds(text: str, style: Style, lang: str = "en") -> tuple[str, list[st
     """The text without its guesses of the style's kinds, and the flags. Gender is left to the language's rules."""
     words = vocabulary(lang)
     new, flags = _strip_once(text, style, words)
-    if any(new.lower().count(noun) > text.lower().count(noun) for noun in words.wording["stand_in"]):
+    if new != text and any(new.lower().count(noun) > text.lower().count(noun) for noun in words.wording["stand_in"]):
         gender_rules(lang).mend_plain_nouns(doc := words.rules.doc(new, style))
         new, flags = doc.finish()[0], flags + doc.flags
     return new, flags
@@ -70,7 +71,7 @@ def _strip_sentence(text: str, passage: Passage, style: Style, words: Vocabulary
     attachment, flags, kinds = read(sentence, passage.context, words), list[str](), frozenset(style.strip)
     while True:
         units, text = attachment.units, left + attachment.units.text + right
-        if not any(unit.kinds & kinds for unit in units.all):
+        if not any(unit.kinds & kinds for unit in units.all if unit.kinds):
             return units.text, flags
         guesses = [
             i for i, named in said_of(attachment, len(left), text, style) if units[i].kinds & kinds and not named

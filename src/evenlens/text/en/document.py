@@ -13,6 +13,7 @@ BEARS_TEXT = g.with_plurals(_BEARS_TEXT)
 _PLAINLY_MARKED, _ALWAYS_TEXT, _LETTERS = g.lists("document", "plainly_marked always_text letters")
 _HINTS = _ALWAYS_TEXT | _WORDS | _PLAINLY_MARKED | g.words("carved engraved letters printed says signed written")
 _CUES = _SAYS | _MARKED | _WORDS | {":"}
+_CUES_AND_SLASH = _CUES | {"/"}
 _PRONOUN_LABELS = {("she", "her"), ("he", "him"), ("she", "they"), ("he", "they"), ("her", "hers"), ("him", "his")}
 _BY_HAND, _NEW_CLAUSE, _PLACED = g.lists("document", "by_hand new_clause placed")
 _CAPITALS = re.compile("[A-Z][A-Z]")
@@ -34,7 +35,7 @@ class EnglishDoc(Doc):
 def written_words(doc: Doc) -> frozenset[int]:
     """The tokens of such writing. It is flagged where only a guess says how far it reaches."""
     found, leads = _in_capitals(doc), lead_ins(doc.text)
-    for index in (index for index, word in enumerate(doc.words) if word in _CUES or word == "/"):
+    for index in doc.places(_CUES_AND_SLASH):
         if doc[index] == "/":
             if (doc[index - 1], doc[index + 1]) in _PRONOUN_LABELS:
                 found.update((index - 1, index + 1))

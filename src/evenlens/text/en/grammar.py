@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from types import MappingProxyType
 
 from evenlens.text.lexicon import GENDERS, Entry, Gender, Lexicon, Sort, nouns_of, object_names, read
@@ -97,18 +98,22 @@ def ends_in_s(word: str) -> bool:
     return len(word) > 2 and word.endswith("s") and (word == "skis" or not word.endswith(("ss", "us", "is", "'s")))
 
 
+@lru_cache(maxsize=2**14)
 def is_adverb(word: str) -> bool:
     return word in ADVERBS or (len(word) > 3 and word.endswith("ly") and word not in _NOT_ADVERBS)
 
 
+@lru_cache(maxsize=2**14)
 def is_gerund(word: str) -> bool:
     return word.endswith("ing") and bool(re.search("[aeiouy]", word[:-3]))
 
 
+@lru_cache(maxsize=2**14)
 def is_participle(word: str) -> bool:
     return word in PARTICIPLES or (word.endswith("ed") and not word.endswith(_NOUNS_IN_ED) and len(word) > 4)
 
 
+@lru_cache(maxsize=2**14)
 def is_content(word: str) -> bool:
     """Whether the word could be a noun, an adjective or a main verb."""
     return word[:1].isalnum() and word not in FUNCTION_WORDS and not is_adverb(word)

@@ -57,7 +57,8 @@ class PortugueseDoc(Doc):
     def signs(self) -> list[range]:
         """The runs of tokens that the text says are written in the picture, though it puts no quotes around them."""
         found = []
-        for index, word in [(i, word) for i, word in enumerate(self.words) if word in _CUES]:
+        for index in self.places(_CUES):
+            word = self[index]
             reads = (self[index - 1], word) == ("se", "lê") or (word == "se" and self[index - 2] == "lê")
             if not (word in g.WRITING or reads) or index in self.quoted:
                 continue

@@ -133,6 +133,7 @@ def is_feminine(word: str) -> bool | None:
     return False if re.search(r"(?:o|or|ore|u|[éê]|[aeo]l|[io][mn]|õe|[eo]te)s?$", word) else None
 
 
+@lru_cache(maxsize=2**14)
 def is_participle(word: str) -> bool:
     return bool(_PARTICIPLE.fullmatch(word)) and word not in _NOT_PARTICIPLES
 
@@ -147,5 +148,6 @@ def is_adverb(word: str) -> bool:
     return word in ADVERBS or (word.endswith("mente") and len(word) > 7)
 
 
+@lru_cache(maxsize=2**14)
 def is_content(word: str) -> bool:
     return word[:1].isalpha() and not (word in FUNCTION_WORDS or word in COPULAS or is_adverb(word))
