@@ -86,9 +86,9 @@ class Rewriter:
         """The flagged words that may be a guess, where the text has no surer one of their kind."""
         for flag in done.flags:
             words = "".join(re.findall("^“(.*?)…?”", flag))
-            start, end = (
-                (text.index(words), text.index(words) + len(words)) if words and words in text else (0, len(text))
-            )
+            whole = re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text)  # "he" is also in "The"
+            start = whole.start() if whole else text.find(words)
+            start, end = (start, start + len(words)) if words and start >= 0 else (0, len(text))
             entries = filter(None, map(vocabulary(lang).entries.get, split_words(words)))
             kinds = [kind for entry in entries for kind in sorted(entry.kinds) if kind in self.style.strip]
             kind = (*kinds, *self.style.strip, STYLE)[0]

@@ -305,3 +305,19 @@ def test_what_may_be_writing_in_the_picture_is_left_to_a_person(site, alt):
     check = check_captions(".", strip=["age"], fix=True)
     assert Path("a.md").read_text() == image(alt)
     assert "may be writing in the picture" in check.findings[0].reason
+
+
+def test_a_pronoun_in_a_screenshots_text_is_no_guess_to_the_check_or_the_audit(site):
+    site({"a.md": image(alt := "Screenshot of feedback. The text reads: Thanks. She said that he had a problem.")})
+    assert (check_captions(".", fix=True).clean, Path("a.md").read_text()) == (True, image(alt))
+    assert evenlens.audit_captions([alt]).systems[0].guessing == 0
+
+
+@pytest.mark.parametrize(
+    ("alt", "word"),
+    [("The sign reads: Stop. Then he waves.", "he"), ("Screenshot. Text reads: Hi. A woman waves.", "woman")],
+)
+def test_writing_with_no_clear_end_is_flagged_at_its_word(site, alt, word):
+    site({"a.md": image(alt)})
+    (finding,) = check_captions(".", fix=True).findings
+    assert (finding.words, finding.column, finding.sure) == (word, image(alt).rindex(word) + 1, False)

@@ -7,6 +7,7 @@ from itertools import groupby
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
 from evenlens.text.quotations import lead_ins
+from evenlens.text.transcription import SCREENSHOT
 
 _BEARS_TEXT, _SAYS, _MARKED, _WORDS = g.listed("bears_text says marked writing")
 BEARS_TEXT = g.with_plurals(_BEARS_TEXT)
@@ -43,8 +44,10 @@ def written_words(doc: Doc) -> frozenset[int]:
             continue
         elif index not in doc.quoted and (tokens := _cued(doc, index)) and tokens[0] not in found:
             gendered = [place for place in tokens if doc[place] in g.LEXICON and place not in doc.quoted]
-            if any(doc.written(place).islower() or place not in doc.around(index) for place in gendered):
-                doc.flag(tokens[0], "is kept as writing in the picture, but has no quotation marks", tokens[-1])
+            if doc[index - 1] in ("text", "message") and doc[index + 1] == ":" and SCREENSHOT.match(doc.text):
+                gendered = [place for place in gendered if doc[place] not in g.FUNCTION_WORDS]  # pronouns are its own
+            if unsure := [at for at in gendered if doc.written(at).islower() or at not in doc.around(index)]:
+                doc.flag(unsure[0], "is kept as writing in the picture, which has no quotation marks to show its end")
             found.update(tokens)
     return frozenset(found)
 
