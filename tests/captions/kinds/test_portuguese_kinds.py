@@ -19,6 +19,8 @@ def found(text):
         ("Uma linda mulher fotografa uma linda praia.", [("looks", "linda")]),
         ("O homem aparenta ter entre 50 e 60 anos.", [("age", "entre 50 e 60 anos")]),
         ("Um pedreiro trabalha. A expressão dele sugere irritação.", [("job", "pedreiro"), ("mood", "irritação")]),
+        ("Mulher com traços orientais.", [("race", "traços orientais")]),
+        ("Caixa organizadora branca.", []),
         ("Um cachorro feliz corre por uma ponte velha.", []),
         ("Uma mulher de branco toca música em uma casa de 100 anos.", []),
         ("Um homem segura um guarda-chuva ao lado de um equipamento médico.", []),

@@ -61,6 +61,9 @@ Placa com os dizeres PROIBIDO HOMENS ao lado de {um homem confuso/uma pessoa con
 {Um homem/Uma pessoa} conversa com um grupo de pessoas, metade dele formado por crianças.
 {Um homem/Uma pessoa} posa em fundo neutro.
 {Um fotografo/Uma pessoa que fotografa} sorri.
+{A modelo/A pessoa modelo} usa vestido longo.
+O presidente Lula cumprimenta uma {apoiadora/pessoa apoiadora}.
+Camisa azul {homem/pessoa} sorrindo
 {UM HOMEM CANSADO/UMA PESSOA CANSADA} DORME.
 """.strip().splitlines()
 UNTOUCHED = [
@@ -73,6 +76,10 @@ UNTOUCHED = [
     "Uma churrasqueira ao lado de um corredor.",
     "O senhor João rega o jardim.",
     "Um bebê dorme ao lado de um cão idoso.",
+    "Na foto, a cantora e compositora Marisa Monte no palco.",
+    "O governador de São Paulo, Tarcísio de Freitas, durante entrevista.",
+    "Lavadora de alta pressão e leitor de código de barras.",
+    "Tênis infantil menina rosa.",
 ]
 
 
@@ -119,6 +126,21 @@ def test_an_adjective_that_agrees_with_a_noun_is_not_flagged(text):
 def test_accents_may_be_separate_characters():
     done = rewrite(normalize("NFD", "O avô está sentado."), "pt").text
     assert normalize("NFC", done) == "A pessoa idosa da família está sentada."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Anitta posa de biquíni; a cantora está sorrindo.",
+        "Ex-prefeita é homenageada.",
+        "Alunos(as) em sala de aula.",
+        "Dona de casa lavando louça.",
+        "Técnica de enfermagem aplica vacina.",
+        "Um casal, ele de terno e ela de vestido.",
+    ],
+)
+def test_doubtful_wordings_from_sites_are_flagged(text):
+    assert rewrite(text, "pt").flags
 
 
 def test_a_users_word_sets_the_agreement():

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from evenlens.captions.pt.parsing import tags
 from evenlens.captions.pt.parsing.choices import is_named, is_person
-from evenlens.captions.pt.parsing.links import Reading
+from evenlens.captions.pt.parsing.links import DEFINITE, Reading
 from evenlens.captions.pt.parsing.phrases import Phrase
 from evenlens.captions.pt.rewriting import nouns
 from evenlens.captions.pt.rewriting.hedges import find_hedges
@@ -204,6 +204,12 @@ def flag_doubts(doc: PortugueseDoc, reading: Reading, neutrals: Neutrals) -> Non
         placed = phrase.preposition and doc[phrase.index - 1] not in ("dentro", "metade")
         if fitting and placed and phrase.referent.being == "thing":
             doc.flag(phrase.last, "is taken to speak of a thing, but may be a person's")
+    first_named = next((p.index for p in reading.phrases if p.named), len(doc.words))
+    for phrase in (p for p in neutrals if p.entry and p.entry.sort is Sort.ROLE):
+        if phrase.index > first_named and doc[phrase.index] in DEFINITE and not phrase.antecedent:
+            doc.flag(phrase.last, "may be someone whom the text names")
+        elif " ".join(doc.words[phrase.last + 1 : phrase.last + 4]).startswith(("( a )", "( as )", "de casa")):
+            doc.flag(phrase.last, "may not fit the words after it")
     for sign in doc.signs:
         unmarked = doc.written(sign[0]).islower() or len(sign) > _LONG_SIGN
         if unmarked and any(doc[index] in LEXICON for index in sign):
@@ -231,6 +237,10 @@ def _about(phrase: Phrase, reading: Reading, place: int) -> str | None:
         said = phrase.entry.singular == "pessoa" and reading.at(place - 1, -1).text in g.COPULAS
         guess = said and not phrase.preposition and reading.at(place + 1).tag is not tags.ADJECTIVE
         return "may be a guess at gender, so its sentence may now say little" if guess else None
+    if word == "ele" and phrase.referent.text == "casal":
+        return "may speak of a person, but is kept"
+    if word.startswith(("ex-", "vice-", "primeiro-", "primeira-")) and word.rpartition("-")[2] in LEXICON:
+        return _UNLISTED
     if phrase.being == "person" and not phrase.named:
         return None
     if word in ("ele", "eles", "dele", "deles") and not phrase.antecedent:
@@ -247,5 +257,6 @@ def _about(phrase: Phrase, reading: Reading, place: int) -> str | None:
     acts = after.tag in (tags.VERB, tags.NONFINITE) and after.text not in g.COPULAS and not phrase.preposition
     acts |= any(one.text in g.ANIMATE and not one.text.startswith("montad") for one in phrase.adjectives)
     related = any(before.text in g.POSSESSIVES for before in phrase.before) and word.endswith("s")
+    acts |= word.startswith("técnica") and after.text == "enfermagem"
     leads = place == 0 and getattr(after, "preposition", "") != "de"
     return _UNLISTED if acts or (may_be_a_job(word) and (related or leads)) else None

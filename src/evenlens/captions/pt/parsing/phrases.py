@@ -1,6 +1,7 @@
 """Noun phrases, and which of them speak of people."""
 
 from dataclasses import dataclass, field
+from itertools import dropwhile
 from typing import Literal
 
 from evenlens.captions.pt.parsing import tags
@@ -100,7 +101,24 @@ def items_of(doc: PortugueseDoc, lexicon: Lexicon) -> list[Item]:
             _describe(item, items, place, doc, lexicon)
             if cast and item.head and item.is_noun and (someone := cast.get(item.head.last)) and someone.named:
                 _name(item, someone, doc)
+    for place, item in enumerate(items if cast else ()):
+        if isinstance(item, Phrase) and item.entry and item.entry.sort is Sort.ROLE and not item.plural:
+            item.named |= _is_title(item, items[place + 1 : place + 8], doc)
     return items
+
+
+def _is_title(role: Phrase, ahead: list[Item], doc: PortugueseDoc) -> bool:
+    """As in "a cantora e atriz Ana Moura" and "o prefeito de São Luís, Rui Costa,"."""
+    beyond = dropwhile(lambda item: getattr(item, "preposition", "") == "de" or item.index in doc.names, ahead)
+    link, name, after = (next(beyond, role) for _ in range(3))
+    if not isinstance(name, Phrase) or name.before or name.preposition or name is role:
+        return False
+    if not (name.named or (name.last > name.index and cast_of(doc).knows(name.last))):
+        return False
+    apposed = link.text == "," and doc[role.index] in ("o", "a") and after.tag is tags.COMMA
+    return (role.feminine == name.feminine or not name.named) and (
+        apposed or (link.text == "e" and name.entry is not None)
+    )
 
 
 def _name(phrase: Phrase, someone: Someone, doc: PortugueseDoc) -> None:
@@ -191,6 +209,9 @@ def _is_someone(phrase: Phrase, entry: Entry, items: list[Item], place: int, doc
     first = items[place - 2] if place > 1 and items[place - 1].text == "e" and not phrase.before else None
     if isinstance(first, Phrase) and first.preposition and first.being == "thing" and first.text in people.LEXICON:
         return False  # "roupas para meninos e meninas"
+    product = place == 2 and items[0].text in g.WORN and items[1].tag is tags.ADJECTIVE
+    if product and not (phrase.before or phrase.preposition or following in g.HUMAN_VERBS or g.is_gerund(following)):
+        return False  # "tênis infantil menina"
     if phrase.preposition in ("de", "para", "como") and not phrase.before:
         earlier = [item.text for item in items[max(place - 2, 0) : place]]
         if earlier and earlier[-1] in g.ADJECTIVES and earlier[-1] not in people.MADE_FOR:

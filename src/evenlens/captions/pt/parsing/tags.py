@@ -120,7 +120,8 @@ def _closed_class(word: str, before: Word, after: str, previous: str) -> Tag:
             return CLITIC
     if word == "a" and after not in _DEGREES:
         no_noun = after in g.INFINITIVES or after in g.PRONOUNS or after in g.NUMBERS or after in ("se", "ser")
-        return PREPOSITION if no_noun or g.is_feminine(after) is False or after.endswith("s") else tag
+        masculine = g.is_feminine(after) is False and not is_common(after)  # but "a modelo"
+        return PREPOSITION if no_noun or masculine or after.endswith("s") else tag
     if word == "primeiro" and before.tag is not DETERMINER and (after == "," or is_adjective(after)):
         return ADVERB
     if word.startswith(("mesm", "própri")) and (previous in ("si", "consigo") or previous in g.PRONOUNS):
