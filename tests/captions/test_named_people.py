@@ -47,6 +47,9 @@ The {girls/people} run, and the {girls'/people's} joy shows.
 A team with the American Red Cross Cup
 Two young men, Tom Reyes and Carl Ostby, at a desk
 A man (Vesk) in a hat
+Portrait of the novelist Evelyn Waugh from his school album
+Ilka Vestergaard, a woman cross country runner
+Gagarin lies on a couch. A technician is bending over him.
 Trajando um terno, {ele/a pessoa} espera {sentado/sentada}.
 """.strip().splitlines()
 
@@ -85,3 +88,19 @@ def test_mentions_record_who_is_named():
 )
 def test_doubt_about_who_is_meant_is_flagged(text):
     assert rewrite(text).flags
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Five men on a balcony, including Tom Reyes",
+        "A wig in the style of a country gentleman",
+        "Cavalry chase French soldiers.",
+        "A show of masks by the Toi Maori people",
+        "A mural of children and teachers",
+        "A man, a woman, and three boys",
+        "A man with several young Westerners",
+    ],
+)
+def test_stripping_that_may_lose_a_fact_or_leave_a_guess_is_flagged(text):
+    assert rewrite(text, strip="gender,race,age").flags

@@ -44,6 +44,10 @@ class Cast:
             return self.people[index].named
         return any(name.sure and name.first <= index <= name.last for name in self.names)
 
+    def may_name(self, gender: Gender | None) -> bool:
+        """Whether a word of this gender could be about someone whom the text names."""
+        return any(name.gender == gender if name.gender else name.sure for name in self.names)
+
 
 @cache
 def first_names(*lists: str) -> dict[str, Gender]:
@@ -60,9 +64,8 @@ def cast_of(doc: Doc) -> Cast:
     """The text's people, if it names any."""
     if "cast" not in vars(doc):
         plain = all(is_plain(doc[i], doc.lang) and doc.opens(i) for i in doc.capitals)
-        vars(doc)["cast"] = (
-            Cast() if plain and doc.capitals and not doc.style.people else _cast(doc.text, doc.lang, doc.style)
-        )
+        nameless = plain and doc.capitals and not doc.style.people
+        vars(doc)["cast"] = Cast() if nameless else _cast(doc.text, doc.lang, doc.style)
     return vars(doc)["cast"]
 
 
@@ -165,9 +168,8 @@ class _Reader:
 
     def starts_name(self, index: int) -> bool:
         word, doc = unaccented(self.doc[index]), self.doc
-        if word in first_names("") or (
-            word in self.lists["surnames"] and doc[index] not in self.vocabulary.rules.things
-        ):
+        surname = word in self.lists["surnames"] and doc[index] not in self.vocabulary.rules.things
+        if surname or word in first_names(""):
             return True
         if not (self._title(index) or word in first_names("maybe_")):
             return False
@@ -180,9 +182,8 @@ class _Reader:
         if listed or word in known or word.removesuffix("s") in known:
             return True
         goes_on = index + 1 + self.among(index + 1, "particles") in self.doc.capitals or not self.doc.opens(index)
-        return self.tag(index) != "word" and not (
-            self.tag(index) == "participle" and goes_on and not word.endswith(("ing", "ed", "ndo"))
-        )
+        goes_on &= not word.endswith(("ing", "ed", "ndo"))
+        return self.tag(index) != "word" and not (self.tag(index) == "participle" and goes_on)
 
     def _gender(self, run: range) -> Gender | None:
         doc = self.doc
@@ -207,10 +208,8 @@ class _Reader:
         qualifies &= not self.among(run.stop, "deeds") and not self.vocabulary.rules.ADJECTIVES_FOLLOW
         if qualifies and self.among(before, "indefinite"):  # "a Michael Jordan jersey"
             return None
-        introduced = (
-            self.among(before, "naming") or shown or (self.tag(before) == "person" and not self.is_common(run[-1]))
-        )
-        sure = (titled or listed or introduced) and not landmark and not (placed and len(run) == 1 and not titled)
+        introduced = self.among(before, "naming") or (self.tag(before) == "person" and not self.is_common(run[-1]))
+        sure = (titled or listed or introduced or shown) and not (landmark or (placed and len(run) == 1 and not titled))
         sure = sure or (self._is_initial(run.start) and len(run) > 2 and not placed)
         sure = sure or styles.issuperset(doc.words[run.start : run.stop])
         if not sure and (placed or qualifies or (landmark and not listed) or not self._may_be_name(run)):
@@ -254,9 +253,7 @@ class _Reader:
         while lead >= 0 and not doc.ends(lead) and lead not in self.cast.people and self._describes(lead):
             lead -= 1
         new = Someone(lead + 1, index, entry.gender if entry else None, named=False, many=many)
-        titled = (
-            entry and entry.sort is Sort.ROLE and index in doc.capitals and doc[lead] == ","
-        )  # "Ida Ross, Chairman"
+        titled = entry and entry.sort is Sort.ROLE and index in doc.capitals and doc[lead] == ","  # "Ross, Chairman"
         new.named = bool(titled) and any(name.last < index for name in self.cast.names)
         after = (name for name in self.cast.names if 0 < name.first - index <= _REACH and self._follows(name, new))
         if name := next(after, None) or self._name_before(new, lead) or self._portrayed(new, lead):
@@ -293,9 +290,8 @@ class _Reader:
         doc, between = self.doc, [self.tag(index) for index in range(noun.last + 1, name.first)]
         if not _fits(name, None if noun.many else noun.gender) or name.first not in doc.around(noun.last):
             return False
-        called = self.among(name.first - 1, "naming") or (
-            self.among(name.first - 2, "identified") and doc[name.first - 1] in ("as", "be")
-        )
+        called = self.among(name.first - 2, "identified") and doc[name.first - 1] in ("as", "be")
+        called |= self.among(name.first - 1, "naming")
         if not between or (called and len(between) <= 4):
             return not (noun.many and self.tag(name.last + 1) in _VERBS)
         if not {"person", "and", "verb", "be", "while"}.isdisjoint(between):
@@ -322,11 +318,11 @@ class _Reader:
             return None
         if self.among(link, "being") or (described and name.sure):
             return name
-        listed = self.tag(noun.last + 1) in ("and", "verb", "be", "seem")
         start = doc.around(link).start  # as in "Behind the statue of Lincoln, a man with a dog sits"
-        opening = (
-            self.tag(start) in ("preposition", "with", "participle", "filler") and "," not in doc.words[start:link]
-        )
+        heads = name.first == start < name.last and not self.among(noun.last + 1, "deeds")
+        listed = self.tag(noun.last + 1) in ("and", "be", "seem", *["verb"] * (not heads))
+        opening = self.tag(start) in ("preposition", "with", "participle", "filler")
+        opening &= "," not in doc.words[start:link]
         return name if doc[link] in (",", "(", ":", "-", "–", "—") and not (listed or opening) else None
 
     def _portrayed(self, noun: Someone, lead: int) -> Someone | None:
@@ -338,9 +334,8 @@ class _Reader:
         rest = [self.tag(index) for index in range(noun.last + 1, doc.around(noun.last).stop)]
         looks = rest[:1] in (["with"], ["of"], ["adjective"]) and not {"verb", "be"} & set(rest)
         portrait = self._is_shown(name.first) or doc.around(name.first) == range(name.first, name.last + 1)
-        return (
-            name if self.among(link, "i_am") or (portrait and looks and (doc[link] == "," or doc.ends(link))) else None
-        )
+        goes_on = portrait and looks and (doc[link] == "," or doc.ends(link))
+        return name if goes_on or self.among(link, "i_am") else None
 
     def _is_owned_by_name(self, index: int, lead: int) -> bool:
         """As in "his wife", "Lincoln's son" and "the mother of Ida Lupino"."""
@@ -359,12 +354,15 @@ class _Reader:
         met = {at: one for at, one in people.items() if _fits(one, gender)}
         if any(one.gender and not one.named for one in met.values()):
             met = {at: one for at, one in met.items() if one.sure or one.gender or one.first == around.start}
-        if self.among(index, "objects") and self.tag(index - 1) in _VERBS and self.tag(index + 1) not in _OWNED:
+        verb = index - 1 - self.among(index - 1, "towards")
+        if self.among(index, "objects") and self.tag(verb) in _VERBS and self.tag(index + 1) not in _OWNED:
             met = {at: one for at, one in met.items() if one is not people[max(people)] or at not in around} or met
         if not met and (self.tag(index) == "pronoun" or self.among(index - 1, "beside")):  # "Douglas in her study"
             met = {at: one for at, one in people.items() if one in self.cast.names and one.first == one.last}
             for one in met.values():
                 one.gender = gender
+        if not met and len({*people.values()}) == 1 and self.tag(index) == "possessive":
+            met = {at: one for at, one in people.items() if one.named and at in around}  # a first name can mislead
         if not met:  # "In his study, Lincoln reads"
             later = (name for name in self.cast.names if name.first in around and name.first > index > around.start)
             later = (name for name in later if self.tag(index) == "possessive" or self.tag(index - 1) == "while")

@@ -100,8 +100,9 @@ def neutralize(doc: Doc, lexicon: Lexicon) -> None:
         for name in (name for name in cast.names if not name.sure and any(name.last == m.last for m in mentions)):
             doc.flag(name.first, "is kept as a name, because of its capitals", name.last)
         mentions = [m for m in mentions if m.entry.sort is Sort.USER or not cast.knows(m.last)]
-        if mentions and mentions[0].entry.sort is Sort.PRONOUN and _may_be_named(doc, mentions[0].last):
-            doc.flag(mentions[0].last, "has no noun before it, and may speak of someone whom the text names")
+        first = mentions[0] if mentions and mentions[0].entry.sort is Sort.PRONOUN else None
+        if first and (cast.may_name(first.entry.gender) or _may_be_named(doc, first.last)):
+            doc.flag(first.last, "has no noun before it, and may speak of someone whom the text names")
         animals_pronouns = [m for m in animals_pronouns if not cast.knows(m.last)]
     gendered = {mention.last for mention in mentions if mention.entry.sort is not Sort.USER}
     if drop_hedges(doc, gendered):
@@ -140,9 +141,8 @@ def _flag_leftovers(doc: Doc, mentions: list[GenderWord]) -> None:
         left = word in changed and not (doc.edited(index) or index in doc.protected or index in doc.capitals)
         if left and word in g.LEXICON and not (cast_of(doc).knows(index) or in_set_phrase(doc, index)):
             doc.flag(index, "is kept here, but may give a gender")
-    human = any(m.entry.sort in (Sort.PLAIN, Sort.ROLE, Sort.USER) for m in mentions) or not _HUMANS.isdisjoint(
-        doc.words
-    )
+    human = any(m.entry.sort in (Sort.PLAIN, Sort.ROLE, Sort.USER) for m in mentions)
+    human |= not _HUMANS.isdisjoint(doc.words)
     doubtful = changed or any(word in g.LEXICON and not doc.edited(i) for i, word in enumerate(doc.words))
     if mentions and doubtful and not (human or g.ANY_ANIMALS.isdisjoint(doc.words)):
         doc.flag(mentions[0].last, "is taken for a person's, but the text has only animals")

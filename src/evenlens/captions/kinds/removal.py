@@ -52,9 +52,7 @@ class Removal:
     def _before_noun(self, first: int, index: int, noun: int) -> list[Cut]:
         units = self.units
         before = units.skip(first - 1, -1, SEPARATORS)
-        unlisted = (units[before - 1].tag, units[before].tag) == ("determiner", "word") and units[
-            first - 1
-        ].tag == "comma"
+        unlisted = [units[at].tag for at in (before - 1, before, first - 1)] == ["determiner", "word", "comma"]
         listed = units[before].tag == "adjective" or (units[before].tag == "participle" and before < first - 1)
         listed &= not units[before].kinds or noun_after(units, before) == noun
         listed |= unlisted and (before < 3 or units[noun].tag == "aspect")
@@ -63,8 +61,11 @@ class Removal:
             is_subject = units[noun + 1].tag in ("suggest", *LINKS) and units[before].tag != "of"
             if not (listed or owned or is_subject):
                 return self._noun_phrase(noun, noun)
-        if units.among(noun, "sides") and "race" in units[index].kinds and not units.among(index, "close"):
+        origin = "race" in units[index].kinds and units.text[units[index].start].isupper()
+        if units.among(noun, "sides") and "race" in units[index].kinds and (origin or not units.among(index, "close")):
             self.doubts.append("is gone, but may have said whose side they are on")
+        elif origin and index > 1 and units[index - 1].tag == "word" and units.text[units[index - 1].start].isupper():
+            self.doubts.append("is gone, but may have been part of a name")
         elif units[noun].tag == "person" and sum(unit.word == units[noun].word for unit in units.all) > 1:
             self.doubts.append("is gone, and may have told the people apart")
         if units[index + 1].tag == "to" and units[index + 2].kinds:  # "young to middle-aged"
@@ -97,11 +98,9 @@ class Removal:
             return self._statement(first, self._with_complement(last, index))  # "is an employee of the bakery"
         if units[index - 1].tag == "of" and units.among(index - 2, "couples"):
             return [Cut(index - 1, index)]
-        qualifies = units[index + 1].tag == "person" and not (
-            units[index].plural or units.adjectives_follow
-        )  # "a child actor"
+        qualifies = units[index + 1].tag == "person" and not (units[index].plural or units.adjectives_follow)
         if qualifies or (units[index - 1].tag == "person" and units[index - 1].plural == units[index].plural):
-            return [Cut(index, index)]
+            return [Cut(index, index)]  # "a child actor"
         return self._plain_noun(index)
 
     def _plain_noun(self, index: int) -> list[Cut]:
@@ -126,11 +125,12 @@ class Removal:
             return [Cut(index - 3, index, plain) if units.among(index - 3, "correlatives") else Cut(index - 1, index)]
         owns = units[index + 1].word == "'" and not plain.endswith("s")  # "girls'" becomes "people's"
         cuts = [Cut(index - (units.among(index - 1, "sexes") and not aged), index + owns, plain + "'s" * owns)]
+        paired = units[index + 1].tag == "and" and "job" in units[index + 2].kinds  # "children and teachers"
         if "animal" in (units[index - 2].tag, units[index + 2].tag) and units.among(index, "kids"):
             self.doubts.append("may be young goats")
         elif aged and units.among(index, "babies"):
             self.doubts.append("lost its age, so a reader may take a baby for an adult")
-        elif not aged and sum(other.tag == "person" for other in units.all) > 1:
+        elif (not aged or paired) and sum(other.tag == "person" for other in units.all) > 1:
             self.doubts.append(f"became “{plain}”, which may no longer tell the people apart")
         another = units.vocabulary.another.get(units[index - 1].word)
         if another and any(other.word == plain for other in units.all[:index]):

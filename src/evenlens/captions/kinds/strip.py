@@ -34,7 +34,8 @@ def age_doubts(original: str, text: str, style: Style, lang: str) -> Iterator[st
     for reason, pattern in read_data(f"{lang}/patterns")["age_doubts"].items():
         for tokens in (match["all"] for match in doc.find(rf"(?<!\S)(?:{pattern})")):
             wording = text[doc.spans[tokens[0]][0] : doc.spans[tokens[-1]][1]]
-            known = cast_of(doc).names or not (doc.protected.isdisjoint(tokens) and words.animals.isdisjoint(doc.words))
+            known = any(name.sure or name.gender for name in cast_of(doc).names)
+            known |= not (doc.protected.isdisjoint(tokens) and words.animals.isdisjoint(doc.words))
             if (wording not in original) if reason.startswith("no longer") else not known:
                 yield f"“{wording}” {reason}."
     nouns = [word for word in split_words(original) if word in words.people and not words.entries[word].plural]

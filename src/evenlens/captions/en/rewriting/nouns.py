@@ -162,9 +162,8 @@ def age_noun(doc: Doc, mention: GenderWord) -> str | None:
     if age == "human" and entry.singular == "person":
         return age
     twins = age == "twin" and doc[mention.first - 2] in _AGES
-    return (
-        age if twins or (age in _AGES and (young or entry.sort is Sort.SEX)) or (age == "adult" and not young) else None
-    )
+    says_all = twins or (age in _AGES and (young or entry.sort is Sort.SEX)) or (age == "adult" and not young)
+    return age if says_all else None
 
 
 def _rewrite_with_age(doc: Doc, mention: GenderWord) -> bool:
@@ -184,9 +183,8 @@ def flag_noun(doc: Doc, mention: GenderWord) -> None:
     hedged = not g.HEDGES.isdisjoint(earlier) or (earlier[-1:] == ["like"] and not _LINKING.isdisjoint(earlier))
     predicate = before in _LINKING or before in g.HEDGES or (before == ":" and not g.is_content(doc[index + 1]))
     predicate &= before != "as" or not g.is_verb(doc[index + 1])
-    predicate |= before in ("mostly", "mainly", "predominantly") or (
-        before in ("all", "both") and earlier[-1:] == [","]
-    )
+    predicate |= before in ("mostly", "mainly", "predominantly")
+    predicate |= before in ("all", "both") and earlier[-1:] == [","]
     predicate |= before == "a" and (
         earlier[-2:] in (["those", "of"], ["that", "of"], ["it", "'s"], ["it", "is"], ["to", "be"])
         or (earlier[-1:] == ["is"] and not _PERSON.isdisjoint(earlier[-2:]))
@@ -203,16 +201,18 @@ def flag_noun(doc: Doc, mention: GenderWord) -> None:
         doc.flag(index - 1, "may be said of an animal", index)
     elif entry.singular == "monarch" and before in ("his", "her", "their"):
         doc.flag(index, "may be a chess piece or a card")
-    elif entry.singular in _RANKS and (lead_of(doc, index) == "the" or cast_of(doc).names):
+    elif entry.singular in _RANKS and (lead_of(doc, index) in ("the", "this") or cast_of(doc).names):
         doc.flag(index, "may be a title, and so a known fact")
-    elif entry.sort is Sort.PLAIN and entry.singular == "child" and before == "the" and cast_of(doc).names:
-        doc.flag(index, "may be said of named adults")
+    elif cast_of(doc).may_name(entry.gender) or (entry.many and before == "the" and cast_of(doc).names):
+        doc.flag(index, "may be someone whom the text names")
     elif entry.sort is Sort.KIN and cast_of(doc).names:
         doc.flag(index, "may be kin of someone whom the text names")
     elif index in doc.capitals and not doc.opens(mention.first) and not doc.shouted(index) and len(doc.capitals) > 2:
         doc.flag(index, "may be part of a name or a title")
     elif entry.sort is Sort.ROLE and doc[index + 1] == "'s" and before in ("a", "an") and doc[index + 2] not in g.OWNED:
         doc.flag(index, "may name a kind of thing", index + 1)
+    elif "style of" in " ".join(earlier):
+        doc.flag(index, "may name a style")
     elif _may_be_a_compound(doc, mention):
         doc.flag(index, "may be a set phrase that means no person", index + 1 + doc.hyphen(index + 1))
 
@@ -230,6 +230,5 @@ def _may_be_a_compound(doc: Doc, mention: GenderWord) -> bool:
         return doc[mention.last + 2] not in g.LEXICON and doc[mention.last + 2] not in ("in", "to", "and")
     known = g.is_verb(after) or after in g.ANY_VERBS or after in g.ADJECTIVES or after in g.NUMBERS
     acts = g.ends_in_s(after) and (mention.entry.sort is Sort.PLAIN or lead_of(doc, mention.first) != "the")
-    return (
-        g.is_content(after) and after != OPAQUE and not (mention.entry.many or known or acts or after in _AFTER_A_NOUN)
-    )
+    plain = mention.entry.many or known or acts or after in _AFTER_A_NOUN
+    return g.is_content(after) and after != OPAQUE and not plain
