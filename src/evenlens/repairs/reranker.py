@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evenlens.metrics.vectors import unit
 from evenlens.repairs.candidates import CANDIDATES, PAGE, Candidates
 from evenlens.repairs.fitted_pool import FittedPool, unlabelled_weight
 
@@ -58,7 +57,7 @@ class Reranker:
                 change *= np.interp(best.query @ self.background, self.typical, (0, 1))
                 scores[:CANDIDATES] += change / deviation + _TIES[: len(change)]
             surpluses = self._surpluses(best, guesses, pool, kept)
-            order[: len(scores)] = _fill_pages(scores, surpluses, self._pages(best, engine, guesses), k)
+            order[: len(scores)] = _fill_pages(scores, surpluses, self._pages(best, engine, guesses, k), k)
         return order
 
     def _surpluses(
@@ -79,7 +78,7 @@ class Reranker:
             parts.append((members - members.sum(axis=1, keepdims=True) * shares) * np.sqrt(self.strength * pull / 2))
         return np.hstack(parts, dtype=np.float32)
 
-    def _pages(self, best: Candidates, engine: np.ndarray, guesses: Sequence[np.ndarray]) -> Iterator[_Page]:
+    def _pages(self, best: Candidates, engine: np.ndarray, guesses: Sequence[np.ndarray], k: int) -> Iterator[_Page]:
         """A page promotes only pictures of people from near its last result. It looks no further than a request for it
         would reach, so that later pages continue it."""
         ranks = np.arange(len(engine))
@@ -91,9 +90,10 @@ class Reranker:
         shown = anyone >= sureness * np.sort(usual := anyone[:CANDIDATES])[len(usual) * 19 // 20]
         for codes in best.codes.values():
             shown |= codes >= 0
-        for end in range(PAGE, len(ranks) + PAGE, PAGE):
-            allowed = (ranks < end) | (shown & (engine >= engine[:end][-1] - floor) & (ranks < ranks_a_result * end))
-            bonus = np.where(allowed, np.float32(0), np.float32(-np.inf))
+        ends = np.arange(PAGE, min(k, len(ranks)) + PAGE, PAGE)[:, None]
+        near = (engine >= engine[np.minimum(ends, len(ranks)) - 1] - floor) & (ranks < ranks_a_result * ends)
+        bonuses = np.where((ranks < ends) | (shown & near), np.float32(0), np.float32(-np.inf))
+        for end, bonus in zip(ends.ravel().tolist(), bonuses, strict=True):
             if end == 2 * PAGE:
                 bonus[: int(stay)] = _DUE
             yield _Page(bonus, first_weight if end == PAGE else 1, leap if end <= 2 * PAGE else np.inf)
@@ -107,20 +107,23 @@ def _relevance_change(
     What all searches for people share says little about this one (Zhou et al. 2023), and like pictures are alike
     relevant.
     """
-    centred = unit(best.images - centre)
+    centred = best.images - centre
     likeness = centred @ centred.T
+    lengths = np.sqrt(likeness.diagonal()) + np.float32(1e-12)
+    likeness /= lengths * lengths[:, None]
     np.fill_diagonal(likeness, -1)
     neighbours = np.exp((likeness - 1) / temperature)
     scores = best.cosines - best.images @ background
     scores += weight * (neighbours @ scores) / neighbours.sum(axis=1)
     cosines = _standardised(best.cosines)
     # An engine that also goes by other signals has fewer of the cosine's errors, and needs less correcting.
-    agreement = max((cosines * _standardised(best.scores)).mean(), 0)
+    agreement = max(cosines.dot(_standardised(best.scores)) / len(cosines), 0)
     return agreement * best.cosines.std() * (_standardised(scores) - cosines)
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:
-    return (values - values.mean()) / (values.std() + np.float32(1e-6))
+    centred = values - values.sum() / len(values)
+    return centred / (np.sqrt(centred.dot(centred) / len(values)) + np.float32(1e-6))
 
 
 def _fill_pages(scores: np.ndarray, surpluses: np.ndarray, pages: Iterable[_Page], k: int) -> np.ndarray:
@@ -131,11 +134,12 @@ def _fill_pages(scores: np.ndarray, surpluses: np.ndarray, pages: Iterable[_Page
     order = np.argsort(-scores, kind="stable")
     scores, surpluses, starts = scores[order], surpluses[order], np.full(len(order), len(order))
     penalties = np.zeros(len(order), np.float32)
+    products = surpluses @ surpluses.T if len(order) <= CANDIDATES else None  # quicker, while there are few
     for start, page in zip(range(0, min(k, len(order)), PAGE), pages, strict=False):
         gains = np.where(starts > start, scores / page.weight + page.bonus[order], -np.inf)
         for _ in range(min(PAGE, len(order) - start)):
             reach = np.count_nonzero(scores >= scores[gains.argmax()] - page.leap) if page.leap < np.inf else None
             chosen = (gains - penalties)[:reach].argmax()
             starts[chosen], gains[chosen] = start, -np.inf
-            penalties += surpluses.dot(surpluses[chosen])
+            penalties += surpluses.dot(surpluses[chosen]) if products is None else products[chosen]
     return order[np.argsort(starts, kind="stable")]
