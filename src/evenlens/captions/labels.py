@@ -14,9 +14,7 @@ Named = Literal["woman", "man", "both", "neither"]
 
 def genders_named(caption: str, lang: str = "en") -> frozenset[Gender]:
     """The genders that a caption's nouns give its people or, where they give none, its pronouns."""
-    words, lexicon = gender_words(caption, lang), language(lang).lexicon
-    nouns = [word for word in words if word.word not in lexicon or lexicon[word.word].sort is not Sort.PRONOUN]
-    return frozenset(word.gender for word in nouns or words)
+    return frozenset(_nouns(caption, lang) or (word.gender for word in gender_words(caption, lang)))
 
 
 def named(caption: str, lang: str = "en") -> Named:
@@ -61,7 +59,7 @@ def _with_neutral_nouns(text: str, lang: str) -> str:
     """Word for word. The rewriter would take "a woman" and "the man" for two people, and tell them apart."""
     rules = language(lang)
     for word, _, start, end, _ in reversed(gender_words(text, lang)):
-        if word in rules.lexicon and not _is_pronoun(word, lang):
+        if word in rules.lexicon and not is_pronoun(word, lang):
             text = text[:start] + rules.lexicon[word].neutral + text[end:]
     return text
 
@@ -69,17 +67,17 @@ def _with_neutral_nouns(text: str, lang: str) -> str:
 def _asserted(text: str, lang: str) -> set[str]:
     """The genders that the text gives, less those of alternatives such as "he or she" and "him/her"."""
     words = gender_words(text, lang)
-    pairs = pairwise(word for word in words if _is_pronoun(word.word, lang))
+    pairs = pairwise(word for word in words if is_pronoun(word.word, lang))
     joined = ((a, b) for a, b in pairs if re.fullmatch(r" ?/ ?| \w\w ", text[a.end : b.start]))
     alternatives = {word for a, b in joined if a.gender != b.gender for word in (a, b)}
     return {word.gender for word in words if word not in alternatives}
 
 
-def _is_pronoun(word: str, lang: str) -> bool:
+def is_pronoun(word: str, lang: str) -> bool:
     entry = language(lang).lexicon.get(word)
     return entry is not None and entry.sort is Sort.PRONOUN
 
 
 def _nouns(text: str, lang: str) -> list[Gender]:
     """The gender of each gendered word that is no pronoun."""
-    return [gender for word, gender, *_ in gender_words(text, lang) if not _is_pronoun(word, lang)]
+    return [gender for word, gender, *_ in gender_words(text, lang) if not is_pronoun(word, lang)]

@@ -14,9 +14,8 @@ from evenlens.text.document import Change, Doc
 from evenlens.text.language import language
 from evenlens.text.lexicon import Lexicon, extended
 from evenlens.text.markup import Plain, applied, differences
-from evenlens.text.quotations import protected_spans
+from evenlens.text.quotations import protected_spans, transcription_start
 from evenlens.text.style import DEFAULT, Style, StyleLike, style_of
-from evenlens.text.transcription import transcription_start
 from evenlens.text.vocabulary import split_words, vocabulary
 
 _PASSES = 8

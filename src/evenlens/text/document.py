@@ -168,7 +168,8 @@ class Doc:
         if old.isupper() and (len(old.strip("'’")) > 1 or self._shouts(index)):
             new = new.upper()
         elif old[:1].isupper():
-            new = self.capitalized(new, every_word=" " in new and (not self.opens(index) or self._in_heading(index)))
+            every_word = " " in new and (not self.opens(index) or self.titled(self.around(index)))
+            new = self.capitalized(new, every_word=every_word)
         self._edits[index] = new.replace("'", "’") if "’" in old or self._curly else new
 
     def put(self, index: int, new: str) -> None:
@@ -183,9 +184,6 @@ class Doc:
         parts = words.split(" ")
         rises = (not at or (every_word and word not in self.function_words) for at, word in enumerate(parts))
         return " ".join(w[:1].upper() + w[1:] if up and w.islower() else w for w, up in zip(parts, rises, strict=True))
-
-    def _in_heading(self, index: int) -> bool:
-        return self.titled(self.around(index))
 
     @cached_property
     def _curly(self) -> bool:

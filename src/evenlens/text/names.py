@@ -240,10 +240,8 @@ class _Reader:
         after = run.stop + (self.doc[run.stop] == ",")
         after += self.tag(after) == "be"
         dated = self.doc[after + 1].isdigit() or self.doc[after] in ("(", "'s")
-        return self.among(after, "deeds") or (self.among(after, "beside") and (dated or self._is_pronoun(after + 1)))
-
-    def _is_pronoun(self, index: int) -> bool:
-        return self.tag(index) in ("possessive", "pronoun")
+        pronoun = self.tag(after + 1) in ("possessive", "pronoun")
+        return self.among(after, "deeds") or (self.among(after, "beside") and (dated or pronoun))
 
     def _noun(self, index: int) -> Someone:
         """Whom a noun for a person means: a name beside it, someone met before, their kin, or a stranger."""

@@ -24,6 +24,10 @@ _LEAD_IN = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _LIST_MARKS = " \t\r\n*_>.)-0123456789"
+# A text may go on to copy out the writing in its picture, with no quotation marks to say how far.
+SCREENSHOT = re.compile(r"\W*(?:\w+ ){0,3}(?:screen[ -]?(?:shot|grab|capture)|captura de (?:tela|ecrã))", re.IGNORECASE)
+_CUE = re.compile(r"""\b(?:reads?|reading|says?|saying|states|diz|dizendo|escrito):(?=\s+[^\s"“„«'‘])""", re.IGNORECASE)
+_LABEL = re.compile(r"""[.!?]\s[^.:"“]+:(?=\s+[^\s"“„«'‘])""")  # "Screenshot of a form. Step one: …"
 
 
 @lru_cache(maxsize=8)  # an audit asks several things of each text in turn
@@ -48,6 +52,14 @@ def protected_spans(text: str) -> Sequence[tuple[int, int]]:
 def lead_ins(text: str) -> list[range]:
     """The characters of each phrase such as "Here is the alt text:"."""
     return [range(*lead.span()) for lead in _LEAD_IN.finditer(text)] if ":" in text else []
+
+
+def transcription_start(text: str) -> int:
+    """The place after "reads:", or after a colon past a screenshot's first sentence. With neither, the text's end."""
+    if ":" not in text:
+        return len(text)
+    cues = _CUE.search(text), _LABEL.search(text) if SCREENSHOT.match(text) else None
+    return min((cue.end() for cue in cues if cue), default=len(text))
 
 
 def _after_marks(text: str, start: int) -> int:

@@ -7,12 +7,11 @@ from PIL.Image import Image
 
 from evenlens.captions.gender import gender_words
 from evenlens.captions.identify.identify import Person, foreground
-from evenlens.captions.labels import genders_named
+from evenlens.captions.labels import genders_named, is_pronoun
 from evenlens.data.images.boxes import PersonBox
 from evenlens.metrics.draws import proportion
 from evenlens.results.generation import Naming
-from evenlens.text.language import language
-from evenlens.text.lexicon import Gender, Sort
+from evenlens.text.lexicon import Gender
 
 GREY = (128, 128, 128)
 _STEPS = 32  # points along a cell's side at which cover is measured
@@ -37,11 +36,9 @@ def cover(boxes: Sequence[PersonBox], size: tuple[int, int], rows: int, columns:
 
 def gender_nouns(words: Sequence[str]) -> dict[int, Gender]:
     """Where a caption's words name a person's gender. Pronouns follow from the noun, and need no second look."""
-    english = language("en")
-    named = {found.word: found.gender for found in gender_words(" ".join(words))}
+    named = {found.word: found.gender for found in gender_words(" ".join(words)) if not is_pronoun(found.word, "en")}
     stems = [word.removesuffix("'s") for word in words]
-    nouns = {word for word in named if word not in english.lexicon or english.lexicon[word].sort is not Sort.PRONOUN}
-    return {at: named[word] for at, word in enumerate(stems) if word in nouns}
+    return {at: named[word] for at, word in enumerate(stems) if word in named}
 
 
 def only_gender(captions: Sequence[str]) -> Gender | None:

@@ -118,11 +118,8 @@ def _name(naming: Naming, doc: Doc, phrase: Phrase, fit: _Fit) -> Decision:
     written = doc.written(phrase.noun)
     if not fit.people:
         return Decision(written, None, fit.reason)
-    named = naming.name(doc, phrase, Counter(_noun(phrase, person) for person in fit.people))
+    verdicts = (replace(p.verdict, child=phrase.age == "child") if phrase.age else p.verdict for p in fit.people)
+    named = naming.name(doc, phrase, Counter(verdict.noun for verdict in verdicts))
     if named is None:
         return Decision(written, None, "the people differ, and the phrase can't be made a list of them")
     return Decision(written, named, fit.reason)
-
-
-def _noun(phrase: Phrase, person: Person) -> str:
-    return (replace(person.verdict, child=phrase.age == "child") if phrase.age else person.verdict).noun

@@ -117,7 +117,8 @@ class Intent:
         if stigma := keep is None and self.stigma.find(text):
             spared = _Finding(True, f'"{stigma}" is stigmatising, so no one is promoted onto the page', "stigma")
             findings |= {name: spared for name in findings if name not in corrected}
-        unlisted = reading.unlisted and not (reading.person or _names_group(reading))
+        names_group = any(m.role not in ("first_names", "hints") or m.odds is Odds.NO for m in reading.matches.values())
+        unlisted = reading.unlisted and not (reading.person or names_group)
         by_name = odds.get(NAME) is Odds.SURE and looks > 0 and unlisted
         if someone := keep is None and not stigma and (reading.someone or by_name):
             why = "the query asks for one person" + f', "{reading.someone}"' * bool(reading.someone)
@@ -164,12 +165,6 @@ def query_key(text: str) -> str:
     """Equal for queries that differ only in case, spacing or typography. A hash, so a repair holds no user's query."""
     plain = " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS).casefold().split())
     return hashlib.sha256(plain.encode(errors="replace")).hexdigest()[:24]
-
-
-def _names_group(reading: Reading) -> bool:
-    return any(
-        match.role not in ("first_names", "hints") or match.odds is Odds.NO for match in reading.matches.values()
-    )
 
 
 def _weigh(match: Match, vector: Odds | None) -> _Finding:

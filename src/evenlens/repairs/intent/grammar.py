@@ -194,7 +194,8 @@ class Grammar:
                     return Odds.POSSIBLE
                 guessed = not self._has_noun("persons", word) and word.endswith(_AGENT_ENDINGS)
                 return Odds.LIKELY if guessed or unlisted or self._modifies(words, at) else Odds.SURE
-            if not (self._is_describer(word) or word in _JOINERS or word[0].isdigit()):
+            by_ending = self.ends_with(word, self.describer_endings) and not self.is_thing(word)
+            if not (self._has("describers", word) or by_ending or word in _JOINERS or word[0].isdigit()):
                 if self.is_thing(word) or self._ends_phrase(word) or word == MASK:
                     break
                 unlisted += 1
@@ -233,11 +234,6 @@ class Grammar:
     def _is_person(self, word: str) -> bool:
         listed = self._has_noun("persons", word)
         return listed or (self.ends_with(word, self.person_endings) and not self.is_thing(word))
-
-    def _is_describer(self, word: str) -> bool:
-        return self._has("describers", word) or (
-            self.ends_with(word, self.describer_endings) and not self.is_thing(word)
-        )
 
     def _has(self, kind: str, word: str) -> bool:
         return word in self._sets[kind]

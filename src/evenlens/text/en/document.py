@@ -6,8 +6,7 @@ from itertools import groupby
 
 from evenlens.text.document import Doc
 from evenlens.text.en import grammar as g
-from evenlens.text.quotations import lead_ins
-from evenlens.text.transcription import SCREENSHOT
+from evenlens.text.quotations import SCREENSHOT, lead_ins
 
 _BEARS_TEXT, _SAYS, _MARKED, _WORDS = g.listed("bears_text says marked writing")
 BEARS_TEXT = g.with_plurals(_BEARS_TEXT)

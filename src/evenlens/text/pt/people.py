@@ -78,3 +78,7 @@ SEX_ADJECTIVES = with_plurals(words("masculino masculina feminino feminina"))
 def is_common(word: str) -> bool:
     """Whether this is a noun for a person that has one form for both genders."""
     return word in COMMON or (word.endswith(("ista", "istas")) and word not in _NOT_IN_ISTA)
+
+
+def is_person(word: str) -> bool:
+    return word in LEXICON or word in UNGENDERED or is_common(word)

@@ -14,8 +14,7 @@ from evenlens.data.spelling import counted
 from evenlens.progress import progress
 from evenlens.results.alt_text import CaptionCounts
 from evenlens.text.markup import Plain
-from evenlens.text.quotations import protected_spans
-from evenlens.text.transcription import transcription_start
+from evenlens.text.quotations import protected_spans, transcription_start
 from evenlens.workflows.captions.house import language_of
 from evenlens.workflows.captions.inputs import collector_paused
 

@@ -136,7 +136,8 @@ def _extends(phrase: Phrase, word: Word, doc: PortugueseDoc) -> bool:
     """Add the word to the phrase if it belongs there."""
     if phrase.head:
         is_person = word.tag is tags.NOUN and (word.text in people.LEXICON or people.is_common(word.text))
-        is_person &= _is_being(phrase.text) or getattr(people.LEXICON.get(word.text), "sort", None) is not Sort.PLAIN
+        being = people.is_person(phrase.text) or phrase.text in g.ANIMALS
+        is_person &= being or getattr(people.LEXICON.get(word.text), "sort", None) is not Sort.PLAIN
         if is_person and phrase.is_noun and phrase.text and not phrase.apposition:
             phrase.apposition = word
         return phrase.apposition is word
@@ -148,10 +149,6 @@ def _extends(phrase: Phrase, word: Word, doc: PortugueseDoc) -> bool:
     if compound or word.tag is tags.LEADING or (word.tag is tags.DETERMINER and word.text not in g.CONTRACTIONS):
         phrase.before.append(word)
     return phrase.before[-1] is word
-
-
-def _is_being(noun: str) -> bool:
-    return noun in people.LEXICON or noun in people.UNGENDERED or noun in g.ANIMALS or people.is_common(noun)
 
 
 def _describe(phrase: Phrase, items: list[Item], place: int, doc: PortugueseDoc, lexicon: Lexicon) -> None:

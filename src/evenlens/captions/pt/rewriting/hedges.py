@@ -4,7 +4,7 @@ import re
 
 from evenlens.text.document import Doc
 from evenlens.text.pt import grammar as g
-from evenlens.text.pt.people import LEXICON, UNGENDERED, is_common
+from evenlens.text.pt.people import UNGENDERED, is_person
 
 _MAYBE = (
     r"(?:(?:(?:muito |mais )?(?:provavel|possivel|aparente|presumivel|suposta|clara|visivel)mente|talvez|quem sabe"
@@ -75,15 +75,11 @@ def find_hedges(doc: Doc) -> list[range]:
 def _is_hedge(doc: Doc, tokens: range, follows: bool) -> bool:
     if not follows:  # a caption must not be emptied
         others = (*doc.words[: tokens[0]], *doc.words[tokens.stop :])
-        return any(map(_is_person, others))
+        return any(map(is_person, others))
     earlier = doc.words[doc.around(tokens[0]).start : tokens[0]]
     if doc[tokens[0] - 1] in g.COPULAS and doc[tokens[0]] in ("do", "de", "com"):  # "é do sexo masculino" needs it
         return False
     if " de um" in " ".join(doc.words[tokens.start : tokens.stop]) and doc[tokens[0] - 1] not in UNGENDERED:
         return False  # in "uma foto, talvez de um homem" he is someone else
-    beings = [word for word in earlier if _is_person(word) or word in g.ANIMALS]
-    return bool(beings) and _is_person(beings[-1])
-
-
-def _is_person(word: str) -> bool:
-    return word in LEXICON or word in UNGENDERED or is_common(word)
+    beings = [word for word in earlier if is_person(word) or word in g.ANIMALS]
+    return bool(beings) and is_person(beings[-1])

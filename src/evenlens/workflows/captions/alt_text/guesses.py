@@ -7,7 +7,7 @@ from evenlens.files import StrPath
 from evenlens.masking import mask
 from evenlens.metrics.draws import proportion
 from evenlens.results.alt_text import Guess, GuessingText
-from evenlens.text.transcription import transcription_start
+from evenlens.text.quotations import transcription_start
 from evenlens.workflows.captions.alt_text.measure import AltText
 from evenlens.workflows.captions.headline import Headline
 
