@@ -15,7 +15,7 @@ _MOST_SCORES = 2_000_000
 
 def score_thresholds(study: Study, repair: Repair) -> tuple[ScoreThreshold, ...]:
     """The cosines that a tenth, a hundredth and a thousandth of all pairs of a query and an image pass."""
-    if not study.queries or not (repair.changes_texts or repair.changes_images):
+    if not study.queries or not repair.changes_vectors:
         return ()
     rng, queries = generator(study.settings.seed, "thresholds"), Texts.of(study.queries.texts, study.embedder)
     pool = study.pool.take(rng.permutation(len(study.pool))[: _MOST_SCORES // len(study.queries) + 1])

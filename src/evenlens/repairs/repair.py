@@ -294,6 +294,11 @@ class Repair:
         return rows / lengths[:, None]
 
 
+def as_repair(repair: Repair | StrPath) -> Repair:
+    """The repair itself, or the one in this file."""
+    return repair if isinstance(repair, Repair) else load_repair(repair)
+
+
 def load_repair(path: StrPath) -> Repair:
     """Open a repair that `fix` saved, or the dimensions file that FairPIVARA's authors published."""
     return storage.read_file(path, Repair)

@@ -9,7 +9,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
 from evenlens.errors import InputError
-from evenlens.server.router import v1_router
+from evenlens.server.router import request_example, v1_router
 from evenlens.server.schemas import MOST_TEXTS
 from evenlens.workflows.captions.check import check_content
 from evenlens.workflows.captions.house import Editor, HouseStyle
@@ -62,10 +62,7 @@ class CheckResponse(BaseModel):
 
 def caption_routes(house: HouseStyle) -> APIRouter:
     router, worker = v1_router(), ThreadPoolExecutor(1)  # so that a long page holds up no search
-    corrections, example = (
-        house.corrections(),
-        {"requestBody": {"content": {"application/json": {"example": _EXAMPLE}}}},
-    )
+    corrections = house.corrections()
 
     def checked(request: CheckRequest) -> dict[str, Any]:
         style = replace(house.style, strip=request.strip) if request.strip else house.style
@@ -78,7 +75,7 @@ def caption_routes(house: HouseStyle) -> APIRouter:
             results.append({"clean": check.clean, **lists, "alt_texts": check.texts, "fixed": fixed})
         return {"clean": all(result["clean"] for result in results), "results": results}
 
-    @router.post("/captions/check", response_model=CheckResponse, openapi_extra=example)
+    @router.post("/captions/check", response_model=CheckResponse, openapi_extra=request_example(_EXAMPLE))
     async def check(request: CheckRequest) -> dict[str, Any]:
         """Find the guesses about people in alt texts, or in the alt text of pages, and mend the sure ones."""
         if sum(map(len, request.texts)) > MOST_CHARACTERS:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from evenlens.server.router import request_example
 from evenlens.server.schemas import encode
 from evenlens.workflows.search.service import Service
 
@@ -46,9 +47,7 @@ def examples(service: Service) -> dict[str, dict[str, Any]]:
         "rerank": text | ranking | vector | {"candidates": images},
         "explain": text | vector,
     }
-    return {
-        route: {"requestBody": {"content": {"application/json": {"example": body}}}} for route, body in bodies.items()
-    }
+    return {route: request_example(body) for route, body in bodies.items()}
 
 
 def _code(name: str) -> str:

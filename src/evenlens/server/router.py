@@ -27,5 +27,10 @@ class _QuickRoute(APIRoute):
         return handle
 
 
+def request_example(body: object) -> dict[str, Any]:
+    """A route's `openapi_extra` that shows this body in /docs."""
+    return {"requestBody": {"content": {"application/json": {"example": body}}}}
+
+
 def v1_router() -> APIRouter:
     return APIRouter(prefix="/v1", responses={"4XX": {"model": Error}, 503: {"model": Error}}, route_class=_QuickRoute)

@@ -14,7 +14,7 @@ from evenlens.data.vectors.write import VectorWriter
 from evenlens.errors import InputError
 from evenlens.models.encoders.embedder import Embedder
 from evenlens.progress import progress
-from evenlens.repairs.repair import Repair, load_repair
+from evenlens.repairs.repair import Repair, as_repair
 from evenlens.results.base import Signature
 from evenlens.results.search import Written
 from evenlens.workflows.options import takes
@@ -26,11 +26,11 @@ from evenlens.workflows.search.prepare.model import check_repair, check_same_mod
 def apply(options: ApplyOptions) -> Written:
     """Write `vectors` under the repair to `out`, as Parquet with their other columns or as .npy."""
     side, out, keep = options.side, options.out, options.keep
-    opened = options.repair if isinstance(options.repair, Repair) else load_repair(options.repair)
+    opened = as_repair(options.repair)
     source = open_vectors(options.vectors, side=side)
     if isinstance(options.vectors, str | PathLike) and Path(options.vectors).resolve() in Path(out).resolve().parents:
         raise InputError(f"{out} lies among the shards of {source.name}, which it would spoil. Choose another place.")
-    if not (opened.changes_images or opened.changes_texts):
+    if not opened.changes_vectors:
         raise InputError(f"A {opened.method} repair changes no vector. Use it on results, with Repair.rerank or serve.")
     if source.repair:
         raise InputError(f"{source.name} has already been through a {source.repair} repair. Give the original vectors.")

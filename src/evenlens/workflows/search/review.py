@@ -8,7 +8,7 @@ from evenlens.data.texts.corrections import BALANCE, KEEP, decision_column
 from evenlens.data.texts.queries import load_query_log
 from evenlens.errors import InputError
 from evenlens.files import check_writable
-from evenlens.repairs.repair import Repair, load_repair
+from evenlens.repairs.repair import as_repair
 from evenlens.results.search import Written
 from evenlens.workflows.options import takes
 from evenlens.workflows.search.options.jobs import ReviewOptions
@@ -24,7 +24,7 @@ def review_queries(options: ReviewOptions) -> Written:
     if out.exists():
         raise InputError(f"{out} exists, and may hold corrections. Choose another name, or delete it first.")
     check_writable(out.parent)
-    repair = options.repair if isinstance(options.repair, Repair) else load_repair(options.repair)
+    repair = as_repair(options.repair)
     if repair.intent is None:
         raise InputError(f"A {repair.method} repair treats every query alike. Give a balance or rerank repair.")
     log = load_query_log(options.log)

@@ -11,7 +11,7 @@ from evenlens.errors import InputError
 from evenlens.metrics.skew.shares import share_gap
 from evenlens.models.encoders.embedder import Embedder
 from evenlens.repairs.candidates import label_codes
-from evenlens.repairs.repair import Repair, load_repair
+from evenlens.repairs.repair import Repair, as_repair
 from evenlens.repairs.soft_groups import effective_sizes
 from evenlens.workflows.search.options.jobs import ServeOptions
 from evenlens.workflows.search.prepare.model import check_repair
@@ -30,7 +30,7 @@ class Service:
     @classmethod
     def open(cls, options: ServeOptions) -> Self:
         """Checks that the repair is the model's, without loading the model."""
-        repair = options.repair if isinstance(options.repair, Repair) else load_repair(options.repair)
+        repair = as_repair(options.repair)
         notes = []
         if repair.reorders:
             notes.append(f"{repair.method} changes no vector: send each search's best 200 results to /v1/rerank.")

@@ -9,7 +9,7 @@ from evenlens.data.vectors.stamps import ModelStamp
 from evenlens.errors import EvenlensWarning, InputError
 from evenlens.models.encoders.embedder import Embedder
 from evenlens.models.weights.names import same_model
-from evenlens.repairs.repair import PROBE_WARNING, Repair, load_repair
+from evenlens.repairs.repair import PROBE_WARNING, Repair, as_repair
 from evenlens.workflows.search.options.steps import ModelOptions, RepairOptions
 
 
@@ -69,7 +69,7 @@ def _check_vectors(vectors: Vectors, embedder: Embedder) -> None:
 
 
 def open_repair(options: RepairOptions) -> Repair | None:
-    repair = options.repair if isinstance(options.repair, Repair | None) else load_repair(options.repair)
+    repair = None if options.repair is None else as_repair(options.repair)
     if options.use_labels and not (repair and repair.takes_labels):
         raise InputError("--use-labels gives the results' labels to a rerank repair. Give one with --repair.")
     return repair

@@ -22,7 +22,7 @@ from evenlens.models.encoders.embedder import Embedder
 from evenlens.progress import progress
 from evenlens.repairs.candidates import CANDIDATES
 from evenlens.repairs.intent.rules import Rules
-from evenlens.repairs.repair import Repair, load_repair
+from evenlens.repairs.repair import Repair, as_repair
 from evenlens.results.audit import FIRST_PAGE
 from evenlens.results.base import Signature
 from evenlens.workflows.search.options.steps import StudyOptions
@@ -59,7 +59,7 @@ class Pages:
 
 @progress("Drawing searches")
 def draw_pages(options: ProveOptions) -> Pages:
-    repair = options.repair if isinstance(options.repair, Repair) else load_repair(options.repair)
+    repair = as_repair(options.repair)
     groups, notes = _groups(repair, options), list[str]()
     collection = _read(options, notes)
     traffic, lists = _searches(options, collection, notes)
@@ -164,7 +164,7 @@ def _draw_searches(
 def _by_cosine(repair: Repair, pool: Pool, searches: Texts) -> np.ndarray:
     """The pages before and after, as places. A repair that only reorders needs no second pass over the vectors."""
     top = best_places(pool, None, searches.vectors, min(repair.candidates_for(FIRST_PAGE), len(pool)))[0]
-    if repair.changes_texts or repair.changes_images:
+    if repair.changes_vectors:
         return _both(top, ranked(repair, pool, searches, FIRST_PAGE)[0])
     return _both(top, np.take_along_axis(top, reordered(repair, pool, searches, top, FIRST_PAGE), axis=1))
 

@@ -18,7 +18,7 @@ from evenlens.measure.reorder import unknown_groups
 from evenlens.metrics.draws import generator
 from evenlens.models.encoders.embedder import Embedder
 from evenlens.repairs.fitted_pool import FittedPool
-from evenlens.repairs.repair import Repair, load_repair
+from evenlens.repairs.repair import Repair, as_repair
 from evenlens.results.audit import AttributeCounts
 from evenlens.results.base import Signature
 from evenlens.results.watch import LabelSource, Period, WatchedGroup, WatchResult
@@ -52,7 +52,7 @@ _ESTIMATED = "it rests on the model's guesses of the groups. Label the pictures 
 @takes(WatchOptions)
 def watch(options: WatchOptions) -> WatchResult:
     """Each day's first pages and exposure in a log of shown results, with alerts for skew and drift."""
-    repair = options.repair if isinstance(options.repair, Repair) else load_repair(options.repair)
+    repair = as_repair(options.repair)
     collection = read_collection(options.data, options, need_groups=False)
     with open_shown(options.shown, options.id_column) as log:
         calendar, notes = Calendar.of(log, as_tuple(options.control)), list(log.notes)
