@@ -1,15 +1,15 @@
 """`--endpoint` against a stand-in for an embeddings server on loopback."""
 
 import base64
-import json
 import re
 import subprocess
 import sys
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 
 import numpy as np
 import pytest
+from mock_endpoint import JsonHandler
 from planted import WIDTH, PlantedEncoder, options, people, save
 from tiny_models import picture
 
@@ -30,20 +30,12 @@ def failing(status, message="no"):
     return status, {"error": {"message": message}}
 
 
-class Embeddings(BaseHTTPRequestHandler):
+class Embeddings(JsonHandler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = self.read_json()
         self.server.asked.append(request | {"path": self.path, "key": self.headers["Authorization"]})
         status, body = self.server.reply(request["input"])
-        content = json.dumps(body).encode()
-        self.send_response(status)
-        for header in {"Content-Length": len(content), "Content-Type": "application/json", "Retry-After-Ms": 1}.items():
-            self.send_header(*header)
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *arguments):
-        pass
+        self.answer(status, body, {"Retry-After-Ms": 1})
 
 
 @pytest.fixture

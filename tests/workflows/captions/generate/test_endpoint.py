@@ -7,9 +7,10 @@ import socket
 import threading
 import time
 from collections import defaultdict
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 
 import pytest
+from mock_endpoint import JsonHandler
 from PIL import Image
 
 import evenlens
@@ -29,9 +30,9 @@ def fails(status, headers=AT_ONCE, **error):
     return status, {"error": {"message": f"no luck with {KEY}"} | error}, headers
 
 
-class Chat(BaseHTTPRequestHandler):
+class Chat(JsonHandler):
     def do_POST(self):
-        server, request = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        server, request = self.server, self.read_json()
         url = request["messages"][0]["content"][0]["image_url"]["url"]
         number = Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))).width - 20
         server.asked[number].append(request | {"at": time.monotonic(), "key": self.headers["Authorization"]})
@@ -40,15 +41,7 @@ class Chat(BaseHTTPRequestHandler):
         status, body, headers = replies.pop(0) if len(replies) > 1 else replies[0]
         if status is None:
             return  # hangs up
-        content = body if isinstance(body, bytes) else json.dumps(body).encode()
-        self.send_response(status if self.path == "/v1/chat/completions" else 404)
-        for header in (headers | {"Content-Length": len(content), "Content-Type": "application/json"}).items():
-            self.send_header(*header)
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *arguments):
-        pass
+        self.answer(status if self.path == "/v1/chat/completions" else 404, body, headers)
 
 
 @pytest.fixture
